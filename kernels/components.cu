@@ -14,11 +14,13 @@ DEVICE i32 find_root(i32* parent, i32 vertex) {
   return vertex;
 }
 
-DEVICE void unite(i32* parent, i32 a, i32 b) {
+// Returns a vertex at or near the root of both.
+DEVICE i32 unite(i32* parent, i32 a, i32 b) {
   while ((a = find_root(parent, a)) != (b = find_root(parent, b))) {
     const i32 high = larger(a, b);
-    if (atomic_swap_if(parent + high, high, smaller(a, b)) == high) return;
+    if (atomic_swap_if(parent + high, high, smaller(a, b)) == high) break;
   }
+  return smaller(a, b);
 }
 
 // `parent` starts as 0, 1, 2, ... over the whole batch. Also counts each vertex's arcs to other
@@ -30,14 +32,15 @@ KERNEL(unite_within_communities, GraphBatch batch, Crew crew, const i32* communi
     const i32* labels = community + graph.origin;
     const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
     for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
-      i32 outward = 0;
+      i32 outward = 0, top = graph.origin + vertex;
       for (i64 arc : team.share(graph.row_start[vertex], graph.row_end(vertex))) {
         const i32 neighbour = graph.neighbours[arc];
         const bool inside = labels[neighbour] == labels[vertex];
         outward += !inside;
-        if (inside & (neighbour < vertex)) {
-          unite(parent, graph.origin + vertex, graph.origin + neighbour);
-        }
+        // Most links join what is joined already, and one branch on that is well predicted.
+        const bool joins = inside & (neighbour < vertex);
+        const i32 other = atomic_load(parent + either(joins, graph.origin + neighbour, top));
+        if (other != top) top = unite(parent, top, other);
       }
       outward = team.sum(outward);
       if (team.leads()) leaving[graph.origin + vertex] = outward;
@@ -45,8 +48,11 @@ KERNEL(unite_within_communities, GraphBatch batch, Crew crew, const i32* communi
   }
 }
 
-KERNEL(find_roots, i32* parent, i64 n_vertices, i32* root) {
-  for (i64 vertex : Lane::items(n_vertices)) root[vertex] = find_root(parent, vertex);
+KERNEL(find_roots, i32* parent, i64 n_vertices, i32* root, bool* is_root) {
+  for (i64 vertex : Lane::items(n_vertices)) {
+    root[vertex] = find_root(parent, vertex);
+    is_root[vertex] = root[vertex] == vertex;
+  }
 }
 
 }  // namespace components

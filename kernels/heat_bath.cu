@@ -8,6 +8,7 @@ namespace heat_bath {
 // A tally holds a count of links above this bit, and the evidence of their weights below it.
 constexpr int COUNT_BIT = 36;
 constexpr float EVIDENCE_UNIT = 1.0f / 256;
+constexpr i64 LOWEST_RANK = -0x7fffffffffffffffll - 1;
 
 struct Rates {
   const float* affinity;    // by community: the log odds that one link to it brings
@@ -31,7 +32,7 @@ DEVICE float with_gumbel_noise(float size, u64 key, i32 community) {
 // again.
 KERNEL(draw_communities, Adjacency adjacency, const u8* arc_bins, i64 n_vertices, i64 n_communities,
        Rates rates, Chain chain, Spill spill, u64 key, i64 round, i32* drawn, i32* recorded) {
-  BLOCK_SHARED TallyMemory memory;
+  Tallies tallies(spill);
   const Seating seating{key, int(round)};
   const auto length_of = [&](i64 seat) {
     const i32 vertex = seating.vertex_at(seat);
@@ -41,7 +42,7 @@ KERNEL(draw_communities, Adjacency adjacency, const u8* arc_bins, i64 n_vertices
     const i32 vertex = seating.vertex_at(seat), degree = adjacency.degree(vertex);
     const i32 own = chain.community[vertex];
     const u64 vertex_key = random_bits(~key, vertex);
-    const Tally links(team, memory, spill, vertex, degree, n_communities);
+    Tally links = tallies.open(team, vertex, degree, n_communities);
     for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
       links.add(chain.community[adjacency.neighbours[arc]],
                 (i64(1) << COUNT_BIT) + rates.bin_evidence[arc_bins[arc]]);
@@ -54,7 +55,7 @@ KERNEL(draw_communities, Adjacency adjacency, const u8* arc_bins, i64 n_vertices
     const i32 stranger = chain.community[random_below(vertex_key, n_vertices)];
     i64 best = LOWEST_RANK;
     i32 knows_stranger = 0;
-    links.for_each([&](i32 community, i64 sum) {
+    links.drain([&](i32 community, i64 sum) {
       const i64 count = (sum + (i64(1) << (COUNT_BIT - 1))) >> COUNT_BIT;
       const float evidence = float(sum - (count << COUNT_BIT)) * EVIDENCE_UNIT;
       const float size = chain.size[community] - (community == own);

@@ -58,12 +58,6 @@ DEVICE u32 float_bits(float x) { return __float_as_uint(x); }
 DEVICE float bits_float(u32 bits) { return __uint_as_float(bits); }
 DEVICE void prefetch(const void*) {}
 
-// Working memory for a row too long for the chip: its own part of the spill buffer.
-template <class T>
-DEVICE T* long_row_memory(i64, T* spill, const i64* spill_start, i64 row) {
-  return spill + spill_start[row];
-}
-
 #else
 
 #include <math.h>
@@ -161,6 +155,14 @@ bool run_blocks(void (*kernel)(Parameters...), const char* words, Grid* grid, i6
   return atomic_load(&grid->claimed) < grid->size();
 }
 
+// Working memory that a thread keeps from launch to launch, one for each type. It starts zeroed.
+template <class T>
+OUTLINED T* thread_memory(i64 count) {
+  static thread_local std::vector<T> memory;
+  if (i64(memory.size()) < count) memory.resize(count);
+  return memory.data();
+}
+
 }  // namespace host
 
 DEVICE i64 stage_index() { return host::running_stage; }
@@ -178,13 +180,5 @@ DEVICE int leading_zeros(u32 word) { return __builtin_clz(word); }
 DEVICE u32 float_bits(float x) { return __builtin_bit_cast(u32, x); }
 DEVICE float bits_float(u32 bits) { return __builtin_bit_cast(float, bits); }
 DEVICE void prefetch(const void* at) { __builtin_prefetch(at); }
-
-// A host thread reuses one buffer, which stays in its cache.
-template <class T>
-T* long_row_memory(i64 count, T*, const i64*, i64) {
-  static thread_local std::vector<T> buffer;
-  if (i64(buffer.size()) < count) buffer.resize(count);
-  return buffer.data();
-}
 
 #endif

@@ -11,6 +11,9 @@ DEVICE T larger(T a, T b) {
   return a < b ? b : a;
 }
 
+// `condition ? a : b`, for where a compiler would guess wrongly that a branch is cheaper.
+DEVICE i32 either(bool condition, i32 a, i32 b) { return b ^ ((a ^ b) & -i32(condition)); }
+
 // first, first + step, ... below last, for a range-based loop.
 struct Steps {
   i64 first, last, step;

@@ -7,11 +7,10 @@ namespace votes {
 // other than `own`, the lowest of equals, or -1; and how many votes `own` got.
 KERNEL(count_votes, const i32* votes, i64 n_vertices, i64 n_samples, i64 n_communities,
        const i32* own, Spill spill, i32* commonest, i32* n_own) {
-  BLOCK_SHARED TallyMemory memory;
-  const i64 n_keys = smaller(n_samples, n_communities);
+  Tallies tallies(spill);
   const auto length_of = [&](i64) { return n_samples; };
   for_each_row(block_span(n_vertices), length_of, [&](auto team, i64 vertex) {
-    const Tally counts(team, memory, spill, vertex, n_keys, n_communities);
+    Tally counts = tallies.open(team, vertex, n_samples, n_communities);
     i64 best = 0;
     i32 for_own = 0;
     for (i64 sample : team.share(n_samples)) {
@@ -19,9 +18,10 @@ KERNEL(count_votes, const i32* votes, i64 n_vertices, i64 n_samples, i64 n_commu
       if (vote == own[vertex]) {
         ++for_own;
       } else if (vote >= 0) {
-        best = larger(best, counts.add(vote, 1) << 32 | ~u32(vote));
+        counts.add(vote, 1);
       }
     }
+    counts.drain([&](i32 vote, i64 count) { best = larger(best, count << 32 | ~u32(vote)); });
     best = team.max(best);
     for_own = team.sum(for_own);
     if (team.leads()) {

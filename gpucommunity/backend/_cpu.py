@@ -1,7 +1,6 @@
 """The CPU: the kernels' host build, called through ctypes from a pool of threads."""
 
 import ctypes
-import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -24,6 +23,7 @@ _BLOCKS_PER_THREAD = 16
 _ALL_BLOCKS = ctypes.c_int64(2**62)
 _ONE_BLOCK = ctypes.c_int64(1)
 _Grid = ctypes.c_int64 * 4
+_NoBytes = ctypes.c_char * 0
 
 
 @cache
@@ -46,7 +46,6 @@ def _helpers(process: int, count: int) -> ThreadPoolExecutor:
 class CPU(Device):
     name = "cpu"
     xp = np
-    longest_row_on_chip = math.inf
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or usable_cores()
@@ -83,10 +82,14 @@ class CPU(Device):
     def launch_stages(self, kernel: str, blocks: int, stages: range, /, **arguments: Any) -> None:
         """Wake the threads once for all the stages, which can then be far shorter."""
         arguments["first_stage"] = stages.start
-        words = [self._pack(one, arguments[one.name]) for one in signature(kernel).parameters]
+        parameters = signature(kernel).parameters.items()
+        words = [self._pack(parameter, arguments[name]) for name, parameter in parameters]
         self._run(kernel, blocks, words, len(stages))
 
     def _address(self, array: Array) -> int:
+        # Three times as quick as NumPy's own way, which matters on a small graph.
+        if array.flags.writeable:
+            return ctypes.addressof(_NoBytes.from_buffer(array))
         return array.ctypes.data
 
     def _run(self, kernel: str, blocks: int, arguments: list[bytes], stages: int = 1) -> None:

@@ -32,8 +32,8 @@ class Device(ABC):
     """NumPy or CuPy."""
     best_batch_bytes: float
     """A batch larger than this is no faster, and only delays progress and Ctrl-C."""
-    longest_row_on_chip: float
-    """Tallies of longer rows need a spill buffer (kernels/tally.cuh)."""
+    tally_slots_on_chip: int | None = None
+    """Larger tallies need a spill buffer (kernels/tally.cuh). None if no tally does."""
     cluster: "Cluster | None" = None
     """Where `Task.map` sends its work."""
 
@@ -69,7 +69,7 @@ class Device(ABC):
     def _address(self, array: Array) -> int: ...
 
     @abstractmethod
-    def _run(self, kernel: str, blocks: int, arguments: list[bytes]) -> None: ...
+    def _run(self, kernel: str, blocks: int, arguments: list[Any]) -> None: ...
 
     def with_cluster(self, cluster: "Cluster | None") -> "Device":
         if cluster is self.cluster:
@@ -109,16 +109,27 @@ class Device(ABC):
 
     def prepare(self, kernel: str, blocks: int, /, **fixed: Any) -> Callable[..., None]:
         """Check and pack some arguments once; return a function that launches with the rest."""
-        parameters = {parameter.name: parameter for parameter in signature(kernel).parameters}
-        packed = {name: self._pack(parameters[name], value) for name, value in fixed.items()}
+        parameters = signature(kernel).parameters
+
+        def packed(values: dict[str, Any]) -> dict[str, Any]:
+            return {
+                name: self._argument(self._pack(parameters[name], value))
+                for name, value in values.items()
+            }
+
+        ready = packed(fixed)
 
         # The default keeps the arrays alive for as long as their addresses are in use.
         def launch(_alive: object = fixed, /, **rest: Any) -> None:
-            words = packed | {name: self._pack(parameters[name], rest[name]) for name in rest}
+            arguments = ready | packed(rest) if rest else ready
             if blocks > 0:
-                self._run(kernel, int(blocks), [words[name] for name in parameters])
+                self._run(kernel, int(blocks), [arguments[name] for name in parameters])
 
         return launch
+
+    def _argument(self, words: bytes) -> Any:
+        """Return one parameter's bytes in the form that `_run` takes."""
+        return words
 
     def _pack(self, parameter: Parameter, value: Any) -> bytes:
         if parameter.dtype is None:
@@ -165,7 +176,7 @@ class Device(ABC):
         """
         bytes_each = max(bytes_each, 1)
         efficient = max(self.best_batch_bytes / bytes_each, self.concurrent_blocks)
-        room = self.usable_bytes() - kept * _USABLE_MEMORY_SHARE
+        room = self.usable_bytes() - kept * _USABLE_MEMORY_SHARE if count > 1 else 0
         size = max(1, int(min(efficient, room / bytes_each)))
         size -= size % min(size, self.concurrent_blocks)  # so that no core waits for the others
         first = 0

@@ -32,7 +32,11 @@ class Frames:
 
     def table(self, columns: Mapping[str, Array | Series]) -> Frame:
         """Build a frame, by position, from arrays on any device and series of either library."""
-        return self.module.DataFrame({name: self.series(data) for name, data in columns.items()})
+        # A series is slow to make, and a frame needs none for an array.
+        plain = self.xp.ndarray
+        return self.module.DataFrame(
+            {name: c if isinstance(c, plain) else self.series(c) for name, c in columns.items()}
+        )
 
     def series(self, data: Array | Series) -> Series:
         """Return an array or series as this library's series, indexed from 0."""

@@ -36,7 +36,7 @@ class GPU(Device):
     name = "gpu"
     xp = cupy
     best_batch_bytes = 8e9
-    longest_row_on_chip = 4 * BLOCK_LANES
+    tally_slots_on_chip = 8 * BLOCK_LANES
 
     def __init__(self) -> None:
         self._multiprocessors = cupy.cuda.Device().attributes["MultiProcessorCount"]
@@ -77,7 +77,9 @@ class GPU(Device):
     def _address(self, array: Array) -> int:
         return array.data.ptr
 
-    def _run(self, kernel: str, blocks: int, arguments: list[bytes]) -> None:
+    def _argument(self, words: bytes) -> np.ndarray:
         # CuPy passes a one-element NumPy array by value, whatever its type.
-        values = tuple(np.frombuffer(words, f"V{len(words)}") for words in arguments)
-        _function(kernel)((blocks,), (BLOCK_LANES,), values)
+        return np.frombuffer(words, f"V{len(words)}")
+
+    def _run(self, kernel: str, blocks: int, arguments: list[Any]) -> None:
+        _function(kernel)((blocks,), (BLOCK_LANES,), tuple(arguments))

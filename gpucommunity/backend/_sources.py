@@ -39,7 +39,8 @@ class Parameter:
 @dataclass(frozen=True)
 class Signature:
     file: str
-    parameters: tuple[Parameter, ...]
+    parameters: dict[str, Parameter]
+    """By name, in order."""
 
 
 @cache
@@ -74,7 +75,8 @@ def signature(kernel: str) -> Signature:
     file = kernel_files()[kernel]
     unit = re.sub(r"\s*//.*", "", translation_unit(file))
     declarations = dict(_KERNEL.findall(unit))[kernel].split(",")
-    return Signature(file, tuple(_parse(declaration, unit) for declaration in declarations))
+    parameters = (_parse(declaration, unit) for declaration in declarations)
+    return Signature(file, {parameter.name: parameter for parameter in parameters})
 
 
 def _parse(declaration: str, unit: str) -> Parameter:

@@ -140,7 +140,7 @@ def commonest_votes(votes: Array, own: Array, device: Device) -> tuple[Array, Ar
         n_samples=n_samples,
         n_communities=n_communities,
         own=own,
-        spill=spill_for(xp.full_like(own, min(n_samples, n_communities)), device),
+        spill=spill_for(xp.full_like(own, n_samples), n_communities, device),
         commonest=commonest,
         n_own=n_own,
     )

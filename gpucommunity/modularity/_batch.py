@@ -1,6 +1,7 @@
 """Many weighted graphs side by side, so that one launch serves one graph or a million."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..backend import Array, Device
@@ -53,6 +54,15 @@ class GraphBatch:
     @property
     def n_vertices(self) -> int:
         return len(self.strength)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Each graph's vertex count."""
+        return self.vertex_start[1:] - self.vertex_start[:-1]
+
+    @property
+    def most_vertices(self) -> int | Array:
+        return self.n_vertices if self.n_graphs == 1 else self.sizes.max()
 
     @staticmethod
     def of(graph: Graph, device: Device) -> "GraphBatch":
@@ -112,6 +122,8 @@ class GraphBatch:
         """Return each vertex's code within its graph."""
         xp = self.device.xp
         vertices = xp.arange(self.n_vertices, dtype=xp.int32)
+        if self.n_graphs == 1:
+            return vertices
         return vertices - self.for_each_vertex(self.vertex_start[:-1].astype(xp.int32))
 
     def for_each_vertex(self, by_graph: Array) -> Array:
@@ -124,9 +136,8 @@ class GraphBatch:
 
     def crews(self, share: float = 1, stages: int = 1) -> tuple[int, Crew]:
         """Return the grid for a pass over this share of the rows, split into so many stages."""
-        rows, arcs = (
-            share * count / self.n_graphs / stages for count in (self.n_vertices, self.n_arcs)
-        )
+        share /= self.n_graphs * stages
+        rows, arcs = share * self.n_vertices, share * self.n_arcs
         return plan_crews(self.device, self.n_graphs, rows, 4 * rows + arcs, stages)
 
     def launch(self, kernel: str, /, **arguments: Any) -> None:

@@ -14,27 +14,39 @@ class Groups(NamedTuple):
     start: Array  # int64: each graph's first group, and then their count
     leaving: Array  # int32 by vertex: its arcs to other groups
 
+    @property
+    def sizes(self) -> Array:
+        """Each graph's count of groups."""
+        return self.start[1:] - self.start[:-1]
+
     def own_labels(self, batch: GraphBatch) -> Array:
         """Return each vertex's group, counted within its graph."""
         return self.group - batch.for_each_vertex(self.start[:-1].astype(self.group.dtype))
 
 
-class _Members(NamedTuple):
+class _Borders(NamedTuple):
+    """Each group's vertices that have arcs to other groups."""
+
     vertices: Array
     start: Array
-    arc_start: Array
+    n_leaving: Array  # by group: those arcs
 
 
 def connected_groups(batch: GraphBatch, community: Array) -> Groups:
     """Split each community into its connected pieces, which never lowers modularity."""
-    device, xp = batch.device, batch.device.xp
-    vertices = xp.arange(batch.n_vertices, dtype=xp.int32)
-    parent, root, leaving = vertices.copy(), xp.empty_like(vertices), xp.empty_like(vertices)
+    device, xp, n_vertices = batch.device, batch.device.xp, batch.n_vertices
+    parent, leaving = xp.arange(n_vertices, dtype=xp.int32), xp.empty(n_vertices, xp.int32)
     batch.launch("unite_within_communities", community=community, parent=parent, leaving=leaving)
+    root, is_root = xp.empty(n_vertices, xp.int32), xp.empty(n_vertices, bool)
     device.launch(
-        "find_roots", device.blocks(len(root)), parent=parent, n_vertices=len(root), root=root
+        "find_roots",
+        device.blocks(n_vertices),
+        parent=parent,
+        n_vertices=n_vertices,
+        root=root,
+        is_root=is_root,
     )
-    roots_before = running_starts(root == vertices, device)
+    roots_before = running_starts(is_root, device)
     group = roots_before.astype(xp.int32).take(root)
     return Groups(group, roots_before[batch.vertex_start], leaving)
 
@@ -42,9 +54,9 @@ def connected_groups(batch: GraphBatch, community: Array) -> Groups:
 def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
     """Return the batch in which each group is one vertex."""
     device, xp = fine.device, fine.device.xp
-    members, strength = _gather_members(fine, groups)
-    room = xp.diff(running_starts(groups.leaving.take(members.vertices), device)[members.start])
-    room = xp.minimum(room, xp.diff(groups.start).max() - 1).astype(xp.int32)
+    borders, strength = _find_borders(fine, groups)
+    most_groups = groups.sizes.max()
+    room = xp.minimum(borders.n_leaving, most_groups - 1)
     row_start = running_starts(room, device)
     n_arcs = int(row_start[-1])
     coarse = GraphBatch(
@@ -52,7 +64,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         vertex_start=groups.start,
         total=fine.total,
         row_start=row_start[:-1],
-        row_length=xp.zeros_like(room),
+        row_length=xp.zeros(len(room), xp.int32),
         strength=strength,
         neighbours=xp.empty(n_arcs, xp.int32),
         weights=xp.empty(n_arcs, xp.int64),
@@ -66,9 +78,8 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         coarse=coarse,
         crew=crew,
         group=groups.group,
-        members=members,
-        room=room,
-        spill=spill_for(room, device),
+        borders=borders,
+        spill=spill_for(borders.n_leaving, most_groups, device),
         row_length=coarse.row_length,
         neighbours=coarse.neighbours,
         weights=coarse.weights,
@@ -76,22 +87,20 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
     return coarse
 
 
-def _gather_members(fine: GraphBatch, groups: Groups) -> tuple[_Members, Array]:
-    device, xp, n_groups = fine.device, fine.device.xp, int(groups.start[-1])
-    place = xp.empty_like(groups.group)
-    n_members, strength = xp.zeros(n_groups, xp.int32), xp.zeros(n_groups, xp.int64)
+def _find_borders(fine: GraphBatch, groups: Groups) -> tuple[_Borders, Array]:
+    """Return the groups' borders and their strengths."""
+    device, xp, n_vertices = fine.device, fine.device.xp, fine.n_vertices
+    census, strength = (xp.zeros(int(groups.start[-1]), xp.int64) for _ in range(2))
+    shared = {"groups": groups, "n_vertices": n_vertices, "place": xp.empty(n_vertices, xp.int32)}
+    blocks = device.blocks(n_vertices)
     device.launch(
-        "count_members",
-        device.blocks(fine.n_vertices),
-        group=groups.group,
+        "measure_borders",
+        blocks,
         strength=fine.strength,
-        n_vertices=fine.n_vertices,
-        place=place,
-        n_members=n_members,
+        census=census,
         group_strength=strength,
+        **shared,
     )
-    start = running_starts(n_members, device)
-    vertices = xp.empty_like(place)
-    vertices[start.take(groups.group) + place] = xp.arange(fine.n_vertices, dtype=xp.int32)
-    arc_start = running_starts((fine.row_length * (groups.leaving > 0)).take(vertices), device)
-    return _Members(vertices, start, arc_start), strength
+    start, vertices = running_starts(census >> 32, device), xp.empty(n_vertices, xp.int32)
+    device.launch("list_borders", blocks, start=start, vertices=vertices, **shared)
+    return _Borders(vertices, start, census & 0xFFFFFFFF), strength

@@ -22,9 +22,10 @@ class MoveState(NamedTuple):
     community: Array
     volume: Array
     unsettled: Array
-    target: Array
-    gain: Array
     bids: Array
+    choosers: Array
+    moves: Array
+    n_moves: Array
 
 
 def move_vertices(
@@ -39,18 +40,20 @@ def move_vertices(
 ) -> Array:
     """Return each vertex's community once moves stop paying. Only `running` graphs move."""
     device, xp, n_vertices = batch.device, batch.device.xp, batch.n_vertices
+    n_seats = n_vertices // ROUNDS + batch.n_graphs
     state = MoveState(
         community=batch.own_codes() if start is None else start.copy(),
         volume=batch.strength.copy() if start is None else community_volumes(batch, start),
         unsettled=xp.ones(n_vertices, bool),
-        target=xp.empty(n_vertices, xp.int32),
-        gain=xp.empty(n_vertices, xp.float32),
         bids=xp.zeros(2 * n_vertices, xp.uint64),
+        choosers=xp.empty(n_seats, xp.int32),
+        moves=xp.empty(3 * n_seats, xp.int32),
+        n_moves=xp.empty(n_seats, xp.int32),
     )
     gains = xp.zeros((_MOST_SWEEPS + 1, batch.n_graphs), xp.int64)
     gains[0] = batch.total * running
     negligible = batch.total >> _NEGLIGIBLE_GAIN_BITS
-    spill = spill_for(batch.row_length, device)
+    spill = spill_for(batch.row_length, batch.most_vertices, device)
 
     sweep, unsettled_share = 0, 1.0
     while True:

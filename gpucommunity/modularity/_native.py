@@ -69,7 +69,7 @@ def cluster(
             batch, start, keys=keys, level=level, resolution=prices, running=running, tick=tick
         )
         groups = connected_groups(batch, community)
-        running = xp.diff(groups.start) < xp.diff(batch.vertex_start)
+        running = groups.sizes < batch.sizes
         merged = bool(running.any())
         if merged or level == 0:
             merges.append(groups.group)

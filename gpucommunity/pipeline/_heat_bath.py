@@ -45,7 +45,7 @@ def heat_bath(fit: Fit, n_sweeps: int, key: int) -> Iterator[Sweep]:
         arc_bins=links.arc_bins,
         n_communities=fit.n_communities,
         rates=rates,
-        spill=spill_for(links.degree, device),
+        spill=spill_for(links.degree, fit.n_communities, device),
         drawn=drawn,
         recorded=recorded,
         **shared,
