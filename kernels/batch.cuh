@@ -19,8 +19,6 @@ struct Graph {
   // `place` will need. A GPU hides that wait behind other teams.
   template <class VertexAt>
   DEVICE void look_ahead(VertexAt vertex_at, i64 place, i64 end, const i32* by_neighbour) const {
-    // A core's cache holds about this many rows, or this many vertices' labels.
-    constexpr i32 CACHED_ROWS = 2000, CACHED_LABELS = 100000;
     if (BLOCK_LANES > 1 || n_vertices < CACHED_ROWS || place + 8 >= end) return;
     const i64 far = vertex_at(place + 8), near = vertex_at(place + 4), next = vertex_at(place + 1);
     prefetch(row_start + far), prefetch(row_length + far), prefetch(strength + far);

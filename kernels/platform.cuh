@@ -12,6 +12,9 @@ using u32 = unsigned int;
 using i64 = long long;
 using u64 = unsigned long long;
 
+// A host core's cache holds about this many rows of a graph, or this many vertices' labels.
+enum : int { CACHED_ROWS = 2000, CACHED_LABELS = 100000 };
+
 #ifdef __CUDACC__
 
 #define DEVICE __device__ __forceinline__

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..backend import Array, sample_keys
+from ..graph import Adjacency
 from ..modularity import ROUNDS, spill_for
 from ._model import Fit
 
 
-class _Rates(NamedTuple):
+class _Model(NamedTuple):
+    adjacency: Adjacency
+    arc_bins: Array
+    n_vertices: int
+    n_communities: int
     affinity: Array
     crowding: Array
     bin_evidence: Array
@@ -18,6 +23,8 @@ class _Chain(NamedTuple):
     community: Array
     size: Array
     volume: Array
+    drawn: Array
+    recorded: Array
 
 
 class Sweep(NamedTuple):
@@ -32,27 +39,28 @@ class Sweep(NamedTuple):
 def heat_bath(fit: Fit, n_sweeps: int, key: int) -> Iterator[Sweep]:
     """Redraw every vertex's community so many times, from the fit's labels and at its rates."""
     links, device, xp = fit.links, fit.links.device, fit.links.device.xp
-    rates = _Rates(
-        fit.affinity.astype(xp.float32), fit.crowding.astype(xp.float32), fit.bin_evidence
+    model = _Model(
+        links.adjacency,
+        links.arc_bins,
+        links.n_vertices,
+        fit.n_communities,
+        fit.affinity.astype(xp.float32),
+        fit.crowding.astype(xp.float32),
+        fit.bin_evidence,
     )
-    chain = _Chain(fit.labels.copy(), fit.size.astype(xp.int32), fit.volume.copy())
-    drawn, recorded = fit.labels.copy(), fit.labels.copy()
-    seats = -(-links.n_vertices // ROUNDS)
-    shared = {"adjacency": links.adjacency, "n_vertices": links.n_vertices, "chain": chain}
-    draw = device.prepare(
-        "draw_communities",
-        device.blocks(seats, lanes=8, steps=16 * links.count / links.n_vertices),
-        arc_bins=links.arc_bins,
-        n_communities=fit.n_communities,
-        rates=rates,
-        spill=spill_for(links.degree, fit.n_communities, device),
-        drawn=drawn,
-        recorded=recorded,
-        **shared,
-    )
-    join = device.prepare("join_drawn_communities", device.blocks(seats), drawn=drawn, **shared)
+    community, drawn, recorded = (fit.labels.copy() for _ in range(3))
+    chain = _Chain(community, fit.size.astype(xp.int32), fit.volume.copy(), drawn, recorded)
+    spill = spill_for(links.degree, fit.n_communities, device)
+    seats, steps = -(-links.n_vertices // ROUNDS), 8 * links.count / links.n_vertices
+    blocks = device.blocks(seats, lanes=8, steps=steps, stages=ROUNDS)
     for sweep_key in sample_keys(key, range(n_sweeps)).tolist():
-        for number in range(ROUNDS):
-            draw(key=sweep_key, round=number)
-            join(key=sweep_key, round=number)
-        yield Sweep(chain.community, recorded)
+        device.launch_stages(
+            "redraw_communities",
+            blocks,
+            range(2 * ROUNDS),
+            model=model,
+            chain=chain,
+            spill=spill,
+            key=sweep_key,
+        )
+        yield Sweep(community, recorded)
