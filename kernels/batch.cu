@@ -6,6 +6,7 @@
 namespace batches {
 
 // Copies one graph's rows for each row of `edge_weights`, without the edges that weigh nothing.
+// `neighbours` is null if the batch shares the adjacency's.
 KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, const i64* edge_weights,
        i64 n_edges, i32* row_length, i64* strength, i32* neighbours, i64* weights) {
   using Row = ShortRowTeam;
@@ -20,7 +21,7 @@ KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, const i64* e
         const u32 kept = Row::ballot(weight > 0);
         if (weight > 0) {
           const i64 place = filled + count_bits(kept & ((1u << Row::lane()) - 1));
-          neighbours[place] = adjacency.neighbours[arc];
+          if (neighbours) neighbours[place] = adjacency.neighbours[arc];
           weights[place] = weight;
         }
         filled += Row::size == 1 ? kept : count_bits(kept);

@@ -70,8 +70,8 @@ class Graph:
     def arc_list(self, device: Device) -> EdgeList:
         return self._directed_edges().to(device)
 
-    def adjacency(self, device: Device) -> Adjacency:
-        return self.derived(_adjacency_on, device)
+    def adjacency(self, device: Device, *, keep: bool = True) -> Adjacency:
+        return self.derived(_adjacency_on, device, keep=keep)
 
     def with_weights(self, weights: Array, device: Device) -> "Graph":
         """Return the same edges with other positive weights."""
@@ -90,12 +90,15 @@ class Graph:
         size = {"n_vertices": self.n_vertices, "n_edges": self.n_edges}
         return size | {"input": asdict(self.report)}
 
-    def derived(self, build: Callable[["Graph", Device], T], device: Device) -> T:
-        """Return `build(self, device)`, computed once for each device."""
+    def derived(
+        self, build: Callable[["Graph", Device], T], device: Device, *, keep: bool = True
+    ) -> T:
+        """Return `build(self, device)`. Once kept, it is not computed again for that device."""
         key = build, device.name
-        if key not in self._derived:
-            self._derived[key] = build(self, device.local)
-        return self._derived[key]
+        built = self._derived[key] if key in self._derived else build(self, device.local)
+        if keep:
+            self._derived[key] = built
+        return built
 
     def __repr__(self) -> str:
         return f"<Graph of {self.n_vertices:,} vertices and {self.n_edges:,} edges>"

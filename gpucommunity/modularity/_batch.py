@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..backend import Array, Device
-from ..graph import Graph
+from ..graph import Adjacency, Graph
 from ._weights import fixed_weights
 
 
@@ -72,38 +72,7 @@ class GraphBatch:
     @staticmethod
     def reweighted(graph: Graph, edge_weights: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of fixed-point weights. Zero drops an edge."""
-        xp, n_vertices = device.xp, graph.n_vertices
-        n_graphs, n_edges = edge_weights.shape
-        adjacency = graph.adjacency(device)
-        n_arcs = len(adjacency.neighbours)
-        copies = xp.arange(n_graphs + 1, dtype=xp.int64)
-        batch = GraphBatch(
-            device,
-            vertex_start=copies * n_vertices,
-            total=2 * edge_weights.sum(axis=1),
-            row_start=(copies[:-1, None] * n_arcs + adjacency.offsets[:-1]).ravel(),
-            row_length=xp.empty(n_graphs * n_vertices, xp.int32),
-            strength=xp.empty(n_graphs * n_vertices, xp.int64),
-            neighbours=xp.empty(n_graphs * n_arcs, xp.int32),
-            weights=xp.empty(n_graphs * n_arcs, xp.int64),
-            n_arcs=n_graphs * n_arcs,
-        )
-        batch.launch(
-            "fill_rows",
-            adjacency=adjacency,
-            edge_weights=edge_weights,
-            n_edges=n_edges,
-            row_length=batch.row_length,
-            strength=batch.strength,
-            neighbours=batch.neighbours,
-            weights=batch.weights,
-        )
-        if n_arcs < 2 * n_edges:
-            edges = graph.edge_list(device)
-            loops = xp.flatnonzero(edges.source == edges.destination)
-            strength = batch.strength.reshape(n_graphs, n_vertices)
-            strength[:, edges.source[loops]] += 2 * edge_weights[:, loops]
-        return batch
+        return _weigh_rows(graph, graph.adjacency(device), edge_weights, device)
 
     def repeated(self, count: int) -> "GraphBatch":
         """Return a batch of one graph so many times over. The copies share their arcs."""
@@ -147,4 +116,43 @@ class GraphBatch:
 
 
 def _own_batch(graph: Graph, device: Device) -> GraphBatch:
-    return GraphBatch.reweighted(graph, graph.derived(fixed_weights, device)[None], device)
+    # Louvain alone never reads the adjacency's edge numbers again, so they need not stay.
+    adjacency = graph.adjacency(device, keep=False)
+    return _weigh_rows(graph, adjacency, fixed_weights(graph, device)[None], device)
+
+
+def _weigh_rows(
+    graph: Graph, adjacency: Adjacency, edge_weights: Array, device: Device
+) -> GraphBatch:
+    xp, n_vertices = device.xp, graph.n_vertices
+    n_graphs, n_edges = edge_weights.shape
+    n_arcs = len(adjacency.neighbours)
+    same_rows = n_graphs == 1 and int(xp.count_nonzero(edge_weights)) == n_edges
+    copies = xp.arange(n_graphs + 1, dtype=xp.int64)
+    batch = GraphBatch(
+        device,
+        vertex_start=copies * n_vertices,
+        total=2 * edge_weights.sum(axis=1),
+        row_start=(copies[:-1, None] * n_arcs + adjacency.offsets[:-1]).ravel(),
+        row_length=xp.empty(n_graphs * n_vertices, xp.int32),
+        strength=xp.empty(n_graphs * n_vertices, xp.int64),
+        neighbours=adjacency.neighbours if same_rows else xp.empty(n_graphs * n_arcs, xp.int32),
+        weights=xp.empty(n_graphs * n_arcs, xp.int64),
+        n_arcs=n_graphs * n_arcs,
+    )
+    batch.launch(
+        "fill_rows",
+        adjacency=adjacency,
+        edge_weights=edge_weights,
+        n_edges=n_edges,
+        row_length=batch.row_length,
+        strength=batch.strength,
+        neighbours=None if same_rows else batch.neighbours,
+        weights=batch.weights,
+    )
+    if n_arcs < 2 * n_edges:
+        edges = graph.edge_list(device)
+        loops = xp.flatnonzero(edges.source == edges.destination)
+        strength = batch.strength.reshape(n_graphs, n_vertices)
+        strength[:, edges.source[loops]] += 2 * edge_weights[:, loops]
+    return batch
