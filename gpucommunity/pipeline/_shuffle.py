@@ -1,9 +1,21 @@
-"""Random graphs with a given graph's degrees and weights."""
+"""Random graphs with a given graph's degrees and weights (kernels/shuffle.cu)."""
+
+from typing import NamedTuple
 
 from ..backend import Array, Device
 from ..graph import EdgeList, Graph
 
-_ROUNDS = 4
+_ROUNDS, _STAGES_PER_ROUND = 4, 4
+_SLOTS_PER_EDGE = 4
+
+
+class _Swaps(NamedTuple):
+    n_edges: int
+    tails: Array
+    heads: Array
+    proposed: Array
+    refused: Array
+    slots: Array
 
 
 def shuffled(graph: Graph, key: int, device: Device) -> Graph:
@@ -20,20 +32,8 @@ def shuffled(graph: Graph, key: int, device: Device) -> Graph:
     order = xp.sort((bits >> 1).astype(xp.int64) << 32 | links) & 0xFFFFFFFF
     ends, flip = (edges.source[order], edges.destination[order]), (bits[::-1] & 1).astype(bool)
     tails, heads = xp.where(flip, *ends), xp.where(flip, *ends[::-1])
-
-    half = len(links) // 2
-    for shift in range(_ROUNDS if half else 0):
-        partner = xp.concatenate(
-            [
-                half + xp.roll(xp.arange(half), shift),
-                xp.roll(xp.arange(half), -shift),
-                xp.arange(2 * half, len(links)),
-            ]
-        )
-        proposed = _pair_keys(tails, heads[partner], device)
-        taken = _repeated(proposed, _pair_keys(tails, heads, device), device)
-        refused = taken | (tails == heads[partner])
-        heads = xp.where(refused | refused[partner], heads, heads[partner])
+    if len(links) > 1:
+        _swap_heads(tails, heads, device)
 
     loops = _pair_keys(edges.source[is_loop], edges.source[is_loop], device)
     keys = xp.sort(xp.concatenate([_pair_keys(tails, heads, device), loops]))
@@ -49,9 +49,15 @@ def _pair_keys(tails: Array, heads: Array, device: Device) -> Array:
     return xp.minimum(tails, heads).astype(xp.int64) << 32 | xp.maximum(tails, heads)
 
 
-def _repeated(proposed: Array, present: Array, device: Device) -> Array:
-    """Return which proposed edges are present already or proposed twice."""
-    xp = device.xp
-    ordered = xp.sort(xp.concatenate([proposed, present]))
-    repeats = xp.concatenate([ordered[1:][ordered[1:] == ordered[:-1]], ordered[-1:] + 1])
-    return repeats[xp.searchsorted(repeats, proposed)] == proposed
+def _swap_heads(tails: Array, heads: Array, device: Device) -> None:
+    xp, n_edges = device.xp, len(tails)
+    swaps = _Swaps(
+        n_edges,
+        tails,
+        heads,
+        proposed=xp.empty(n_edges, xp.int64),
+        refused=xp.empty(n_edges, bool),
+        slots=xp.empty(_SLOTS_PER_EDGE * n_edges, xp.int32),
+    )
+    stages = range(_ROUNDS * _STAGES_PER_ROUND)
+    device.launch_stages("swap_ends", device.blocks(n_edges, steps=4), stages, swaps=swaps)
