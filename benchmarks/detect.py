@@ -1,19 +1,17 @@
-"""Time `detect` and measure its memory as the graph grows, and time it from the command line.
+"""Time `detect` beside ECG, the nearest peer, on kinds of graph that it was not tuned to.
 
-python benchmarks/detect.py [--edges N ...] [--device D]
-
-Each size runs in a process of its own. Memory is the host's peak, less what it held beforehand.
+The score is the AMI with the planted groups, or else the modularity, which ECG seeks and `detect`
+does not. ECG uses one core.
 """
 
-import argparse
-import multiprocessing
-import resource
-import subprocess
-import sys
+import random
 from functools import partial
 
 import numpy as np
-from timing import timed
+import partition_igraph  # noqa: F401  (gives igraph its community_ecg)
+from graphs import as_igraph, correlations, road_grid
+from sklearn.metrics import adjusted_mutual_info_score
+from timing import beside_target, common_options, timed
 
 from gpucommunity import datasets, detect, read_graph
 from gpucommunity.backend import select_device
@@ -22,37 +20,55 @@ from gpucommunity.ensemble import agreement
 EDGES_A_VERTEX = 8
 
 
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def cases():
+    yield "lesmis", datasets.example("lesmis").edges, None
+    yield "planted", *datasets.planted(12_500)
+    yield "messages", *datasets.messages(15_000)
+    yield "R-MAT", datasets.rmat(14), None
+    yield "road grid", road_grid(250), None
+    yield "dense, weighted", *correlations(700)
 
 
-def measure(n_edges, device):
-    detect(datasets.example("karate"), device=device)
-    before = peak_megabytes()
+def compare(name, edges, truth, device):
+    graph = read_graph(edges, device=device)
+    theirs = as_igraph(graph)
+    ours = timed(partial(detect, graph, device=device, progress=False), repeats=2)
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002  (ECG draws from the global generator)
+    peer = timed(partial(theirs.community_ecg, weights=theirs.es["weight"]))
+    vertices = ours.result.vertices.assign(ecg=peer.result.membership)
+    if truth is None:
+        scores = (theirs.modularity(vertices[name], "weight") for name in ("partition", "ecg"))
+    else:
+        known = vertices.merge(truth[truth.group != -1], on="vertex")
+        scores = (adjusted_mutual_info_score(known.group, known[x]) for x in ("partition", "ecg"))
+    print(
+        f"{name:16}{graph.n_edges:9,}{ours.seconds:9.2f}{peer.seconds:9.2f}"
+        f"{'Q' if truth is None else 'AMI':>6}",
+        *(f"{score:7.3f}" for score in scores),
+        ours.result.summary["verdict"],
+        flush=True,
+    )
+
+
+def at_scale(n_edges, target, device):
     edges, truth = datasets.planted(n_edges // EDGES_A_VERTEX)
     graph = read_graph(edges, vertices=truth.vertex, device=device)
-    result, seconds, _ = timed(partial(detect, graph, device=device))
-    megabytes = peak_megabytes() - before
+    run = partial(detect, graph, device=device, progress=False)
+    result, seconds, _ = timed(run, repeats=2 if n_edges < 10**7 else 1)
     found, planted = (np.array(x, np.int32) for x in (result.vertices.partition, truth.group))
     ami = agreement(found[None], planted, select_device("cpu")).ami[0]
-    return f"{n_edges:12,}{seconds:9.2f}{megabytes:9.0f}{ami:7.3f}"
+    beside_target(f"planted, {n_edges:,} edges, AMI {ami:.3f}", seconds, target)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--edges", type=int, nargs="*", default=[10**5, 10**6])
-    parser.add_argument("--device", default="auto")
-    options = parser.parse_args()
-    print(f"{'edges':>12}{'seconds':>9}{'MB':>9}{'AMI':>7}")
-    for n_edges in options.edges:
-        with multiprocessing.get_context("spawn").Pool(1) as process:
-            print(process.apply(measure, (n_edges, options.device)), flush=True)
-    for command in ("louvain", "detect", "blocks", "noise"):
-        words = ["-m", "gpucommunity", command, "--example", "lesmis", "--device", options.device]
-        seconds = timed(
-            partial(subprocess.check_output, [sys.executable, *words]), repeats=3
-        ).seconds
-        print(f"gpucommunity {command} --example lesmis: {seconds:.2f} s")
+    options = common_options(__doc__).parse_args()
+    print(f"{'graph':16}{'edges':>9}{'seconds':>9}{'ECG':>9}{'score':>6}{'ours':>8}{'ECG':>8}")
+    for case in cases():
+        compare(*case, options.device)
+    if options.full:
+        at_scale(10**6, 1, options.device)
+        at_scale(8 * 10**7, 90, options.device)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,15 @@
 """The peak bytes that a vertex, an edge and a sample take, and the largest graphs that follow.
 
-    python benchmarks/memory.py          # host memory, by tracemalloc
-    python benchmarks/memory.py --gpu    # the arrays of the GPU path, on the simulated GPU
-
 Batches hold one item, as they do when memory is short. The graph itself is counted.
 """
 
-import gc
 import os
 import sys
-import tracemalloc
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from timing import common_options, peak_bytes
 
 from gpucommunity import detect, louvain, read_graph, sample_pool, sample_sbm
 from gpucommunity.backend import select_device
@@ -31,43 +26,36 @@ CALLS = {
 CARDS_IN_GB, USABLE_SHARE, EDGES_A_VERTEX = (16, 24, 80), 0.75, 8
 
 
-@contextmanager
-def host_peak():
-    tracemalloc.start()
-    yield lambda: tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-
-
 def simulate_gpu():
     """Return a meter for the simulated GPU, whose kernels then run at the host build's speed."""
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests/doubles/gpu"))
     from cupy.cuda.memory import card
 
-    gpu = select_device("gpu")
-    gpu._run, gpu.best_batch_bytes = select_device("cpu")._run, 0
-    type(gpu).concurrent_blocks = 1
+    select_device("gpu")._run = select_device("cpu")._run
 
-    @contextmanager
-    def gpu_peak():
+    def gpu_peak(work, _):
         plenty, taken = 10**12, [0]
         card.require = lambda size: taken.append(plenty - card.free + size)
         with card.capped(plenty):
-            yield lambda: max(taken)
+            work()
+        return max(taken)
 
     return gpu_peak
 
 
 def peak_of(call, edges, **options):
     graph = read_graph(edges, device="cpu")
-    gc.collect()
-    with meter() as peak:
-        call(graph, device=device, **options)
-        return peak() + (device == "cpu") * (16 * graph.n_edges + graph.index.ids.nbytes)
+    peak = meter(partial(call, graph, device=device, progress=False, **options), device)
+    return peak + (device == "cpu") * (16 * graph.n_edges + graph.index.ids.nbytes)
 
 
+parser = common_options(__doc__)
+parser.add_argument("--simulate-gpu", action="store_true", help="count the GPU path's arrays")
+arguments = parser.parse_args()
 os.environ["GPUCOMMUNITY_THREADS"] = "1"
-select_device("cpu").best_batch_bytes = 0
-device, meter = ("gpu", simulate_gpu()) if "--gpu" in sys.argv else ("cpu", host_peak)
+meter = simulate_gpu() if arguments.simulate_gpu else peak_bytes
+target = select_device(arguments.device)
+device, target.best_batch_bytes, type(target).concurrent_blocks = target.name, 0, 1
 tables = [planted(n, degree=degree).edges for n, degree in GRAPHS]
 tables = [table.assign(weight=1 + table.index % 5) for table in tables]
 sizes = np.array([(graph.n_vertices, graph.n_edges) for graph in map(read_graph, tables)])

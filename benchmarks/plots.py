@@ -1,10 +1,6 @@
-"""Seconds to draw and render each picture, from 30 to a million vertices.
-
-python benchmarks/plots.py [FOLDER], where a folder receives the pictures.
-"""
+"""Seconds to draw and render each picture, from 30 to a million vertices."""
 
 import io
-import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -12,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot
+from timing import common_options
 
 from gpucommunity import Ensemble, read_graph, report
 from gpucommunity.graph.datasets import planted
@@ -20,14 +17,14 @@ SIZES = (30, 1_000, 15_000, 1_000_000)
 SAMPLES = 20
 
 
-def pictures(n):
+def pictures(n, device):
     """Return the pictures of planted groups, whose samples each misplace some vertices."""
     rng = np.random.default_rng(0)
     edges, truth = planted(n, group_size=min(n // 3, 100), degree=8, mixing=0.2)
     graph, group = read_graph(edges, vertices=truth.vertex), truth.group.to_numpy()
     k = group.max() + 1
     moves = rng.random((SAMPLES, n)) < rng.beta(0.3, 3, n)
-    ensemble = Ensemble.from_labels((group + moves) % k, graph=graph)
+    ensemble = Ensemble.from_labels((group + moves) % k, graph=graph, device=device)
     vertices = ensemble.confidence(truth.rename(columns={"group": "partition"}))
     scores = dict(zip(["cohesion", "separation"], rng.beta(6, 1, (2, k)), strict=True))
     communities = pd.DataFrame({"partition": range(k), "size": np.bincount(group), **scores})
@@ -47,20 +44,23 @@ def pictures(n):
     }
 
 
-def main(folder=None):
+def main():
+    parser = common_options(__doc__)
+    parser.add_argument("--save", type=Path, help="a folder that receives the pictures")
+    options = parser.parse_args()
     seconds = {}
     for n in SIZES:
-        for name, picture in pictures(n).items():
+        for name, picture in pictures(n, options.device).items():
             start = time.process_time()
             figure = picture().figure
             figure.savefig(png := io.BytesIO(), format="png")
             seconds.setdefault(f"{n:,}", {})[name] = time.process_time() - start
             pyplot.close(figure)
-            if folder:
-                Path(folder, f"{name} {n}.png").write_bytes(png.getvalue())
+            if options.save:
+                (options.save / f"{name} {n}.png").write_bytes(png.getvalue())
     print("CPU seconds, by number of vertices")
     print(pd.DataFrame(seconds).to_string(float_format="{:.2f}".format, na_rep="-"))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

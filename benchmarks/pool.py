@@ -1,27 +1,20 @@
 """Time a pool (the draw, the clustering and the entropy) beside igraph and NetworKit loops.
 
-python benchmarks/pool.py --data DIR                  # DIR holds caviar_phase06.csv
-python benchmarks/pool.py --data DIR --scale 10 --device gpu
-
 Each peer runs one process a core, started and warm before the clock. Q is the mean modularity of a
-partition on its own variant. Without --data, the karate club is the small graph.
+partition on its own variant. The small graph is caviar_phase06.csv of `--data`, or else the karate
+club. The last table times the calls that build on a pool.
 """
 
-import argparse
 import multiprocessing
 from collections import Counter
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy.stats import entropy
-from timing import timed
+from timing import beside_target, common_options, timed
 
-from gpucommunity import read_graph
+from gpucommunity import datasets, read_graph, rewire, sample_pool, validate
 from gpucommunity.backend import select_device
-from gpucommunity.graph import datasets
-from gpucommunity.noise import sample_pool
 
 P_B = 0.875
 
@@ -80,19 +73,51 @@ def peer(louvain, workers, n_workers, graph, n_samples):
 
 
 def ours(generator, device, graph, n_samples):
-    pool = sample_pool(graph, n_samples=n_samples, generator=generator, device=device)
+    pool = sample_pool(
+        graph, n_samples=n_samples, generator=generator, device=device, progress=False
+    )
     return pool.entropy().nats, float(pool.statistics["variant_score"].mean())
 
 
+def compare(tools, graph, n_samples):
+    print(f"\n{n_samples:,} variants of {graph}")
+    print(f"{'':<10}{'seconds':>9}{'x inplace':>11}{'nats':>8}{'Q':>8}")
+    seconds = {}
+    for name, tool in tools.items():
+        tool(graph, 2 * select_device("cpu").threads)
+        (nats, modularity), seconds[name], _ = timed(partial(tool, graph, n_samples))
+        ratio = seconds[name] / seconds["inplace"]
+        print(f"{name:<10}{seconds[name]:>9.3f}{ratio:>11.1f}{nats:>8.3f}{modularity:>8.4f}")
+
+
+def calls_on_a_pool(graph, n_samples, device):
+    options = {"n_samples": n_samples, "device": device, "progress": False}
+    pool = sample_pool(graph, **options)
+    calls = {
+        "roles": (pool.roles, lambda table: f"mean entropy {table.entropy.mean():.3f}"),
+        "variant": (partial(pool.variant, 0), repr),
+        "distinct_variants": (pool.distinct_variants, lambda table: f"{len(table):,} distinct"),
+        "without_noise": (pool.without_noise, lambda runs: f"Q {runs.samples.score.mean():.4f}"),
+        "rewire": (
+            partial(rewire, graph, **options),
+            lambda found: "entropy {first_entropy:.2f} to {entropy:.2f}".format(**found.summary),
+        ),
+        "validate": (
+            partial(validate, graph, n_graphs=2, **options),
+            lambda found: f"best AMI {found.methods.ami.max():.3f}",
+        ),
+    }
+    print(f"\nWith {n_samples:,} samples of {graph}")
+    for name, (call, describe) in calls.items():
+        result, seconds, _ = timed(call)
+        print(f"{name:<18}{seconds:>9.3f}  {describe(result)}", flush=True)
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path)
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the pools' sizes")
-    parser.add_argument("--device", default="auto")
-    options = parser.parse_args()
+    options = common_options(__doc__).parse_args()
     small = datasets.example("karate")
     if options.data:
-        small = read_graph(pd.read_csv(options.data / "caviar_phase06.csv"), directed=True)
+        small = read_graph(options.data / "caviar_phase06.csv", directed=True)
     large = read_graph(datasets.planted(10_000).edges)
     n_workers = select_device("cpu").threads
 
@@ -104,18 +129,13 @@ def main():
             "igraph": partial(peer, igraph_louvain, workers, n_workers),
             "NetworKit": partial(peer, networkit_louvain, workers, n_workers),
         }
-        for graph, size in [(small, 100_000), (large, 100)]:
-            n_samples = max(int(size * options.scale), 1)
-            print(f"\n{n_samples:,} variants of {graph}")
-            print(f"{'':<10}{'seconds':>9}{'x inplace':>11}{'nats':>8}{'Q':>8}")
-            seconds = {}
-            for name, tool in tools.items():
-                tool(graph, 2 * n_workers)
-                (nats, modularity), seconds[name], _ = timed(partial(tool, graph, n_samples))
-                ratio = seconds[name] / seconds["inplace"]
-                print(
-                    f"{name:<10}{seconds[name]:>9.3f}{ratio:>11.1f}{nats:>8.3f}{modularity:>8.4f}"
-                )
+        compare(tools, small, 100_000)
+        compare(tools, large, 1000)
+    calls_on_a_pool(small, 1000, options.device)
+    calls_on_a_pool(large, 100, options.device)
+    for graph, n_samples, target in [(small, 10**6, 0.3), (large, 1000, 0.1)] * options.full:
+        seconds = timed(partial(tools["inplace"], graph, n_samples), repeats=2).seconds
+        beside_target(f"{n_samples:,} variants of {graph}", seconds, target)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,12 @@
 """The scoreboard: `detect` at its defaults beside Leiden, Infomap and ECG at theirs.
 
-python benchmarks/quality.py [--seed N] [--data DIR] [--device D]
-
-DIR may hold more graphs, as NAME.csv with NAME.truth.csv (a vertex and its group a row). The lead
-is our AMI less that of whichever peer does best on that graph. The last table sets confidence
+`--data` may hold more graphs, as NAME.csv with NAME.truth.csv (a vertex and its group a row). The
+lead is our AMI less that of whichever peer does best on that graph. The last table sets confidence
 against the share of vertices placed right, on the LFR graphs.
 """
 
-import argparse
 import random
 from functools import partial
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -20,7 +16,7 @@ from graphs import as_igraph, correlations, lfr, table, with_truth
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.neighbors import kneighbors_graph
-from timing import timed
+from timing import common_options, timed
 
 from gpucommunity import datasets, detect, read_graph
 
@@ -82,10 +78,8 @@ def placed_right(vertices):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--data", type=Path)
-    parser.add_argument("--device", default="auto")
+    parser = common_options(__doc__)
+    parser.add_argument("--seed", type=int, default=5)
     options = parser.parse_args()
     rows, on_lfr = {}, []
     for name, (edges, truth) in cases(options.seed, options.data):
