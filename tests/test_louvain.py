@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 
 import igraph
 import networkx as nx
@@ -167,6 +168,29 @@ def test_the_gpu_gives_the_cpus_labels_for_rows_of_every_length(hub_degree):
 
     assert on_gpu.vertices.equals(on_cpu.vertices)
     assert on_gpu.modularity == on_cpu.modularity
+
+
+def test_labels_do_not_depend_on_whether_tallies_hash_or_rows_are_prefetched():
+    """The host does both only in a large graph, which lone vertices make this one."""
+    edges = random_table(0, n=1500, rows=20_000)
+
+    alone, padded = (
+        louvain(read_graph(edges, vertices=range(n)), device="cpu").vertices
+        for n in (1500, 120_000)
+    )
+
+    assert alone.equals(padded[:1500])
+
+
+def test_louvain_peaks_near_45_bytes_an_edge_beyond_the_edge_list():
+    graph = read_graph(datasets.planted(30_000).edges)
+
+    tracemalloc.start()
+    louvain(graph, device="cpu")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert peak < 48 * graph.n_edges
 
 
 def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(monkeypatch):

@@ -1,6 +1,7 @@
 """The planted-partition model's increments and kernels, against recomputation."""
 
 from collections import Counter
+from itertools import chain
 
 import networkx as nx
 import numpy as np
@@ -14,7 +15,7 @@ from gpucommunity.graph import datasets
 from gpucommunity.pipeline._heat_bath import heat_bath
 from gpucommunity.pipeline._merges import _merge_gains, merge_alike
 from gpucommunity.pipeline._model import EVIDENCE_UNIT, Fit, Links
-from gpucommunity.pipeline._shuffle import shuffled
+from gpucommunity.pipeline._shuffle import _swap_heads, shuffled
 
 
 def planted_links(device, **options):
@@ -99,3 +100,24 @@ def test_a_shuffle_keeps_degrees_weights_and_loops_and_little_else(device, rows)
     assert sorted(after.weight) == sorted(before.weight)
     assert pairs(after) == sorted(set(pairs(after)))
     assert len(set(pairs(after)) & set(pairs(before))) < 3 + 0.2 * rows
+
+
+@pytest.mark.parametrize(("n", "n_edges"), [(4, 2), (5, 7), (30, 300), (300, 1001)])
+def test_swaps_equal_a_plain_loop(device, n, n_edges):
+    pairs = np.random.default_rng(n).permutation(np.transpose(np.triu_indices(n, 1)))[:n_edges]
+    tails, heads = pairs.T.tolist()
+    found = device.asarray(np.array(heads, np.int32))
+
+    _swap_heads(device.asarray(np.array(tails, np.int32)), found, device)
+
+    half = n_edges // 2
+    for shift in range(4):
+        swaps = [(a, half + (a - shift) % half) for a in range(half)]
+        offers = [
+            [frozenset((tails[a], heads[b])), frozenset((tails[b], heads[a]))] for a, b in swaps
+        ]
+        seen = Counter([*map(frozenset, zip(tails, heads, strict=True)), *chain(*offers)])
+        for (a, b), offer in zip(swaps, offers, strict=True):
+            if all(len(pair) == 2 and seen[pair] == 1 for pair in offer):
+                heads[a], heads[b] = heads[b], heads[a]
+    assert to_host(found).tolist() == heads
