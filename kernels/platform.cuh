@@ -1,4 +1,4 @@
-// All that differs between a GPU and the host.
+// What differs between a GPU and the host.
 //
 // A launch is a grid of blocks. A GPU block has BLOCK_LANES lanes, which split into teams.
 // A host block has one lane, and one thread runs it from start to end.
