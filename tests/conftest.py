@@ -20,14 +20,26 @@ def pytest_addoption(parser):
         action="store_true",
         help="run the gpu and rapids tests on stand-ins for CuPy, cuDF and cuGraph",
     )
+    parser.addoption("--cupy-only", action="store_true", help="do without cuDF and cuGraph")
     parser.addoption(
-        "--cupy-only", action="store_true", help="with --simulate-gpu: no cuDF and no cuGraph"
+        "--no-memory-pool",
+        action="store_true",
+        help="with --cupy-only: give each array its own allocation, for compute-sanitizer",
     )
 
 
 def pytest_configure(config):
-    if not config.option.simulate_gpu:
-        return
+    if config.option.simulate_gpu:
+        _simulate(config)
+    if config.option.cupy_only:
+        sys.modules.update(dict.fromkeys(["cudf", "cugraph", "pylibcugraph"]))
+    if config.option.no_memory_pool:
+        import cupy
+
+        cupy.cuda.set_allocator(None)
+
+
+def _simulate(config):
     folders = [str(DOUBLES / name) for name in ["gpu"] + ["rapids"] * (not config.option.cupy_only)]
     sys.path[:0] = folders
     # Child processes see the same machine.

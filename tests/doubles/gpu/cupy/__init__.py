@@ -4,6 +4,7 @@ import numpy as _np
 from call_log import recorded as _recorded
 
 from . import cuda
+from ._array import UNSET_BYTE as _UNSET_BYTE
 from ._array import ndarray
 from ._array import on_device as _on_device
 from ._array import stably as _stably
@@ -85,7 +86,7 @@ def _atomic(at):
 def _poisoned(make):
     def call(*args, **kwargs):
         array = make(*args, **kwargs)
-        array.ravel("K").view(_np.uint8).fill(1 if array.dtype == bool else 0x5A)
+        array.ravel("K").view(_np.uint8).fill(_UNSET_BYTE)
         return array
 
     return call

@@ -6,7 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 from call_log import record, recorded
 
+from ._build import CHECK
 from .cuda.memory import card
+
+UNSET_BYTE = 0x5A
+"""What `empty` fills an array with."""
 
 _MISSING_KEYWORDS = {"initial", "where", "stable", "like", "sorted", "correction"}
 _MISSING_ATTRIBUTES = {"ctypes", "getfield", "resize", "setfield", "setflags", "to_device"}
@@ -34,6 +38,10 @@ def unwrap(value, *, host_allowed=False):
     if is_host_array and not host_allowed:
         raise TypeError(f"Unsupported type {type(value)}")
     return value
+
+
+def _is_unset(host):
+    return (host.flatten()[:, None].view(np.uint8) == UNSET_BYTE).all(axis=1)
 
 
 def on_device(name, function, result=wrap):
@@ -82,6 +90,8 @@ class ndarray:
 
     @recorded
     def get(self, stream=None, order="C"):
+        if CHECK == "hazards" and _is_unset(self._host).any():
+            raise RuntimeError("read of unset global memory")
         return self._host.copy(order)
 
     @recorded

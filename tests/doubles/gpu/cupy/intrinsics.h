@@ -16,23 +16,23 @@ inline unsigned __shfl_sync(unsigned mask, unsigned word, int from) {
 }
 
 template <class T>
-T atomicAdd(T* at, T x) {
+inline T atomicAdd(T* at, T x) {
   return simulated::atomically(at, [=](T old) { return old + x; });
 }
 template <class T>
-T atomicOr(T* at, T x) {
+inline T atomicOr(T* at, T x) {
   return simulated::atomically(at, [=](T old) { return old | x; });
 }
 template <class T>
-T atomicMin(T* at, T x) {
+inline T atomicMin(T* at, T x) {
   return simulated::atomically(at, [=](T old) { return x < old ? x : old; });
 }
 template <class T>
-T atomicMax(T* at, T x) {
+inline T atomicMax(T* at, T x) {
   return simulated::atomically(at, [=](T old) { return x > old ? x : old; });
 }
 template <class T>
-T atomicCAS(T* at, T expected, T x) {
+inline T atomicCAS(T* at, T expected, T x) {
   return simulated::atomically(at, [=](T old) { return old == expected ? x : old; });
 }
 

@@ -8,6 +8,8 @@
 
 #include <tuple>
 
+#include "hazards.h"
+
 #define __CUDACC__
 #define __global__
 #define __device__
@@ -44,6 +46,7 @@ struct Machine {
   const void* arguments;
   const char* fault;
   unsigned long long random_state;
+  char* stacks;
   bool has_fibers;
 };
 
@@ -55,7 +58,9 @@ inline unsigned random_below(unsigned bound) {
 }
 
 // Unlike swapcontext, this pair makes no system call.
-__attribute__((noinline)) static void jump(void** to) { __builtin_longjmp(to, 1); }
+__attribute__((noipa, no_sanitize_address)) static void jump(void** to) {
+  __builtin_longjmp(to, 1);
+}
 __attribute__((noinline)) static void save_and_jump(void** from, void** to) {
   if (!__builtin_setjmp(from)) jump(to);
 }
@@ -85,6 +90,7 @@ static void release(int first, int count, unsigned mask) {
 static void meet_block() {
   if (++machine.n_waiting_in_block == int(machine.block_size.x)) {
     machine.n_waiting_in_block = 0;
+    WATCH(block_barrier);
     release(0, machine.block_size.x, ~0u);
   }
   run_next(self().resume);
@@ -105,6 +111,7 @@ static void complete_warp(int first, Barrier barrier, unsigned mask) {
     lane.result = barrier == SHUFFLE ? warp[lane.from].word : votes;
   }
   machine.waiting_in_warp[first / WARP] &= ~mask;
+  if (barrier == SYNC) WATCH(warp_barrier, first, mask);
   release(first, WARP, mask);
 }
 
@@ -129,11 +136,17 @@ static void maybe_switch() {
 }
 
 template <class T, class Update>
-T atomically(T* at, Update update) {
-  maybe_switch();
+__attribute__((no_sanitize_thread)) T replace(T* at, Update update) {
   const T old = *at;
   *at = update(old);
   return old;
+}
+
+template <class T, class Update>
+__attribute__((always_inline)) inline T atomically(T* at, Update update) {
+  maybe_switch();
+  WATCH(atomic, at, sizeof(T));
+  return replace(at, update);
 }
 
 static void fiber() {
@@ -146,12 +159,11 @@ static void fiber() {
 }
 
 static void start_fibers() {
-  __attribute__((section(".data"))) static char* stacks;
-  if (!stacks) stacks = new char[MOST_LANES * STACK_BYTES];
+  if (!machine.stacks) machine.stacks = new char[MOST_LANES * STACK_BYTES];
   for (machine.thread.x = 0; machine.thread.x < MOST_LANES; ++machine.thread.x) {
     ucontext_t context;
     getcontext(&context);
-    context.uc_stack.ss_sp = stacks + machine.thread.x * STACK_BYTES;
+    context.uc_stack.ss_sp = machine.stacks + machine.thread.x * STACK_BYTES;
     // Stacks that all began at one offset in a page would share a few cache sets.
     context.uc_stack.ss_size = STACK_BYTES - machine.thread.x * 320;
     makecontext(&context, fiber, 0);
@@ -164,11 +176,18 @@ static void start_fibers() {
 static const char* run_grid() {
   if (!machine.has_fibers) start_fibers();
   machine.fault = nullptr;
+  WATCH(launch, {{__bss_start, _end},
+                 {machine.stacks, machine.stacks + MOST_LANES * STACK_BYTES},
+                 {&machine, &machine + 1},
+                 &machine.thread.x});
   const unsigned blocks = machine.grid_size.x, start = random_below(blocks);
   for (unsigned left = blocks; left > 0 && !machine.fault; --left) {
     machine.block.x = (start + left) % blocks;
     machine.n_finished = 0;
-    memset(__bss_start, 0x5a, _end - __bss_start);
+#ifndef __SANITIZE_ADDRESS__  // which puts guard zones between the shared variables
+    memset(__bss_start, UNSET_BYTE, _end - __bss_start);
+#endif
+    WATCH(block);
     release(0, machine.block_size.x, ~0u);
     run_next(machine.host);
     if (!machine.fault && machine.n_finished < int(machine.block_size.x)) {
