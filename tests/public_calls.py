@@ -1,6 +1,7 @@
 """A small use of each public call, for the tests of what they all promise."""
 
-from functools import partial
+from functools import cache, partial
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -26,7 +27,25 @@ def _call(call, read, graph, labels, **options):
     return read(call(graph, **options))
 
 
-_ANALYSES = {
+@cache
+def _earlier_result():
+    """It has not met vertices 0 and 1."""
+    return gc.detect(edge_table().query("source > 1 and destination > 1"), device="cpu")
+
+
+def _predict(graph, labels, **options):
+    return _earlier_result().predict(graph, **options)
+
+
+def _load(graph, labels, *, random_state, device):
+    with TemporaryDirectory() as folder:
+        _earlier_result().save(f"{folder}/result")
+        gc.Ensemble.from_labels(labels, graph=graph, device=device).save(f"{folder}/ensemble")
+        result, ensemble = (gc.load(f"{folder}/{n}", device=device) for n in ("result", "ensemble"))
+    return pd.concat([result.vertices, PANDAS.adopt(ensemble.coassignment())], ignore_index=True)
+
+
+ANALYSES = {
     "blocks": lambda ensemble: ensemble.blocks().vertices,
     "coassignment": lambda ensemble: ensemble.coassignment(),
     "confidence": lambda ensemble: ensemble.confidence(),
@@ -43,14 +62,20 @@ _SAMPLERS = {
         partial(gc.sample_sbm, n_samples=4, chains=2, warmup=2, thin=1),
         lambda ensemble: ensemble.samples,
     ),
+    "rewire": (partial(gc.rewire, n_samples=4, max_rounds=1, p_b=0.3), lambda found: found.rounds),
+    "validate": (partial(gc.validate, n_graphs=2, n_samples=4), lambda found: found.scores),
 }
-CALLS = {name: partial(_analysis, read) for name, read in _ANALYSES.items()} | {
-    name: partial(_call, *parts) for name, parts in _SAMPLERS.items()
+CALLS = {
+    **{name: partial(_analysis, read) for name, read in ANALYSES.items()},
+    **{name: partial(_call, *parts) for name, parts in _SAMPLERS.items()},
+    "load": _load,
+    "predict": _predict,
 }
 
 
-def use(name, graph=None, labels=None, *, random_state=0, device="cpu"):
+def use(name, graph=None, labels=None, *, random_state=0, device="cpu", **options):
     """Return a pandas table of what a call found."""
     graph = edge_table() if graph is None else graph
     labels = label_table() if labels is None else labels
-    return PANDAS.adopt(CALLS[name](graph, labels, random_state=random_state, device=device))
+    options |= {"random_state": random_state, "device": device}
+    return PANDAS.adopt(CALLS[name](graph, labels, **options))
