@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -74,10 +75,20 @@ def simulated(request):
 
 
 @pytest.fixture
-def memory_cap(simulated):
-    """`with memory_cap(size):` leaves the simulated GPU that many bytes."""
-    if not simulated:
-        pytest.skip("only the simulated GPU's memory can be capped")
-    from cupy.cuda.memory import card
+def memory_cap():
+    """`with memory_cap(size):` leaves that many bytes for new arrays on the GPU."""
+    # Importing cuDF replaces CuPy's allocator, so that must happen first.
+    gpu = select_device("gpu")
+    cuda, _ = gpu.xp.cuda, gpu.frames
 
-    return card.capped
+    @contextmanager
+    def capped(size):
+        pool, usual = cuda.MemoryPool(), cuda.get_allocator()
+        pool.set_limit(size)
+        cuda.set_allocator(pool.malloc)
+        try:
+            yield
+        finally:
+            cuda.set_allocator(usual)
+
+    return capped

@@ -9,26 +9,32 @@ class OutOfMemoryError(MemoryError):
 
 
 class Memory:
-    """Roomy and uncounted, except inside `capped`."""
+    """Roomy and uncounted, unless it is capped."""
 
     total = 2 * 10**9
 
     def __init__(self):
-        self._cap = None
-        self._held = {}
+        self.cap(None)
+
+    def cap(self, size):
+        """Leave only `size` bytes for new arrays, or with no size lift the cap."""
+        self._cap, self._held = size or None, {}
 
     @contextmanager
     def capped(self, size):
-        """Leave only `size` bytes for new arrays."""
-        self._cap, self._held = size, {}
+        self.cap(size)
         try:
             yield
         finally:
-            self._cap = None
+            self.cap(None)
+
+    @property
+    def used(self):
+        return sum(self._held.values())
 
     @property
     def free(self):
-        return self.total if self._cap is None else self._cap - sum(self._held.values())
+        return self.total if self._cap is None else self._cap - self.used
 
     def require(self, size):
         if size > self.free:
