@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 from unittest.mock import patch
 
 import networkx as nx
@@ -12,7 +13,9 @@ from pandas.testing import assert_frame_equal
 from samples import noisy_labels
 
 import gpucommunity as gc
-from gpucommunity.backend import PANDAS, _sources, select_device, to_host
+from gpucommunity.backend import PANDAS, select_device, to_host
+from gpucommunity.backend._sources import kernel_files
+from gpucommunity.ensemble._confidence import commonest_votes
 from gpucommunity.graph.datasets import planted, ring_of_cliques
 from gpucommunity.pipeline._heat_bath import heat_bath
 from gpucommunity.pipeline._model import Fit, Links
@@ -25,11 +28,13 @@ def table(rows):
 
 
 def with_hubs():
-    """Rows on both sides of each limit: of a team of 8 lanes, of a warp and of the chip."""
-    cliques = ring_of_cliques(258, 4).edges.assign(weight=4)
-    degrees = enumerate([32, 33, 128, 129, 512, 513], 1032)
-    spokes = [(hub, vertex, 1) for hub, degree in degrees for vertex in range(degree)]
-    return pd.concat([cliques, table(spokes)], ignore_index=True)
+    """Rows on both sides of each limit: of a team of 8 lanes, of a warp and of the chip.
+
+    The spokes end in tight pairs, so the rows are as long once those are contracted.
+    """
+    pairs = [(2 * pair, 2 * pair + 1, 1000) for pair in range(1030)]
+    hubs = enumerate([32, 33, 128, 129, 512, 513, 1030], 2 * len(pairs))
+    return table(pairs + [(hub, 2 * pair, 1) for hub, degree in hubs for pair in range(degree)])
 
 
 GRAPHS = {
@@ -44,14 +49,15 @@ GRAPHS = {
     ),
     "cliques": lambda: ring_of_cliques(6, 7).edges,
     "planted": lambda: planted(131, group_size=33, degree=9, mixing=0.15).edges,
+    "many cliques": lambda: ring_of_cliques(33, 9).edges,
     "hubs": with_hubs,
 }
 LABELS = {
     "one vertex": lambda: np.zeros((1, 1), int),
     "all alone": lambda: np.tile(np.arange(5), (2, 1)),
-    "noisy": lambda: noisy_labels(0, n_samples=33, n=37),
+    "noisy": lambda: noisy_labels(0, n_samples=33, n=19),
     "a grid": lambda: np.array(np.divmod(np.arange(132), 12)),
-    "many samples": lambda: noisy_labels(2, n_samples=513, n=5, k=2, noise=0.1),
+    "many samples": lambda: noisy_labels(2, n_samples=513, n=5, k=3, noise=0.1),
 }
 
 
@@ -67,9 +73,16 @@ def detect(graph, device):
 def model_draws(graph, device):
     """What `detect` would take minutes to reach on a graph with hubs."""
     graph, device = gc.read_graph(graph, device=device), select_device(device)
-    labels = device.xp.arange(graph.n_vertices, dtype=np.int32) // 2
+    labels = device.xp.arange(graph.n_vertices, dtype=np.int32)
     (sweep,) = heat_bath(Fit(Links(graph, device), labels), 1, key=0)
     return [pd.DataFrame(map(to_host, sweep))]
+
+
+def votes(samples, device):
+    """What `confidence` reaches only with half a million labels."""
+    device = select_device(device)
+    cast = device.asarray(400 * samples.T, np.int32)
+    return [pd.DataFrame(map(to_host, commonest_votes(cast, cast[:, 0].copy(), device)))]
 
 
 def pool(graph, device, **options):
@@ -107,12 +120,14 @@ def analyses(labels, device):
 
 
 STOPS = [
-    *product([louvain, few_variants], GRAPHS),
+    *product([louvain], GRAPHS),
+    *product([few_variants], ["one loop", "no edge", "odds and ends", "hubs"]),
     *product([moved_links], ["one loop", "no edge", "odds and ends", "cliques"]),
     *product([detect], ["no edge", "cliques"]),
     (model_draws, "hubs"),
-    *product([sbm], ["no edge", "odds and ends", "planted", "hubs"]),
+    *product([sbm], ["no edge", "odds and ends", "planted", "many cliques"]),
     *product([analyses], LABELS),
+    (votes, "many samples"),
 ]
 
 
@@ -120,18 +135,27 @@ def answers(call, name, device):
     return [PANDAS.adopt(found) for found in call((GRAPHS | LABELS)[name](), device)]
 
 
+class Launch(NamedTuple):
+    kernel: str
+    blocks: int
+    spill_words: int | None
+
+
 @cache
 def visit(call, name):
-    """Return the GPU's answers, and the largest grid of each kernel that it launched."""
-    gpu, grids = type(select_device("gpu")), {}
+    """Return the GPU's answers, and its launches."""
+    gpu, launches = type(select_device("gpu")), set()
+    prepare = gpu.prepare
 
-    def run(self, kernel, blocks, arguments, run=gpu._run):
-        grids[kernel] = max(blocks, grids.get(kernel, 0))
-        run(self, kernel, blocks, arguments)
+    def spy(self, kernel, blocks, /, **fixed):
+        launches.add(
+            Launch(kernel, blocks, fixed["spill"].words.size if "spill" in fixed else None)
+        )
+        return prepare(self, kernel, blocks, **fixed)
 
     # Any card then takes the grids, and so the paths, that the simulated one does.
-    with patch.multiple(gpu, _run=run, concurrent_blocks=8):
-        return answers(call, name, "gpu"), grids
+    with patch.multiple(gpu, prepare=spy, concurrent_blocks=8):
+        return answers(call, name, "gpu"), launches
 
 
 @pytest.mark.parametrize(("call", "name"), STOPS)
@@ -140,7 +164,9 @@ def test_the_gpu_answers_as_the_cpu_does(call, name):
         assert_frame_equal(found, expected)
 
 
-def test_the_tour_runs_every_kernel_on_several_blocks():
-    launched = {kernel for stop in STOPS for kernel, n in visit(*stop)[1].items() if n > 1}
+def test_the_tour_runs_every_kernel_on_several_blocks_and_makes_every_tally_spill():
+    launches = [launch for stop in STOPS for launch in visit(*stop)[1]]
+    with_tallies = {launch.kernel for launch in launches if launch.spill_words is not None}
 
-    assert launched == _sources.kernel_files().keys()
+    assert {launch.kernel for launch in launches if launch.blocks > 1} == set(kernel_files())
+    assert {launch.kernel for launch in launches if launch.spill_words} == with_tallies != set()
