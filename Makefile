@@ -27,7 +27,7 @@ test: $(VENV)/installed-$(EXTRA)
 
 test-simulated: $(VENV)/installed-$(EXTRA)
 	$(PYTEST) --simulate-gpu
-	$(PYTEST) --simulate-gpu --cupy-only
+	$(PYTEST) --simulate-gpu --cupy-only --ignore tests/test_every_kernel.py
 
 sanitize: $(SANITIZER_TOOLS)
 

@@ -16,6 +16,7 @@ import gpucommunity as gc
 from gpucommunity.backend import PANDAS, select_device, to_host
 from gpucommunity.backend._sources import kernel_files
 from gpucommunity.ensemble._confidence import commonest_votes
+from gpucommunity.graph import as_graph
 from gpucommunity.graph.datasets import planted, ring_of_cliques
 from gpucommunity.pipeline._heat_bath import heat_bath
 from gpucommunity.pipeline._model import Fit, Links
@@ -72,7 +73,7 @@ def detect(graph, device):
 
 def model_draws(graph, device):
     """What `detect` would take minutes to reach on a graph with hubs."""
-    graph, device = gc.read_graph(graph, device=device), select_device(device)
+    graph, device = as_graph(graph, device), select_device(device)
     labels = device.xp.arange(graph.n_vertices, dtype=np.int32)
     (sweep,) = heat_bath(Fit(Links(graph, device), labels), 1, key=0)
     return [pd.DataFrame(map(to_host, sweep))]
@@ -100,9 +101,15 @@ def moved_links(graph, device):
     return pool(graph, device, n_samples=11, generator="block")
 
 
-def sbm(graph, device):
-    found = gc.sample_sbm(graph, n_samples=2, chains=2, warmup=2, thin=1, device=device)
+def sbm(graph, device, warmup=2, **options):
+    options |= {"n_samples": 2, "chains": 2, "warmup": warmup, "thin": 1}
+    found = gc.sample_sbm(graph, device=device, **options)
     return found.samples, found.confidence()
+
+
+def sbm_of_counts(graph, device):
+    """With counts past the table of factorials, and a warm-up long enough for hasty merges."""
+    return sbm(graph.assign(weight=10**5), device, warmup=8, weights="counts")
 
 
 def analyses(labels, device):
@@ -124,8 +131,9 @@ STOPS = [
     *product([few_variants], ["one loop", "no edge", "odds and ends", "hubs"]),
     *product([moved_links], ["one loop", "no edge", "odds and ends", "cliques"]),
     *product([detect], ["no edge", "cliques"]),
-    (model_draws, "hubs"),
-    *product([sbm], ["no edge", "odds and ends", "planted", "many cliques"]),
+    *product([model_draws], ["odds and ends", "hubs"]),
+    *product([sbm], ["no edge", "odds and ends", "many cliques"]),
+    (sbm_of_counts, "cliques"),
     *product([analyses], LABELS),
     (votes, "many samples"),
 ]

@@ -85,10 +85,10 @@ def test_a_bad_access_or_operation_ends_the_process(cupy, capfd, fault, report):
     ("kernel", "fault", "report"),
     [
         *(("race", fault, "race in shared memory") for fault in range(1, 7)),
-        ("race", 7, r"race in global memory at\s+(out\[lane\] = sum|sum \+= cells)"),
+        ("race", 7, r"race in global memory\sat\s+(out\[lane\] = sum|sum \+= cells)"),
         ("race_between_blocks", 1, "race in global memory"),
-        ("read_unset", 1, r"unset shared memory at\s+atomicAdd"),
-        ("read_unset", 2, r"unset global memory at\s+atomicAdd"),
+        ("read_unset", 1, r"unset shared memory\sat\s+atomicAdd"),
+        ("read_unset", 2, r"unset global memory\sat\s+atomicAdd"),
     ],
 )
 def test_a_race_or_a_read_of_unset_memory_is_reported(cupy, kernel, fault, report):

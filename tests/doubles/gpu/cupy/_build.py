@@ -50,30 +50,24 @@ def _compiled(source, options):
     return library
 
 
-class _Hazard(ctypes.Structure):
-    _fields_ = [("what", ctypes.c_char_p), ("code", ctypes.c_size_t * 2)]
-
-
 @cache
-def _latest_hazard():
+def _culprits():
+    """Load the check for hazards, and return its note of the code at fault."""
     hooks = _compiled((_HERE / "hazards.cpp").read_text(), ["-O2"])
-    return _Hazard.in_dll(ctypes.CDLL(hooks, ctypes.RTLD_GLOBAL), "hazard")
+    return (ctypes.c_size_t * 2).in_dll(ctypes.CDLL(hooks, ctypes.RTLD_GLOBAL), "culprits")
 
 
 class Library:
     def __init__(self, source):
-        self._hazard = _latest_hazard() if CHECK == "hazards" else _Hazard()
+        self._culprits = _culprits() if CHECK == "hazards" else ()
         # A template's shared arrays get guard zones only if they have internal linkage.
         self._path = _compiled(f"namespace {{ {source}\n}}", _AS_KERNELS + _CHECKS[CHECK])
         # PyDLL holds the GIL, so launches from several threads take turns as on one stream.
         self.functions = ctypes.PyDLL(self._path)
 
-    def hazard(self):
-        """Describe what the last launch did wrong, if anything, with the lines that did it."""
-        if not self._hazard.what:
-            return None
-        places = map(self._lines_at, filter(None, self._hazard.code))
-        return f"{self._hazard.what.decode()} at\n" + "\nand\n".join(places)
+    def lines_at_fault(self):
+        """Return each access of the last launch's hazard, with the calls that led to it."""
+        return "".join(f"\nat\n{self._lines_at(code)}" for code in self._culprits if code)
 
     def _lines_at(self, return_address):
         # The first field of a glibc handle is the address that the library was loaded at.

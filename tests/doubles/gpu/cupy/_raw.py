@@ -45,6 +45,4 @@ class RawKernel:
         words = [_bytes(argument) for argument in args]
         sizes = (ctypes.c_int * len(words))(*map(len, words))
         if fault := self._launch(blocks, lanes, b"".join(words), sizes, len(words)):
-            raise RuntimeError(f"{self.name}: {fault.decode()}")
-        if hazard := self._library.hazard():
-            raise RuntimeError(f"{self.name}: {hazard}")
+            raise RuntimeError(f"{self.name}: {fault.decode()}{self._library.lines_at_fault()}")

@@ -8,13 +8,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-struct Hazard {
-  const char* what;
-  const void* code[2];
-};
-
-// The launch's first, which _raw.py reads.
-Hazard hazard;
+// The code that made the launch fail, for _build.py to look up.
+const void* culprits[2];
 
 namespace {
 
@@ -45,7 +40,8 @@ bool precedes(const Access& past, unsigned lane, bool shared) {
 bool conflict(int a, int b, bool shared) { return a != b || (a == WRITE && shared); }
 
 void report(const char* what, const void* code, const void* other = nullptr) {
-  if (!hazard.what) hazard = {what, {code, other}};
+  culprits[0] = code, culprits[1] = other;
+  layout.fail(what);
 }
 
 // A set value may look like the filling, so this launch's own stores are trusted.
@@ -94,7 +90,9 @@ inline void check(const void* at, long size, Kind kind, const void* code) {
 
 extern "C" {
 
-void watch_launch(Layout ours) { layout = ours, hazard = {}, histories = decltype(histories)(); }
+void watch_launch(Layout ours) {
+  layout = ours, culprits[0] = culprits[1] = nullptr, histories = decltype(histories)();
+}
 void watch_block() { block_began = ++now; }
 void watch_block_barrier() { block_met = ++now; }
 void watch_atomic(const void* at, long size) { CHECK(size, ATOMIC); }

@@ -12,6 +12,7 @@ struct Region {
 struct Layout {
   Region shared, stacks, simulator;
   const unsigned* lane;
+  void (*fail)(const char*);  // ends the launch
 };
 
 extern "C" {

@@ -179,7 +179,8 @@ static const char* run_grid() {
   WATCH(launch, {{__bss_start, _end},
                  {machine.stacks, machine.stacks + MOST_LANES * STACK_BYTES},
                  {&machine, &machine + 1},
-                 &machine.thread.x});
+                 &machine.thread.x,
+                 fail});
   const unsigned blocks = machine.grid_size.x, start = random_below(blocks);
   for (unsigned left = blocks; left > 0 && !machine.fault; --left) {
     machine.block.x = (start + left) % blocks;
