@@ -110,7 +110,7 @@ def test_batches_fit_the_free_memory(memory_cap, estimate, largest):
     def work(batch):
         return int(gpu.xp.ones((len(batch), MB), "u1").sum())
 
-    with memory_cap(10 * MB + 1000):
+    with memory_cap(10 * MB + MB // 2):
         done = list(gpu.in_batches(40, estimate, work, "testing"))
 
     assert sum(count for _, count in done) == 40 * MB

@@ -98,6 +98,16 @@ def test_a_16_gb_card_draws_the_pool_of_a_larger_one(memory_cap, batch_bytes, si
     np.testing.assert_array_equal(tight, roomy)
 
 
+@pytest.mark.gpu
+def test_a_pools_limit_holds_on_a_roomy_card(memory_cap, monkeypatch):
+    gpu = select_device("gpu")
+    monkeypatch.setattr(gpu.xp.cuda.runtime, "memGetInfo", lambda: (GB, GB))
+
+    with memory_cap(4096):
+        taken = gpu.xp.empty(1024, np.uint8)
+        assert gpu.free_bytes() == 4096 - taken.nbytes
+
+
 def test_the_host_running_out_is_our_error_and_frees_the_attempt():
     @public_call
     def greedy():

@@ -1,6 +1,7 @@
 """An NVIDIA GPU: the kernels compiled by CuPy on first use. Importing this imports CuPy."""
 
 import math
+import sys
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -28,6 +29,15 @@ def _module(file: str) -> cupy.RawModule:
 @cache
 def _function(kernel: str) -> cupy.RawKernel:
     return _module(signature(kernel).file).get_function(kernel)
+
+
+def _pooled_by_rmm() -> int:
+    """Return all that RMM's pool holds, as it does not tell how much of that is free."""
+    rmm = sys.modules.get("rmm")
+    resource = rmm and rmm.mr.get_current_device_resource()
+    while resource is not None and not hasattr(resource, "pool_size"):
+        resource = getattr(resource, "upstream_mr", None)
+    return 0 if resource is None else resource.pool_size()
 
 
 class GPU(Device):
@@ -64,8 +74,14 @@ class GPU(Device):
         return counts
 
     def free_bytes(self) -> int:
-        # The driver counts what CuPy has cached for reuse as taken.
-        return cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes()
+        free = cupy.cuda.runtime.memGetInfo()[0]
+        # The allocator is a method of CuPy's pool, until importing cuDF puts RMM in its place.
+        pool = getattr(cupy.cuda.get_allocator(), "__self__", None)
+        if not isinstance(pool, cupy.cuda.MemoryPool):
+            return free + _pooled_by_rmm()
+        # The driver counts what a pool has cached for reuse as taken.
+        free += pool.free_bytes()
+        return min(free, limit - pool.used_bytes()) if (limit := pool.get_limit()) else free
 
     def describe(self) -> str:
         model = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"].decode()
