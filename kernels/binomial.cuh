@@ -54,24 +54,45 @@ DEVICE double by_rejection(double trials, double p, u64 key) {
   }
 }
 
-DEVICE double by_inversion(double trials, double p, double u) {
-  double chance = 1, power = 1 - p, count = 0;
+DEVICE double chance_of_none(double trials, double p) {
+  double chance = 1, power = 1 - p;
   for (u64 left = i64(trials); left; left >>= 1, power *= power) chance *= left & 1 ? power : 1;
+  return chance;
+}
+
+DEVICE double by_inversion(double trials, double p, double chance, double u) {
+  double count = 0;
   for (; u > chance && count < trials && chance > 0; ++count) {
+    if (count + 1 == trials) return trials;  // spares a link of weight 1 its division
     u -= chance;
     chance *= (trials - count) * p / ((count + 1) * (1 - p));
   }
   return count;
 }
 
-// The successes in so many trials. Small draws use only the low half of `bits`.
-DEVICE double draw(double trials, double p, u64 bits) {
-  if (p == 1) return trials;
-  const double rare = p > 0.5 ? 1 - p : p;
-  const double count = trials * rare < LEAST_MEAN_FOR_REJECTION
-                           ? by_inversion(trials, rare, unit(bits))
-                           : by_rejection(trials, rare, bits);
-  return p > 0.5 ? trials - count : count;
-}
+// The successes in so many trials. Most of a small draw's FP64 is done here, once for many.
+class Distribution {
+ public:
+  DEVICE Distribution(double trials, double p)
+      : trials(trials),
+        counts_failures(p > 0.5),
+        rare(counts_failures ? 1 - p : p),
+        inverts(trials * rare < LEAST_MEAN_FOR_REJECTION),
+        none(inverts && rare > 0 ? chance_of_none(trials, rare) : 1) {}
+
+  // Small draws use only the low half of `bits`.
+  DEVICE double draw(u64 bits) const {
+    const double count =
+        inverts ? by_inversion(trials, rare, none, unit(bits)) : by_rejection(trials, rare, bits);
+    return counts_failures ? trials - count : count;
+  }
+
+ private:
+  double trials;
+  bool counts_failures;
+  double rare;
+  bool inverts;
+  double none;
+};
 
 }  // namespace binomial

@@ -7,22 +7,23 @@ namespace variants {
 
 // Past this many units the noise is under 1e-12 of the weight.
 constexpr double MOST_NOISY_UNITS = 1e24;
-
-// Keeps the mean: as many trials of chance p as fit in the weight, and one for what is left.
-DEVICE double bernoulli_count(double units, double p, u64 bits) {
-  if (units > MOST_NOISY_UNITS) return units;
-  const double fitting = units / p + 1e-9;
-  const double trials = fitting < 1e18 ? double(i64(fitting)) : fitting;
-  return binomial::draw(trials, p, bits) + (binomial::unit(bits >> 32) < units - trials * p);
-}
+constexpr int VARIANTS_PER_TASK = 16;
 
 // `counts` is variants by links. A draw depends on its variant's key and its link alone.
-KERNEL(draw_bernoulli_counts, Crew crew, const u64* keys, i64 n_variants, const double* weights,
-       i64 n_links, double unit, double p, double* counts) {
-  for (i64 variant : crew.graphs(n_variants)) {
-    for (i64 link : Lane::items(crew.part(n_links))) {
+// It keeps the mean: as many trials of chance p as fit in the weight, and one for what is left.
+KERNEL(draw_bernoulli_counts, const u64* keys, i64 n_variants, const double* weights, i64 n_links,
+       double unit, double p, double* counts) {
+  for (i64 task : Lane::items((n_variants + VARIANTS_PER_TASK - 1) / VARIANTS_PER_TASK * n_links)) {
+    const i64 link = task % n_links, first = task / n_links * VARIANTS_PER_TASK;
+    const double units = weights[link] / unit, fitting = units / p + 1e-9;
+    const double trials = fitting < 1e18 ? double(i64(fitting)) : fitting;
+    const double left = units - trials * p;
+    const binomial::Distribution successes(trials, p);
+    for (i64 variant = first; variant < smaller(first + VARIANTS_PER_TASK, n_variants); ++variant) {
       const u64 bits = random_bits(keys[variant], link);
-      counts[variant * n_links + link] = bernoulli_count(weights[link] / unit, p, bits);
+      counts[variant * n_links + link] =
+          units > MOST_NOISY_UNITS ? units
+                                   : successes.draw(bits) + (binomial::unit(bits >> 32) < left);
     }
   }
 }

@@ -1,5 +1,6 @@
 """Drawing variants of a graph (kernels/variants.cu)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..graph import EdgeList, Graph, ReadReport
 from ..modularity import GraphBatch, Groups, contract, plan_crews
 from ._pairs import pair_keys, split_keys, unordered_keys
 
+_VARIANTS_PER_TASK = 16  # as in kernels/variants.cu
 _LEAST_P = 2.0**-30
 """Below this a draw is Poisson to nine digits, and 1 - p would lose them."""
 
@@ -37,9 +39,10 @@ class Variants:
         """Draw each link's weight anew and leave its ends where they are."""
         source, destination, weights = links_of(graph, device)
         counts = device.xp.empty((len(keys), len(weights)))
-        drawn = Variants(graph, device, counts, source, destination, unit, scale)
-        drawn._launch_over_links(
+        n_tasks = math.ceil(len(keys) / _VARIANTS_PER_TASK) * len(weights)
+        device.launch(
             "draw_bernoulli_counts",
+            device.blocks(n_tasks, steps=4 * min(len(keys), _VARIANTS_PER_TASK)),
             keys=keys,
             n_variants=len(keys),
             weights=weights,
@@ -48,7 +51,7 @@ class Variants:
             p=max(p_b, _LEAST_P),
             counts=counts,
         )
-        return drawn
+        return Variants(graph, device, counts, source, destination, unit, scale)
 
     @property
     def n_variants(self) -> int:
