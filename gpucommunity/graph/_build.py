@@ -9,8 +9,9 @@ from ..errors import EmptyInputError, InputError
 from ._arrays import EdgeList
 from ._fields import parse_ids
 from ._graph import Graph
-from ._ids import is_blank, is_integer, number_ids, one_type
+from ._ids import is_blank, is_integer, one_type, packed_if_text
 from ._merge import merge_rows
+from ._numbering import number_ids, used_categories
 from ._report import ReadReport
 from ._rows import Rows, check_size
 from ._tables import from_arrow
@@ -26,20 +27,22 @@ def build_graph(
     xp = frames.xp
     callers = PANDAS if isinstance(rows.source, pd.Series) else cudf_frames()
     weight = None if rows.weight is None else _weights(rows, callers)
-    no_id = callers.array((is_blank(rows.source) | is_blank(rows.destination)).astype(bool))
+    ends = [packed_if_text(rows.source), packed_if_text(rows.destination)]
+    no_id = callers.xp.logical_or(*(callers.array(is_blank(end).astype(bool)) for end in ends))
     no_weight = ~no_id & (False if weight is None else callers.xp.isnan(weight))
     if not drop_missing:
         remedy = "fill the gaps, or drop those rows with missing='drop' (--missing drop)"
         _refuse(rows, no_id, "a missing ID", remedy)
         _refuse(rows, no_weight, "a missing (NaN) weight", remedy)
 
-    ends, dropped_ends = [rows.source, rows.destination], []
+    dropped_ends = []
     if (dropped := no_id | no_weight).any():
         dropped_ends = [end[dropped][~is_blank(end[dropped])] for end in ends]
         ends = [end[~dropped] for end in ends]
         weight = None if weight is None else weight[~dropped]
-    columns, ids_as_text = _id_columns(ends, rows.vertices, vertices, frames)
-    (source, destination, *_), ids = number_ids(columns, frames)
+    source, destination, ids, ids_as_text = _numbered(
+        ends, rows.vertices, vertices, callers, frames
+    )
     check_size(vertices=len(ids))
     if len(ids) == 0:
         raise EmptyInputError("the input has no complete row; check it, or list some vertices=")
@@ -58,19 +61,34 @@ def build_graph(
         rows=len(rows.source),
         merged_rows=len(source) - len(edges.source),
         zero_weight_rows=zero_weight_rows,
-        missing_id_rows=int(no_id.sum()),
-        missing_weight_rows=int(no_weight.sum()),
+        missing_id_rows=int(callers.xp.count_nonzero(no_id)),
+        missing_weight_rows=int(callers.xp.count_nonzero(no_weight)),
         dropped_vertices=_count_absent(dropped_ends, VertexIndex(ids, callers)),
         self_loops=int(xp.count_nonzero(edges.source == edges.destination)),
         isolated_vertices=_count_isolated(edges, len(ids), frames),
         ids_as_text=ids_as_text and rows.nodes is None,
-        ids_like_gaps=[] if is_integer(ids) else PANDAS.adopt(ids[ids.isin(_GAP_WORDS)]).tolist(),
+        ids_like_gaps=[] if is_integer(ids) else _like_gaps(ids),
         missing="drop" if drop_missing else "error",
         **rows.facts,
     )
     if rows.nodes is not None:
         ids = pd.Series([rows.nodes.get(name, name) for name in ids], dtype=object)
     return Graph(VertexIndex(ids, callers), edges, report, arcs)
+
+
+def _numbered(
+    ends: list[Series], own: Series | None, listed: Series | None, callers: Frames, frames: Frames
+) -> tuple[Array, Array, Series, bool]:
+    """Return the codes of the two ends, the sorted IDs, and whether any of them became text."""
+    # Of a categorical column, only the categories need numbers.
+    names, positions = zip(*(used_categories(end, callers) for end in ends), strict=True)
+    columns, ids_as_text = _id_columns([*names], own, listed, frames)
+    codes, ids = number_ids(columns, frames)
+    source, destination = (
+        code if at is None else code[frames.array(frames.series(at))]
+        for code, at in zip(codes, positions, strict=False)
+    )
+    return source, destination, ids, ids_as_text
 
 
 def _id_columns(
@@ -110,11 +128,17 @@ def _weights(rows: Rows, frames: Frames) -> Array:
 
 
 def _refuse(rows: Rows, faulty: Array, fault: str, remedy: str) -> None:
-    if count := int(faulty.sum()):
+    if faulty.any():
+        count = int(faulty.sum())
         raise InputError(
             f"{count:,} {'row has' if count == 1 else 'rows have'} {fault}, "
             f"first at {rows.describe(int(faulty.argmax()))}; {remedy}"
         )
+
+
+def _like_gaps(ids: Series) -> list[str]:
+    is_gap = ids.isin(_GAP_WORDS)
+    return PANDAS.adopt(ids[is_gap]).tolist() if is_gap.any() else []
 
 
 def _count_absent(columns: list[Series], index: VertexIndex) -> int:

@@ -1,4 +1,4 @@
-"""From IDs of any type to the codes 0..n-1, in pandas or cuDF."""
+"""From IDs of any type to integers or text, in pandas or cuDF."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..backend import Array, Frames, Series, to_host
+from ..backend import Frames, Series, to_host
 from ..errors import InputError
 
 # Text is held by Arrow, which pandas does unasked from version 3.
@@ -30,11 +30,19 @@ def id_series(ids: Any) -> Series:
 def is_blank(column: Series) -> Series:
     """Return where an ID is null or empty text."""
     if column.dtype.name == "category":
-        if is_integer(column.dtype.categories):
+        if not is_blank(id_series(column.dtype.categories)).any():
             return column.isna()
         column = _decoded(column)
+    if column.dtype == TEXT:
+        return column.fillna("") == ""
     blank = column.isna()
     return blank | (column == "").fillna(False) if column.dtype.kind in "OU" else blank
+
+
+def packed_if_text(column: Series) -> Series:
+    """Return Python strings as one block of text, on which all later steps are quicker."""
+    is_text = holds_objects(column) and pd.api.types.infer_dtype(column) == "string"
+    return column.astype(TEXT) if is_text else column
 
 
 def is_integer(column: Series) -> bool:
@@ -56,32 +64,6 @@ def one_type(columns: Sequence[Series], frames: Frames) -> tuple[list[Series], b
     return [frames.series(_cast(column, dtype)) for column in plain], mixed
 
 
-def number_ids(columns: Sequence[Series], frames: Frames) -> tuple[list[Array], Series]:
-    """Return the int32 codes of columns of one type, and the sorted IDs that they stand for."""
-    if is_integer(columns[0]) and (dense := _number_dense_integers(columns, frames)):
-        return dense
-    codes, ids = frames.module.concat(columns, ignore_index=True).factorize(sort=True)
-    stops = np.cumsum([len(column) for column in columns]).tolist()
-    return frames.xp.split(codes.astype(np.int32), stops[:-1]), frames.module.Series(ids)
-
-
-def _number_dense_integers(
-    columns: Sequence[Series], frames: Frames
-) -> tuple[list[Array], Series] | None:
-    """Number small integers through a table of all of them, several times faster than hashing."""
-    xp = frames.xp
-    arrays = [frames.array(column) for column in columns]
-    limits = [int(limit) for ids in arrays if len(ids) for limit in (ids.min(), ids.max())]
-    if not limits or min(limits) < 0 or max(limits) > 2 * sum(map(len, arrays)):
-        return None
-    is_id = xp.zeros(max(limits) + 1, bool)
-    for ids in arrays:
-        is_id[ids] = True
-    code = xp.cumsum(is_id, dtype=xp.int32) - 1
-    distinct = xp.flatnonzero(is_id).astype(arrays[0].dtype)
-    return [code[ids] for ids in arrays], frames.series(distinct)
-
-
 def _decoded(column: Series) -> Series:
     return column.astype(column.dtype.categories.dtype)
 
@@ -90,12 +72,12 @@ def _plain(column: Series) -> Series:
     """Return IDs as integers, as text or, where they are a mixture, as objects."""
     if column.dtype.name == "category":
         column = _decoded(column)
-    if len(column) == 0:
+    if len(column) == 0 or column.dtype == TEXT:
         return column
     if column.dtype.kind == "f":
         return _whole_numbers(column)
     if is_integer(column):
-        return column.astype(_numpy_type(column))
+        return _cast(column, _numpy_type(column))
     if column.dtype.kind not in "OU":
         raise InputError(
             f"the IDs are of type {column.dtype}; use integers or text, or choose other columns "
@@ -158,4 +140,6 @@ def _common_type(columns: Sequence[Series]) -> Any:
 
 
 def _cast(column: Series, dtype: Any) -> Series:
+    if column.dtype == dtype:
+        return column
     return (column.map(str) if holds_objects(column) else column).astype(dtype)

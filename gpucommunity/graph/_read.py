@@ -140,7 +140,7 @@ def _device_for_frames(name: DeviceName) -> Device:
     except UnavailableError:
         if name == "gpu":
             raise
-        # The CPU lacks only its compiled kernels, which reading does not use.
+        # The CPU lacks only its compiled kernels, without which reading is only slower.
         return device_of(np.empty(0))
 
 

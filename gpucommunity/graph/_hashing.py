@@ -1,0 +1,109 @@
+"""Numbering a pandas column's IDs with the kernels of ids.cu.
+
+pandas hashes on one thread, which waits out a cache miss or two for each row.
+"""
+
+from collections.abc import Sequence, Sized
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..backend import Array, Device
+from ._tables import from_arrow
+
+MOST_ROWS = 2**31 - 1
+
+_LOADS_A_ROW = 10
+
+
+class _Texts(NamedTuple):
+    offsets: Array
+    bytes: Array
+    n_rows: int
+    n_bytes: int
+
+
+def number_integers(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarray, pd.Series]:
+    """Return the codes of all the rows, and the sorted IDs."""
+    keys = np.concatenate(columns, dtype=np.uint64, casting="unsafe")
+    twins, is_own_twin = find_twins(keys, cpu)
+    ids = keys[is_own_twin].astype(columns[0].dtype)
+    order = np.argsort(ids)
+    return _codes(twins, is_own_twin, order), pd.Series(ids[order])
+
+
+def number_texts(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarray, pd.Series] | None:
+    """As `number_integers`, but return None in the rare case that two IDs have one hash."""
+    texts = pa.concat_tables(pa.table({"id": ids}) for ids in columns)["id"].cast(pa.large_string())
+    twins, is_own_twin = find_twins(hash_texts(texts, cpu), cpu)
+    ids = texts.filter(is_own_twin).combine_chunks()
+    order = pc.sort_indices(ids).to_numpy()
+    codes, ids = _codes(twins, is_own_twin, order), ids.take(order)
+    if not texts_match(texts, codes, ids, cpu):
+        return None
+    return codes, from_arrow(pa.chunked_array([ids]))
+
+
+def split_like(array: Array, parts: Sequence[Sized]) -> list[Array]:
+    stops = accumulate(map(len, parts))
+    return [array[stop - len(part) : stop] for part, stop in zip(parts, stops, strict=True)]
+
+
+def find_twins(keys: Array, device: Device) -> tuple[Array, Array]:
+    """Return the one row that stands for each row's key, and whether that is the row itself."""
+    xp = device.xp
+    slots = xp.full(len(keys) * 3 // 2 + 1, -1, xp.int32)
+    twins = xp.empty(len(keys), xp.int32)
+    device.launch(
+        "find_twins",
+        device.blocks(len(keys), steps=_LOADS_A_ROW),
+        keys=keys,
+        n_rows=len(keys),
+        slots=slots,
+        n_slots=len(slots),
+        twins=twins,
+    )
+    del slots
+    return twins, twins == xp.arange(len(keys), dtype=xp.int32)
+
+
+def hash_texts(texts: pa.ChunkedArray, device: Device) -> Array:
+    hashes = device.xp.empty(len(texts), np.uint64)
+    for chunk, part in zip(texts.chunks, split_like(hashes, texts.chunks), strict=True):
+        blocks = device.blocks(len(chunk), steps=_LOADS_A_ROW)
+        device.launch("hash_texts", blocks, texts=_buffers(chunk, device), hashes=part)
+    return hashes
+
+
+def texts_match(texts: pa.ChunkedArray, codes: Array, ids: pa.Array, device: Device) -> bool:
+    differs = device.xp.zeros(1, np.int32)
+    for chunk, part in zip(texts.chunks, split_like(codes, texts.chunks), strict=True):
+        device.launch(
+            "check_texts",
+            device.blocks(len(chunk), steps=_LOADS_A_ROW),
+            texts=_buffers(chunk, device),
+            codes=part,
+            ids=_buffers(ids, device),
+            differs=differs,
+        )
+    return not differs[0]
+
+
+def _buffers(chunk: pa.Array, device: Device) -> _Texts:
+    _, offsets, text = (buffer or b"" for buffer in chunk.buffers())
+    return _Texts(
+        device.asarray(np.frombuffer(offsets, np.int64)[chunk.offset :]),
+        device.asarray(np.frombuffer(text, np.uint8)),
+        n_rows=len(chunk),
+        n_bytes=len(text),
+    )
+
+
+def _codes(twins: np.ndarray, is_own_twin: np.ndarray, order: np.ndarray) -> np.ndarray:
+    code_of_twin = np.empty_like(twins)
+    code_of_twin[np.flatnonzero(is_own_twin)[order]] = np.arange(len(order))
+    return code_of_twin[twins]

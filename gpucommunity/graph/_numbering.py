@@ -1,0 +1,58 @@
+"""From IDs of one type to the codes 0..n-1, in the IDs' sorted order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..backend import PANDAS, Array, Frames, Series, select_device
+from ..errors import UnavailableError
+from . import _hashing
+from ._ids import is_integer
+
+
+def number_ids(columns: Sequence[Series], frames: Frames) -> tuple[list[Array], Series]:
+    """Return the int32 codes of columns of one type, and the sorted IDs that they stand for."""
+    if is_integer(columns[0]) and (dense := _number_dense_integers(columns, frames)):
+        return dense
+    if frames is PANDAS and (hashed := _number_with_kernels(columns)):
+        codes, ids = hashed
+    else:
+        codes, ids = frames.module.concat(columns, ignore_index=True).factorize(sort=True)
+        codes, ids = codes.astype(np.int32), frames.module.Series(ids)
+    return _hashing.split_like(codes, columns), ids
+
+
+def used_categories(column: Series, frames: Frames) -> tuple[Series, Array | None]:
+    """Return the categories that occur and which of them each row is; any other column as it is."""
+    if column.dtype.name != "category":
+        return column, None
+    (positions,), used = number_ids([column.cat.codes], frames)
+    return frames.module.Series(column.dtype.categories).take(frames.array(used)), positions
+
+
+def _number_dense_integers(
+    columns: Sequence[Series], frames: Frames
+) -> tuple[list[Array], Series] | None:
+    """Number small integers through a table of all of them, several times faster than hashing."""
+    xp = frames.xp
+    arrays = [frames.array(column) for column in columns]
+    limits = [int(limit) for ids in arrays if len(ids) for limit in (ids.min(), ids.max())]
+    if not limits or min(limits) < 0 or max(limits) > 2 * sum(map(len, arrays)):
+        return None
+    is_id = xp.zeros(max(limits) + 1, bool)
+    for ids in arrays:
+        is_id[ids] = True
+    code = xp.cumsum(is_id, dtype=xp.int32) - 1
+    distinct = xp.flatnonzero(is_id).astype(arrays[0].dtype)
+    return [code[ids] for ids in arrays], frames.series(distinct)
+
+
+def _number_with_kernels(columns: Sequence[Series]) -> tuple[Array, Series] | None:
+    try:
+        cpu = select_device("cpu")
+    except UnavailableError:
+        return None
+    if not 0 < sum(map(len, columns)) <= _hashing.MOST_ROWS:
+        return None
+    number = _hashing.number_integers if is_integer(columns[0]) else _hashing.number_texts
+    return number(columns, cpu)
