@@ -46,11 +46,10 @@ def _integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
             numbers = text.cast(kind)
         except pa.ArrowInvalid:
             continue
-        return (
-            numbers
-            if pc.all(pc.equal(numbers.cast(text.type), text), min_count=0).as_py()
-            else None
-        )
+        # The other spellings that Arrow takes, such as 007, -0 and 0x7, all sort below "1".
+        doubtful = text.filter(pc.less(text, "1"))
+        reads_back = pc.equal(doubtful.cast(kind).cast(text.type), doubtful)
+        return numbers if pc.all(reads_back, min_count=0).as_py() else None
     return None
 
 

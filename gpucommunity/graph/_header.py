@@ -47,6 +47,8 @@ def is_header(row: Fields, below: list[Fields], rest: memoryview, options: ReadO
 
 def names_columns(row: Fields, options: ReadOptions) -> bool:
     """Whether two fields are names that the caller gave, now or before, or the usual ones."""
+    if len(row) < 2:
+        return False
     fields = {fold(unmarked(field)) for field in row}
     earlier = options.like.columns.values() if options.like else ()
     known = _given_names(options) | {fold(name) for name in earlier if not name.isdecimal()}

@@ -27,9 +27,9 @@ def merge_rows(
     is_bound[1:-1] = keys[1:] != keys[:-1]
     bounds = xp.flatnonzero(is_bound)
     keys = keys[bounds[:-1]]
-    n_rows = bounds[1:] - bounds[:-1]
+    n_rows = xp.subtract(bounds[1:], bounds[:-1], dtype=xp.float64)
     if weight is None:
-        total = n_rows.astype(xp.float64)
+        total = n_rows
     else:
         total = weight[bounds[:-1]]
         repeated = xp.flatnonzero(~(is_bound[1:] & is_bound[:-1]))
@@ -39,8 +39,9 @@ def merge_rows(
                 total[n_rows > 1] = _sum_by_pair(pair, weight[repeated], frames)
             if not xp.isfinite(total.sum()):
                 raise InputError("the weights sum to more than a float holds; scale them down")
-    low_bits = (1 << code_bits) - 1
-    return EdgeList((keys >> code_bits).astype(xp.int32), (keys & low_bits).astype(xp.int32), total)
+    destination = keys.astype(xp.int32) & (1 << code_bits) - 1
+    keys >>= code_bits
+    return EdgeList(keys.astype(xp.int32), destination, total)
 
 
 def _sort_with_order(keys: Array, key_bits: int, frames: Frames) -> tuple[Array, Array]:
@@ -52,7 +53,9 @@ def _sort_with_order(keys: Array, key_bits: int, frames: Frames) -> tuple[Array,
     # Sorting values is several times faster than argsort, so each key carries its row.
     packed = keys.view(xp.uint64) << row_bits | xp.arange(len(keys), dtype=xp.uint64)
     packed.sort()
-    return (packed >> row_bits).view(xp.int64), (packed & (1 << row_bits) - 1).view(xp.int64)
+    order = packed & (1 << row_bits) - 1
+    packed >>= row_bits
+    return packed.view(xp.int64), order.view(xp.int64)
 
 
 def _sum_by_pair(pair: Array, weight: Array, frames: Frames) -> Array:

@@ -3,7 +3,10 @@
 import csv
 import io
 import re
+from collections.abc import Callable
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -16,6 +19,7 @@ from ._rows import ReadOptions, Rows, check_size
 from ._tables import from_arrow
 
 _BLOCK_BYTES = 2**24  # also the longest row
+_CACHED_PAIRS = 2**17
 _LEAST_TIMESTAMP = 19_000_101  # as YYYYMMDD; Unix times are larger
 _COMMENT_MARKS = (b"#", b"%")
 
@@ -46,33 +50,56 @@ def text_rows(data: bytes, options: ReadOptions) -> Rows:
     )
 
 
-def _outside_quotes(pattern: bytes, separator: str) -> re.Pattern[bytes]:
-    """Match a quoted field as group 1, so that the pattern finds nothing inside one."""
+def _contains(data: bytes, text: bytes) -> bool:
+    """As `in`, which is slow for a short text: so first rule out its bytes, then its first two."""
+    if not all(byte in data for byte in set(text)):
+        return False
+    if len(text) == 1:
+        return True
+    wanted = int.from_bytes(text[:2], "little")
+    for start in 0, 1:
+        pairs = np.frombuffer(data, "<u2", (len(data) - start) // 2, start)
+        if any(wanted in pairs[at:][:_CACHED_PAIRS] for at in range(0, len(pairs), _CACHED_PAIRS)):
+            return text in data
+    return False
+
+
+def _quoted_field(separator: str) -> bytes:
     in_a_field = rb"[^\s%b]" % re.escape(separator.encode())
-    quoted = rb'(?<!%b)"(?:[^"]++|"")*+"(?!%b)' % (in_a_field, in_a_field)
-    return re.compile(b"(%b)|%b" % (quoted, pattern))
+    return rb'"(?<!%b")(?:[^"]++|"")*+"(?!%b)' % (in_a_field, in_a_field)
+
+
+def _outside_quotes(change: Callable[[bytes], bytes], data: bytes, separator: str) -> bytes:
+    parts = re.split(b"(%b)" % _quoted_field(separator), data)
+    parts[::2] = map(change, parts[::2])
+    return b"".join(parts)
 
 
 def _evenly_spaced(data: bytes, layout: Layout) -> bytes:
     """Remove the spaces that Arrow would take for empty fields, or that hide an opening quote."""
     if layout.separator != WHITESPACE:
         mark = layout.separator.encode()
-        if b'"' not in data or mark + b' "' not in data:
+        if not _contains(data, mark + b' "'):
             return data
-        return _outside_quotes(rb"(?<=%b) +" % re.escape(mark), layout.separator).sub(rb"\1", data)
+        padding = re.compile(re.escape(mark) + b" +")
+        return _outside_quotes(partial(padding.sub, lambda _: mark), data, layout.separator)
     data = data.replace(b"\t", b" ")
-    if b"  " in data or b"\n " in data or b" \n" in data or data.endswith(b" "):
-        padding = rb"(?<=[\n ]) +| (?= *(?:\n|\Z))"
-        return _outside_quotes(padding, WHITESPACE).sub(rb"\1", data)
-    return data
+    if any(_contains(data, padding) for padding in (b"  ", b"\n ", b" \n")):
+        data = _outside_quotes(_single_spaced, data, WHITESPACE)
+    return data.removesuffix(b" ")
+
+
+def _single_spaced(text: bytes) -> bytes:
+    while b"  " in text:
+        text = text.replace(b"  ", b" ")
+    return text.replace(b"\n ", b"\n").replace(b" \n", b"\n")
 
 
 def _without_comments(data: bytes, layout: Layout, options: ReadOptions) -> tuple[bytes, int]:
     """Remove comments, rows of bare separators, and the repeated headers of joined files."""
     mark = layout.separator.encode()
     lines = [comment_pattern(options)]
-    signs = [(options.comment or "#").encode(), b"%", b"`"]
-    signs += [b"---"] * (b"-" in data)  # one byte is far quicker to rule out
+    signs = [(options.comment or "#").encode(), b"%", b"`", b"---", b'\n""', b"\n" + mark]
     # A header such as `a,b` may well be an edge too.
     if layout.header and min(map(len, layout.names[-2:])) > 1:
         lines.append(re.escape(layout.header))
@@ -80,18 +107,17 @@ def _without_comments(data: bytes, layout: Layout, options: ReadOptions) -> tupl
     blank = rb'(?:[ \t]|""|%b)++' % re.escape(mark)
     unwanted = rb"\n(?:%b|[ \t]*+(?P<comment>%b))(?=\n|\Z)" % (blank, b"|".join(lines))
     # The full search is slow, so quick ones rule it out for a clean file.
-    empty_first_field = rb'\n(?:""|%b)' % re.escape(mark)
-    is_suspect = any(sign in data for sign in signs) or re.search(empty_first_field, data)
-    if not (is_suspect and re.search(unwanted, data)):
+    if not (any(_contains(data, sign) for sign in signs) and re.search(unwanted, data)):
         return data, 0
     n_comments = 0
 
     def keep_quoted(match: re.Match[bytes]) -> bytes:
         nonlocal n_comments
         n_comments += match["comment"] is not None
-        return match[1] or b""
+        return match[0] if match[0].startswith(b'"') else b""
 
-    return _outside_quotes(unwanted, layout.separator).sub(keep_quoted, data), n_comments
+    either = unwanted + b"|" + _quoted_field(layout.separator) if b'"' in data else unwanted
+    return re.sub(either, keep_quoted, data), n_comments
 
 
 def _parse(data: bytes, layout: Layout, positions: list[int]) -> list[pa.ChunkedArray]:
