@@ -1,16 +1,20 @@
-"""Time `read_graph` on a file beside pyarrow, which only reads it and encodes the IDs.
+"""Time `read_graph` beside pyarrow, which only reads the input and dictionary-encodes its IDs.
 
-python benchmarks/reading.py [--rows 10000000] [--repeats 1]
+python benchmarks/reading.py [--rows 10000000] [--repeats 1] [--only WORD]
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
+import uuid
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import networkx
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
@@ -20,60 +24,110 @@ from gpucommunity import read_graph
 from gpucommunity.graph import datasets
 
 ROWS_A_VERTEX = 12.3  # of datasets.messages
+ENDS = ["source", "destination"]
+URL = (
+    "https://www.example.org/a/long/path/that/every/one/of/these/pages/shares/index.html?id={:013}"
+)
 
 
-def write_files(folder: Path, n_rows: int) -> list[Path]:
+def tables(n_rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield each input's name and rows. The long IDs have fewer rows, to fit in memory."""
+    rng = np.random.default_rng(0)
     log = datasets.messages(max(int(n_rows / ROWS_A_VERTEX), 200)).edges.drop(columns="day")
-    fractions = np.random.default_rng(0).random(len(log)).round(6)
-    tables = {
-        "text_ids.csv": log.drop(columns="weight"),
-        "text_ids_counts.csv": log,
-        "text_ids_fractions.csv": log.assign(weight=fractions),
-        "text_ids_counts.parquet": log,
-        "integer_ids.csv": datasets.planted(n_rows // 8).edges,
-    }
-    plain = pyarrow.csv.WriteOptions(quoting_style="none")
-    for name, frame in tables.items():
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-        if name.endswith(".csv"):
-            pyarrow.csv.write_csv(table, folder / name, plain)
-        else:
-            pyarrow.parquet.write_table(table, folder / name)
-    return [folder / name for name in tables]
+    yield "text IDs.csv", log[ENDS]
+    yield "text IDs, counts.csv", log
+    yield "text IDs, fractions.csv", log.assign(weight=rng.random(len(log)).round(6))
+    yield "text IDs, counts.parquet", log
+    yield "frame, Arrow text", log[ENDS]
+    yield "frame, categories", log[ENDS].astype("category")
+    yield "frame, objects", log[ENDS][: n_rows // 2].astype(object)
+    del log
+    yield "integer IDs.csv", datasets.planted(n_rows // 8).edges
+    yield "64-bit IDs.csv", renamed(n_rows, lambda: rng.integers(2**63))
+    yield "UUIDs.csv", renamed(n_rows // 2, lambda: str(uuid.UUID(bytes=rng.bytes(16))))
+    yield "100-byte URLs.csv", renamed(n_rows // 5, lambda: URL.format(rng.integers(10**13)))
 
 
-def read_and_encode(path: Path) -> None:
-    read = pyarrow.csv.read_csv if path.suffix == ".csv" else pyarrow.parquet.read_table
-    table = read(path)
-    pa.chunked_array(table["source"].chunks + table["destination"].chunks).dictionary_encode()
+def renamed(n_rows: int, new_id) -> pd.DataFrame:
+    edges, truth = datasets.planted(n_rows // 8)
+    ids = pd.Series([new_id() for _ in range(len(truth))]).array
+    return pd.DataFrame({end: ids.take(edges[end].to_numpy()) for end in ENDS})
 
 
-def time_start_up(folder: Path) -> None:
-    path = folder / "small.csv"
-    datasets.messages(200).edges.head(1000).to_csv(path, index=False)
+def stored(frame: pd.DataFrame, path: Path) -> Path | pd.DataFrame:
+    if not path.suffix:
+        return frame
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    if path.suffix == ".csv":
+        pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
+    else:
+        pyarrow.parquet.write_table(table, path)
+    return path
+
+
+def read_and_encode(data: Path | pd.DataFrame) -> pa.ChunkedArray:
+    if isinstance(data, Path):
+        table = (pyarrow.csv.read_csv if data.suffix == ".csv" else pyarrow.parquet.read_table)(
+            data
+        )
+    else:
+        table = pa.Table.from_pandas(data)
+    ends = pa.chunked_array(table["source"].chunks + table["destination"].chunks)
+    return ends.dictionary_encode().unify_dictionaries()
+
+
+def size_of(ends: pa.ChunkedArray) -> tuple[int, int]:
+    """Count the vertices and the edges from pyarrow's codes."""
+    codes = np.concatenate([chunk.indices for chunk in ends.chunks], dtype=np.int64).reshape(2, -1)
+    pairs = np.sort(codes.min(axis=0) << 32 | codes.max(axis=0))
+    return len(ends.chunk(0).dictionary), 1 + np.count_nonzero(np.diff(pairs))
+
+
+def compare(name: str, data: Path | pd.DataFrame, repeats: int) -> None:
+    ends, *peer = timed(partial(read_and_encode, data), repeats=repeats)
+    expected = size_of(ends)
+    del ends
+    graph, *ours = timed(partial(read_graph, data), repeats=repeats)
+    sizes = graph.report.rows, graph.n_vertices, graph.n_edges
+    times = (f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (ours, peer, np.divide(ours, peer)))
+    show(name, *times, *(f"{n:,}" for n in sizes), "yes" if sizes[1:] == expected else "NO")
+
+
+def show(name: str, *cells: str) -> None:
+    print(f"{name:<25}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
+
+
+def time_small_inputs(folder: Path) -> None:
+    frame = datasets.example("lesmis").edges
+    for name, data in ("frame", frame), ("networkx graph", networkx.les_miserables_graph()):
+        seconds = timed(partial(read_graph, data), repeats=100).seconds
+        print(f"254 rows, {name}: {seconds * 1000:.2f} ms")
+    path = str(stored(frame, folder / "small.csv"))
     programs = {
-        "read_graph": f"import gpucommunity; gpucommunity.read_graph({str(path)!r})",
-        "pandas.read_csv": f"import pandas; pandas.read_csv({str(path)!r})",
+        "read_graph": ["-c", f"import gpucommunity; gpucommunity.read_graph({path!r})"],
+        "pandas.read_csv": ["-c", f"import pandas; pandas.read_csv({path!r})"],
+        "gpucommunity louvain": ["-m", "gpucommunity", "louvain", path],
+        "gpucommunity --help": ["-m", "gpucommunity", "--help"],
     }
-    for name, program in programs.items():
-        run = partial(subprocess.run, [sys.executable, "-c", program], check=True)
-        print(f"1,000 rows in a new process, {name}: {timed(run, repeats=3).seconds:.2f} s")
+    for name, arguments in programs.items():
+        run = partial(subprocess.check_output, [sys.executable, *arguments])
+        print(f"254 rows in a new process, {name}: {timed(run, repeats=3).seconds:.2f} s")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10**7)
     parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("--only", default="", help="the inputs with this in their name")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        print(f"about {arguments.rows:,} rows; wall seconds (CPU seconds)")
-        print(f"{'file':<26}{'read_graph':>14}{'pyarrow':>14}{'ratio':>14}")
-        for path in write_files(Path(folder), arguments.rows):
-            peer = timed(partial(read_and_encode, path), repeats=arguments.repeats)[1:]
-            ours = timed(partial(read_graph, path), repeats=arguments.repeats)[1:]
-            cells = (f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (ours, peer, np.divide(ours, peer)))
-            print(f"{path.name:<26}" + "".join(f"{cell:>14}" for cell in cells))
-        time_start_up(Path(folder))
+        time_small_inputs(Path(folder))
+        print("wall seconds (CPU seconds)")
+        show("input", "read_graph", "pyarrow", "ratio", "rows", "vertices", "edges", "counts agree")
+        for name, frame in tables(arguments.rows):
+            if arguments.only in name:
+                path = Path(folder, f"edges{Path(name).suffix}")
+                compare(name, stored(frame, path), arguments.repeats)
 
 
 if __name__ == "__main__":
