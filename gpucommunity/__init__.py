@@ -1,13 +1,10 @@
 """Community detection that says how far its answer can be trusted, on a GPU or a CPU."""
 
-from .ensemble import Ensemble
-from .ensemble.blocks import reduced_mutual_information
+import importlib
+import importlib.util
+from typing import TYPE_CHECKING
+
 from .errors import GPUCommunityError, InputError, OutOfMemoryError, UnavailableError
-from .graph import Graph, datasets, read_graph
-from .modularity import Partition, louvain
-from .noise import rewire, sample_pool, validate
-from .pipeline import Result, detect, load
-from .sbm import sample_sbm
 
 __all__ = [
     "Ensemble",
@@ -29,3 +26,34 @@ __all__ = [
     "sample_sbm",
     "validate",
 ]
+
+if TYPE_CHECKING:
+    from .ensemble import Ensemble
+    from .ensemble.blocks import reduced_mutual_information
+    from .graph import Graph, datasets, read_graph
+    from .modularity import Partition, louvain
+    from .noise import rewire, sample_pool, validate
+    from .pipeline import Result, detect, load
+    from .sbm import sample_sbm
+else:
+    # Names load on first use, so that the command line is running before pandas is imported.
+    _NAMES_IN = {
+        "ensemble": ["Ensemble"],
+        "ensemble.blocks": ["reduced_mutual_information"],
+        "graph": ["Graph", "datasets", "read_graph"],
+        "modularity": ["Partition", "louvain"],
+        "noise": ["rewire", "sample_pool", "validate"],
+        "pipeline": ["Result", "detect", "load"],
+        "sbm": ["sample_sbm"],
+    }
+
+    def __getattr__(name: str) -> object:
+        for package, names in _NAMES_IN.items():
+            if name in names:
+                return getattr(importlib.import_module(f"{__name__}.{package}"), name)
+        if name.isidentifier() and importlib.util.find_spec(f"{__name__}.{name}"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import networkx
@@ -225,6 +226,51 @@ def test_no_arguments_list_the_commands(run):
     status, out, _ = run()
     assert status == 0
     assert "louvain" in out
+
+
+def in_a_new_process(preamble, *arguments):
+    program = f"import sys\n{preamble}\nfrom gpucommunity.cli import main\nsys.exit(main())"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("--help", "Tag the new vertices"),
+        ("--version", f"gpucommunity {version('gpucommunity')}\n"),
+    ],
+)
+def test_help_and_version_need_no_array_library(option, expected):
+    status, out, err = in_a_new_process("sys.modules['numpy'] = None", option)
+    assert (status, err) == (0, "")
+    assert expected in out
+
+
+INTERRUPTED_IMPORT = """
+import signal
+
+class Finder:
+    def find_spec(name, *_):
+        if name == {!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                {}
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Finder)
+"""
+
+
+@pytest.mark.parametrize(
+    ("library", "reaction"),
+    [("typer", "raise"), ("numpy", "raise ImportError"), ("networkx", "raise")],
+)
+def test_ctrl_c_during_an_import_is_quiet(library, reaction):
+    assert in_a_new_process(INTERRUPTED_IMPORT.format(library, reaction), *LOUVAIN) == (130, "", "")
 
 
 def test_info_checks_each_device(run, device):

@@ -42,9 +42,7 @@ def blocks(
     report: Report,
     n_blocks: Annotated[int | None, optional("N", "This many blocks, not the best number.")] = None,
 ) -> None:
-    """Find the building blocks that plausible partitions share.
-
-    Samples the posterior of the degree-corrected block model, then finds the groups of vertices
+    """Samples the posterior of the degree-corrected block model, then finds the groups of vertices
     that the samples' communities are assembled from. Chains, warm-up and thinning suit the graph
     unless given.
     """

@@ -31,7 +31,6 @@ def detect(
     ] = None,
     strict: Annotated[bool, Option("--strict", help="Exit 3 unless the verdict is clear.")] = False,
 ) -> None:
-    """Find communities, and say how far they can be trusted."""
     chosen = _auto_or_number(resolution)
     output.check(pipeline.TABLES, data.paths, report.wanted)
     earlier = None if previous is None else pipeline.load_result(previous)

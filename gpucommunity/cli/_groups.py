@@ -21,7 +21,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     for group in groups.values():
         parameters += inspect.signature(group).parameters.values()
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__name__ = command.__name__
     run.__annotations__ = {p.name: p.annotation for p in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return run

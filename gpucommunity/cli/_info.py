@@ -9,7 +9,6 @@ from ._terminal import say
 
 
 def info(as_json: AsJson = False) -> None:
-    """Show what is installed, and try each device and engine."""
     versions, checks = installed_versions(), check_engines()
     if as_json:
         say(to_json({"versions": versions, "checks": [*map(asdict, checks)]}).splitlines())

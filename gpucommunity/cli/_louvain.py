@@ -20,7 +20,6 @@ def louvain(
         modularity.Engine, Option(help="auto is cuGraph wherever it is installed with a GPU.")
     ] = "auto",
 ) -> None:
-    """Find one partition of high modularity, fast."""
     output.check(["vertices"], data.paths)
     graph = data.read(compute.device)
     found = modularity.louvain(graph, resolution=resolution, engine=engine, **compute.keywords)

@@ -101,7 +101,6 @@ def noise(
     ] = False,
     lfr_graphs: Annotated[int, Option(metavar="N", min=2, help="For --validate.")] = 20,
 ) -> None:
-    """See which groups and leaders survive noisy records, and whom to monitor."""
     if search != "modularity" and not rewiring:
         raise InputError("--search has no effect alone; add --rewire")
     names = ["vertices", "monitor", "partitions", "samples"]

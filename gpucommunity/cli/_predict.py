@@ -20,7 +20,6 @@ def predict(
         float, Option(metavar="0..1", help="Below it, a vertex gets the partition -1.")
     ] = pipeline.MIN_CONFIDENCE,
 ) -> None:
-    """Tag the new vertices in FILE with the communities saved in DIR."""
     output.check(["vertices"], [*data.paths, Path(saved, "vertices.parquet")])
     result = pipeline.load_result(saved)
     try:

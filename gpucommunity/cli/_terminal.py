@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-from ..report import printable
-
 
 def say(lines: Iterable[str]) -> None:
     _write(lines, sys.stdout)
@@ -16,6 +14,8 @@ def complain(message: str) -> None:
 
 
 def _write(lines: Iterable[str], stream: TextIO | None) -> None:
+    from ..report import printable  # which brings in pandas, and --help does without
+
     if stream is None:  # closed by the shell
         return
     text = "".join(f"{printable(line)}\n" for line in lines)

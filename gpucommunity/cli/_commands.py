@@ -1,0 +1,92 @@
+"""The list of commands, and how each kind of failure ends."""
+
+import os
+import re
+import signal
+import sys
+from importlib import import_module
+from inspect import getdoc
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import GPUCommunityError
+from ._groups import with_option_groups
+from ._terminal import complain
+
+# Each is a function in the module of its name, which is imported only if the command is named.
+COMMANDS = {
+    "detect": "Find communities, and say how far they can be trusted.",
+    "louvain": "Find one partition of high modularity, fast.",
+    "blocks": "Find the building blocks that plausible partitions share.",
+    "noise": "See which groups and leaders survive noisy records, and whom to monitor.",
+    "predict": "Tag the new vertices in FILE with the communities saved in DIR.",
+    "info": "Show what is installed, and try each device and engine.",
+}
+
+BAD_INPUT = 2
+PIPE_CLOSED = 128 + signal.SIGPIPE
+
+# The library's errors name an option for both kinds of caller: `missing='drop' (--missing drop)`.
+_BOTH_SPELLINGS = re.compile(r"\b\w+=\S* \((--[^)]+)\)")
+
+
+def load(arguments: list[str]) -> Any:
+    app = typer.Typer(
+        help="Community detection that says how far its answer can be trusted.",
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_main_options)
+    for name, summary in COMMANDS.items():
+        if name in arguments:
+            command = getattr(import_module(f"._{name}", __package__), name)
+            app.command(help=f"{summary}\n\n{getdoc(command) or ''}")(with_option_groups(command))
+        else:
+            app.command(name, help=summary)(lambda: None)
+    return typer.main.get_command(app)
+
+
+def run(program: Any, arguments: list[str]) -> int:
+    try:
+        with program.make_context("gpucommunity", [*arguments], obj=arguments) as context:
+            program.invoke(context)
+        return 0
+    except typer.Exit as stop:
+        return stop.exit_code
+    except BrokenPipeError:
+        _discard_output()
+        return PIPE_CLOSED
+    except typer.TyperException as error:
+        complain(f"{error.format_message().rstrip('.')}; see --help")
+    except GPUCommunityError as error:
+        complain(_BOTH_SPELLINGS.sub(r"\1", str(error)))
+    except MemoryError:
+        complain("out of memory; use a smaller graph, fewer samples or a larger machine")
+    except OSError as error:
+        complain(str(error))
+        _discard_output()
+    return BAD_INPUT
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"gpucommunity {version('gpucommunity')}")
+        raise typer.Exit
+
+
+def _main_options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Take the options that come before a command."""
+
+
+def _discard_output() -> None:
+    """Python flushes standard output on exit, and would report a failed write once more."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
