@@ -31,12 +31,12 @@ URL = (
 
 
 def tables(n_rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield each input's name and rows. The long IDs have fewer rows, to fit in memory."""
+    """Yield each input's name and rows. The largest have fewer rows, to fit in memory."""
     rng = np.random.default_rng(0)
     log = datasets.messages(max(int(n_rows / ROWS_A_VERTEX), 200)).edges.drop(columns="day")
     yield "text IDs.csv", log[ENDS]
     yield "text IDs, counts.csv", log
-    yield "text IDs, fractions.csv", log.assign(weight=rng.random(len(log)).round(6))
+    yield "text IDs, fractions.csv", log.assign(weight=rng.uniform(1e-6, 1, len(log)).round(6))
     yield "text IDs, counts.parquet", log
     yield "frame, Arrow text", log[ENDS]
     yield "frame, categories", log[ENDS].astype("category")
@@ -46,6 +46,8 @@ def tables(n_rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "64-bit IDs.csv", renamed(n_rows, lambda: rng.integers(2**63))
     yield "UUIDs.csv", renamed(n_rows // 2, lambda: str(uuid.UUID(bytes=rng.bytes(16))))
     yield "100-byte URLs.csv", renamed(n_rows // 5, lambda: URL.format(rng.integers(10**13)))
+    once = rng.integers(10**12, size=(n_rows // 5, 2))
+    yield "text IDs, each once.csv", "user" + pd.DataFrame(once, columns=ENDS).astype(str)
 
 
 def renamed(n_rows: int, new_id) -> pd.DataFrame:
@@ -73,7 +75,9 @@ def read_and_encode(data: Path | pd.DataFrame) -> pa.ChunkedArray:
     else:
         table = pa.Table.from_pandas(data)
     ends = pa.chunked_array(table["source"].chunks + table["destination"].chunks)
-    return ends.dictionary_encode().unify_dictionaries()
+    return (
+        ends.unify_dictionaries() if pa.types.is_dictionary(ends.type) else ends.dictionary_encode()
+    )
 
 
 def size_of(ends: pa.ChunkedArray) -> tuple[int, int]:

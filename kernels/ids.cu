@@ -29,6 +29,10 @@ struct Texts {
   }
 };
 
+KERNEL(read_words, Texts texts, i64 skipped, u64* words) {
+  for (i64 row : Lane::items(texts.n_rows)) words[row] = texts.word(row, skipped);
+}
+
 KERNEL(hash_texts, Texts texts, u64* hashes) {
   for (i64 row : Lane::items(texts.n_rows)) {
     u64 hash = random_bits(texts.length(row), 0);
@@ -40,7 +44,8 @@ KERNEL(hash_texts, Texts texts, u64* hashes) {
 }
 
 // Equal keys share a slot of a hash table, which starts FREE. The row that takes it is their twin.
-KERNEL(find_twins, const u64* keys, i64 n_rows, i32* slots, i64 n_slots, i32* twins) {
+KERNEL(find_twins, const u64* keys, i64 n_rows, i32* slots, i64 n_slots, i32* twins,
+       bool* is_own_twin) {
   auto home = [&](i64 row) {
     return random_below(random_bits(keys[smaller(row, n_rows - 1)], 0) >> 32, n_slots);
   };
@@ -51,6 +56,7 @@ KERNEL(find_twins, const u64* keys, i64 n_rows, i32* slots, i64 n_slots, i32* tw
       i32 held = atomic_load(slots + slot);
       if (held == FREE) held = atomic_swap_if(slots + slot, FREE, i32(row));
       twins[row] = held == FREE ? i32(row) : held;
+      is_own_twin[row] = held == FREE;
       if (keys[twins[row]] == keys[row]) break;
     }
   }

@@ -53,6 +53,16 @@ def test_one_wrong_text_is_noticed(device, other):
     assert _hashing.texts_match(in_chunks(texts), codes, ids, device) == (other is None)
 
 
+@pytest.mark.parametrize("prefix", ["", "é", "https://example.org/"])
+@pytest.mark.parametrize("texts", [WORDS, ["", "é", "è", "z", "\U0001f600", "\uffff"], ["x"]])
+def test_texts_sort_as_in_python(device, texts, prefix):
+    texts = [prefix + text for text in texts]
+
+    order = _hashing.sorting_order(pa.array(texts, pa.large_string()), device)
+
+    assert [texts[at] for at in order] == sorted(texts)
+
+
 def no_compiler():
     raise UnavailableError("no compiler")
 

@@ -4,7 +4,8 @@ pandas hashes on one thread, which waits out a cache miss or two for each row.
 """
 
 from collections.abc import Sequence, Sized
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..backend import Array, Device
+from ..backend import Array, Device, to_host
 from ._tables import from_arrow
 
 MOST_ROWS = 2**31 - 1
@@ -41,7 +42,7 @@ def number_texts(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarray,
     texts = pa.concat_tables(pa.table({"id": ids}) for ids in columns)["id"].cast(pa.large_string())
     twins, is_own_twin = find_twins(hash_texts(texts, cpu), cpu)
     ids = texts.filter(is_own_twin).combine_chunks()
-    order = pc.sort_indices(ids).to_numpy()
+    order = sorting_order(ids, cpu)
     codes, ids = _codes(twins, is_own_twin, order), ids.take(order)
     if not texts_match(texts, codes, ids, cpu):
         return None
@@ -57,7 +58,7 @@ def find_twins(keys: Array, device: Device) -> tuple[Array, Array]:
     """Return the one row that stands for each row's key, and whether that is the row itself."""
     xp = device.xp
     slots = xp.full(len(keys) * 3 // 2 + 1, -1, xp.int32)
-    twins = xp.empty(len(keys), xp.int32)
+    twins, is_own_twin = xp.empty(len(keys), xp.int32), xp.empty(len(keys), bool)
     device.launch(
         "find_twins",
         device.blocks(len(keys), steps=_LOADS_A_ROW),
@@ -66,9 +67,9 @@ def find_twins(keys: Array, device: Device) -> tuple[Array, Array]:
         slots=slots,
         n_slots=len(slots),
         twins=twins,
+        is_own_twin=is_own_twin,
     )
-    del slots
-    return twins, twins == xp.arange(len(keys), dtype=xp.int32)
+    return twins, is_own_twin
 
 
 def hash_texts(texts: pa.ChunkedArray, device: Device) -> Array:
@@ -91,6 +92,28 @@ def texts_match(texts: pa.ChunkedArray, codes: Array, ids: pa.Array, device: Dev
             differs=differs,
         )
     return not differs[0]
+
+
+def sorting_order(texts: pa.Array, device: Device) -> np.ndarray:
+    """Sort by the eight bytes after a shared prefix, and leave only ties to Arrow's slower sort."""
+    least, greatest = (text.encode() for text in pc.min_max(texts).as_py().values())
+    words = device.xp.empty(len(texts), np.uint64)
+    device.launch(
+        "read_words",
+        device.blocks(len(texts)),
+        texts=_buffers(texts, device),
+        skipped=sum(takewhile(bool, map(eq, least, greatest))),
+        words=words,
+    )
+    keys = to_host(words).byteswap()
+    order = np.argsort(keys)
+    keys = keys[order]
+    as_previous = np.zeros(len(keys) + 1, bool)
+    as_previous[1:-1] = keys[1:] == keys[:-1]
+    is_tied = as_previous[:-1] | as_previous[1:]
+    tied = order[is_tied]
+    order[is_tied] = tied[pc.sort_indices(texts.take(tied)).to_numpy()]
+    return order
 
 
 def _buffers(chunk: pa.Array, device: Device) -> _Texts:
