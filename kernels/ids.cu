@@ -20,10 +20,10 @@ struct Texts {
   DEVICE u64 word(i64 row, i64 skipped) const {
     const i64 at = offsets[row] + skipped, left = offsets[row + 1] - at;
     u64 word = 0;
-    if (at + 8 <= n_bytes) {
+    if (left >= 8 || at + 8 <= n_bytes) {
       memcpy(&word, bytes + at, 8);
     } else {
-      memcpy(&word, bytes + at, left);
+      for (i64 i = 0; i < left; ++i) word |= u64(bytes[at + i]) << 8 * i;
     }
     return left < 8 ? word & ((1ull << 8 * left) - 1) : word;
   }
@@ -35,10 +35,8 @@ KERNEL(read_words, Texts texts, i64 skipped, u64* words) {
 
 KERNEL(hash_texts, Texts texts, u64* hashes) {
   for (i64 row : Lane::items(texts.n_rows)) {
-    u64 hash = random_bits(texts.length(row), 0);
-    for (i64 at = 0; at < texts.length(row); at += 8) {
-      hash = random_bits(hash ^ texts.word(row, at), 0);
-    }
+    u64 hash = texts.length(row);
+    for (i64 at = 0; at < texts.length(row); at += 8) hash += random_bits(texts.word(row, at), at);
     hashes[row] = hash;
   }
 }
@@ -69,6 +67,7 @@ KERNEL(check_texts, Texts texts, const i32* codes, Texts ids, i32* differs) {
     prefetch(ids.offsets + code(row + 2 * LOOK_AHEAD));
     const i64* coming = ids.offsets + code(row + LOOK_AHEAD);
     prefetch(ids.bytes + coming[0]);
+    prefetch(ids.bytes + (coming[0] + coming[1]) / 2);
     prefetch(ids.bytes + coming[1]);
     bool same = texts.length(row) == ids.length(codes[row]);
     for (i64 at = 0; same && at < texts.length(row); at += 8) {

@@ -12,6 +12,7 @@ import scipy.io
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
+from gpucommunity.graph import _text
 
 CLEAN = "source,target,weight\nann,bo,2.5\nbo,cy,1200\ncy,ann,3\n"
 BODY = CLEAN.partition("\n")[2]
@@ -35,6 +36,8 @@ def read(tmp_path):
         CLEAN,
         BODY,
         CLEAN.strip(),
+        '"source","target","weight"\n' + BODY,
+        "  " + CLEAN.replace(",", "     ").replace("bo", '"bo"') + "   ",
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
@@ -88,6 +91,15 @@ def test_integer_edge_lists(read, text):
 
     assert edges_of(graph) == [(1, 2, 1), (2, 3, 1)]
     assert graph.index.ids.dtype == np.int64
+
+
+@pytest.mark.parametrize("text", [b"#", b"\n,", b"---"])
+def test_the_quick_search_finds_a_text_at_every_offset(text, monkeypatch):
+    monkeypatch.setattr(_text, "_CACHED_PAIRS", 2)
+    for before, after in np.ndindex(7, 3):
+        assert _text._contains(b"x" * before + text + b"x" * after, text)
+        assert not _text._contains(b"x" * before + text[:-1] + b"x" * after, text)
+    assert _text._contains(b"--x-,x\n", text) is False
 
 
 @pytest.mark.parametrize(

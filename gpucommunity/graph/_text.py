@@ -30,7 +30,9 @@ def text_rows(data: bytes, options: ReadOptions) -> Rows:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     layout = find_layout(data, options)
     columns = choose_columns(layout.names, options, named=layout.named)
-    data = data[layout.start :] if layout.header else b"\n" + data[layout.start :]
+    # Rows start on the second line. Leaving the header on the first spares most files a copy.
+    start = layout.start
+    data = data[start - len(layout.header) :] if layout.header else b"\n" + data[start:]
     data, n_comments = _without_comments(_evenly_spaced(data, layout), layout, options)
     source, destination, *weights = _parse(data, layout, list(columns.positions.values()))
     check_size(rows=len(source))
@@ -100,14 +102,15 @@ def _without_comments(data: bytes, layout: Layout, options: ReadOptions) -> tupl
     mark = layout.separator.encode()
     lines = [comment_pattern(options)]
     signs = [(options.comment or "#").encode(), b"%", b"`", b"---", b'\n""', b"\n" + mark]
+    # The full search is slow, so quick ones rule it out for a clean file.
+    is_suspect = any(_contains(data, sign) for sign in signs)
     # A header such as `a,b` may well be an edge too.
     if layout.header and min(map(len, layout.names[-2:])) > 1:
         lines.append(re.escape(layout.header))
-        signs.append(layout.header)
+        is_suspect |= data.find(layout.header, 1) > 0
     blank = rb'(?:[ \t]|""|%b)++' % re.escape(mark)
     unwanted = rb"\n(?:%b|[ \t]*+(?P<comment>%b))(?=\n|\Z)" % (blank, b"|".join(lines))
-    # The full search is slow, so quick ones rule it out for a clean file.
-    if not (any(_contains(data, sign) for sign in signs) and re.search(unwanted, data)):
+    if not (is_suspect and re.search(unwanted, data)):
         return data, 0
     n_comments = 0
 
@@ -130,10 +133,11 @@ def _parse(data: bytes, layout: Layout, positions: list[int]) -> list[pa.Chunked
             ragged.append(row)
         return "error" if row.text.strip() else "skip"
 
-    has_quotes = b'"' in data
+    start = len(io.BytesIO(data).readline().rstrip(b"\n"))
+    has_quotes, has_spaces = (data.find(byte, start) >= 0 for byte in (b'"', b" "))
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(data or b"\n"),
+            pa.BufferReader(memoryview(data)[start:] or b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
@@ -150,7 +154,7 @@ def _parse(data: bytes, layout: Layout, positions: list[int]) -> list[pa.Chunked
         )
     except pa.ArrowInvalid:
         if has_quotes:
-            _check_quotes(data, layout)
+            _check_quotes(data[start:], layout)
         if not ragged:
             raise
         raise InputError(
@@ -159,8 +163,8 @@ def _parse(data: bytes, layout: Layout, positions: list[int]) -> list[pa.Chunked
             "(--comment) or skip_lines= (--skip-lines)"
         ) from None
     if has_quotes and table.num_rows < data.count(b"\n") - data.endswith(b"\n"):
-        _check_quotes(data, layout)
-    if has_quotes or (layout.separator != WHITESPACE and b" " in data) or not data.isascii():
+        _check_quotes(data[start:], layout)
+    if has_quotes or (layout.separator != WHITESPACE and has_spaces) or not data.isascii():
         return [pc.utf8_trim_whitespace(column) for column in table.columns]
     return table.columns
 
