@@ -1,11 +1,5 @@
-"""Time `read_graph` beside pyarrow, which only reads the input and dictionary-encodes its IDs.
+"""Time `read_graph` beside pyarrow, which only reads the input and dictionary-encodes its IDs."""
 
-python benchmarks/reading.py [--rows 10000000] [--repeats 1] [--only WORD]
-"""
-
-import argparse
-import subprocess
-import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -18,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from timing import timed
+from timing import common_options, timed
 
 from gpucommunity import read_graph
 from gpucommunity.graph import datasets
@@ -69,9 +63,8 @@ def stored(frame: pd.DataFrame, path: Path) -> Path | pd.DataFrame:
 
 def read_and_encode(data: Path | pd.DataFrame) -> pa.ChunkedArray:
     if isinstance(data, Path):
-        table = (pyarrow.csv.read_csv if data.suffix == ".csv" else pyarrow.parquet.read_table)(
-            data
-        )
+        read = pyarrow.csv.read_csv if data.suffix == ".csv" else pyarrow.parquet.read_table
+        table = read(data)
     else:
         table = pa.Table.from_pandas(data)
     ends = pa.chunked_array(table["source"].chunks + table["destination"].chunks)
@@ -87,11 +80,11 @@ def size_of(ends: pa.ChunkedArray) -> tuple[int, int]:
     return len(ends.chunk(0).dictionary), 1 + np.count_nonzero(np.diff(pairs))
 
 
-def compare(name: str, data: Path | pd.DataFrame, repeats: int) -> None:
-    ends, *peer = timed(partial(read_and_encode, data), repeats=repeats)
+def compare(name: str, data: Path | pd.DataFrame, device: str) -> None:
+    ends, *peer = timed(partial(read_and_encode, data), repeats=2)
     expected = size_of(ends)
     del ends
-    graph, *ours = timed(partial(read_graph, data), repeats=repeats)
+    graph, *ours = timed(partial(read_graph, data, device=device), repeats=2)
     sizes = graph.report.rows, graph.n_vertices, graph.n_edges
     times = (f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (ours, peer, np.divide(ours, peer)))
     show(name, *times, *(f"{n:,}" for n in sizes), "yes" if sizes[1:] == expected else "NO")
@@ -101,37 +94,26 @@ def show(name: str, *cells: str) -> None:
     print(f"{name:<25}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
 
 
-def time_small_inputs(folder: Path) -> None:
+def time_small_inputs(device: str) -> None:
     frame = datasets.example("lesmis").edges
     for name, data in ("frame", frame), ("networkx graph", networkx.les_miserables_graph()):
-        seconds = timed(partial(read_graph, data), repeats=100).seconds
+        seconds = timed(partial(read_graph, data, device=device), repeats=100).seconds
         print(f"254 rows, {name}: {seconds * 1000:.2f} ms")
-    path = str(stored(frame, folder / "small.csv"))
-    programs = {
-        "read_graph": ["-c", f"import gpucommunity; gpucommunity.read_graph({path!r})"],
-        "pandas.read_csv": ["-c", f"import pandas; pandas.read_csv({path!r})"],
-        "gpucommunity louvain": ["-m", "gpucommunity", "louvain", path],
-        "gpucommunity --help": ["-m", "gpucommunity", "--help"],
-    }
-    for name, arguments in programs.items():
-        run = partial(subprocess.check_output, [sys.executable, *arguments])
-        print(f"254 rows in a new process, {name}: {timed(run, repeats=3).seconds:.2f} s")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = common_options(__doc__)
     parser.add_argument("--rows", type=int, default=10**7)
-    parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--only", default="", help="the inputs with this in their name")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        time_small_inputs(Path(folder))
+        time_small_inputs(arguments.device)
         print("wall seconds (CPU seconds)")
         show("input", "read_graph", "pyarrow", "ratio", "rows", "vertices", "edges", "counts agree")
         for name, frame in tables(arguments.rows):
             if arguments.only in name:
                 path = Path(folder, f"edges{Path(name).suffix}")
-                compare(name, stored(frame, path), arguments.repeats)
+                compare(name, stored(frame, path), arguments.device)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def forget_devices():
 def test_importing_loads_no_gpu_or_plotting_library():
     # With the doubles on the path, even an import that tolerates their absence would show.
     script = (
-        "import sys; sys.path += sys.argv[1:]; import gpucommunity;"
+        "import sys; sys.path += sys.argv[1:]; from gpucommunity import *;"
         "print(*{name.partition('.')[0] for name in sys.modules})"
     )
     doubles = (Path(__file__).parent / "doubles").iterdir()

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 from samples import noisy_labels
@@ -16,7 +17,7 @@ import gpucommunity as gc
 from gpucommunity.backend import PANDAS, select_device, to_host
 from gpucommunity.backend._sources import kernel_files
 from gpucommunity.ensemble._confidence import commonest_votes
-from gpucommunity.graph import as_graph
+from gpucommunity.graph import _hashing, as_graph
 from gpucommunity.graph.datasets import planted, ring_of_cliques
 from gpucommunity.pipeline._heat_bath import heat_bath
 from gpucommunity.pipeline._model import Fit, Links
@@ -86,6 +87,19 @@ def votes(samples, device):
     return [pd.DataFrame(map(to_host, commonest_votes(cast, cast[:, 0].copy(), device)))]
 
 
+def text_ids(samples, device):
+    """What `read_graph` launches only on the CPU."""
+    device, codes = select_device(device), samples.ravel().astype(np.int32)
+    ids = pa.array(["x" * 5 * (code + 1) for code in range(codes.max() + 1)], pa.large_string())
+    texts = ids.take(codes)
+    column = pa.chunked_array([texts])
+    assert _hashing.texts_match(column, device.asarray(codes), ids, device)
+    hashes = _hashing.hash_texts(column, device)
+    twins, _ = _hashing.find_twins(hashes, device)
+    order = _hashing.sorting_order(texts, device)
+    return [pd.DataFrame([to_host(hashes[twins]), codes[order]])]
+
+
 def pool(graph, device, **options):
     found = gc.sample_pool(graph, unit=1, engine="native", device=device, **options)
     return found.samples, found.distinct_variants(), found.roles(), found.coassignment()
@@ -136,6 +150,7 @@ STOPS = [
     (sbm_of_counts, "cliques"),
     *product([analyses], LABELS),
     (votes, "many samples"),
+    (text_ids, "noisy"),
 ]
 
 
