@@ -1,6 +1,7 @@
 // Markov chains over the partitions of a graph, one to a warp.
 #include "sbm_bundles.cuh"
 #include "sbm_merge_split.cuh"
+#include "sbm_paper.cuh"
 
 namespace sbm {
 
@@ -11,6 +12,7 @@ struct Sweep {
   i64 bundle_steps;
   double merge_splits;  // on average
   i64 hasty_merges;
+  i64 most_arcs;
 };
 
 // One row a chain. A draw is taken after every `thin` sweeps.
@@ -28,7 +30,7 @@ struct Records {
 };
 
 DEVICE void run_sweep(Chain& chain, const Sweep& sweep, u64 key, Records& records) {
-  paper_steps(chain, sweep.paper_steps, random_bits(key, 0), records.paper);
+  paper_steps(chain, sweep.paper_steps, sweep.most_arcs, random_bits(key, 0), records.paper);
   neighbour_steps(chain, sweep.neighbour_steps, random_bits(key, 1), records.neighbour);
   for (i64 step = 0; step < sweep.bundle_steps && !chain.outgrown(); ++step) {
     bundle_step(chain, random_bits(random_bits(key, 2), step), records.bundle);

@@ -106,13 +106,10 @@ struct Chain {
   DEVICE void rearrange(i32 r, i32 s, Shifts shifts) {
     Warp::sync();
     const bool was_empty = size[s] == 0;
-    spread<-1>(r, shrinking, growing);
-    spread<-1>(s, shrinking, growing);
+    both(r, s, [&](i32 slot) { spread<-1>(slot, shrinking, growing); });
     shifts();
-    spread<1>(r, shrinking, growing);
-    spread<1>(s, shrinking, growing);
-    measure(r);
-    measure(s);
+    both(r, s, [&](i32 slot) { spread<1>(slot, shrinking, growing); });
+    measure(r, s);
     if (was_empty && size[s] > 0) ++k, widen();
     if (size[r] == 0) close(r);
   }
@@ -144,21 +141,9 @@ struct Chain {
     Warp::sync();
   }
 
-  // Computes a slot's `shrinking` and `growing` afresh.
-  DEVICE void measure(i32 r) {
-    const i32* edges = row(r);
-    const float ours = size[r];
-    Fixed down = 0, up = 0;
-    ROLLED for (i32 t = Warp::lane(); t < width; t += Warp::size) {
-      const u32 weight = (edges[t] + 1) & -i32(t != r);
-      down += u64(weight) * slope(ours, size[t]);
-      up += u64(weight) * slope(ours + 1, size[t]);
-    }
-    down = Warp::sum(down);
-    up = Warp::sum(up);
-    Warp::sync();
-    if (Warp::leads()) shrinking[r] = down, growing[r] = up;
-    Warp::sync();
+  // Computes two slots' `shrinking` and `growing` afresh.
+  DEVICE void measure(i32 r, i32 s) {
+    both(r, s, [&](i32 slot) { measure(slot); });
   }
 
   // The log posterior weight of the unlabelled partition.
@@ -180,6 +165,12 @@ struct Chain {
   }
 
  private:
+  // One copy of the code serves both slots.
+  template <class Work>
+  static DEVICE void both(i32 r, i32 s, Work work) {
+    ROLLED for (int second = 0; second < 2; ++second) work(second ? s : r);
+  }
+
   // x log((1 + p x y) / (1 + p (x - 1) y)). The factor x keeps it near 1 for groups of any size.
   DEVICE u32 slope(float x, float y) const {
     const float rise = density * y;
@@ -197,6 +188,22 @@ struct Chain {
       down[t] += SIGN * Fixed(u64(weight) * slope(theirs, ours));
       up[t] += SIGN * Fixed(u64(weight) * slope(theirs + 1, ours));
     }
+  }
+
+  DEVICE void measure(i32 r) {
+    const i32* edges = row(r);
+    const float ours = size[r];
+    Fixed down = 0, up = 0;
+    ROLLED for (i32 t = Warp::lane(); t < width; t += Warp::size) {
+      const u32 weight = (edges[t] + 1) & -i32(t != r);
+      down += u64(weight) * slope(ours, size[t]);
+      up += u64(weight) * slope(ours + 1, size[t]);
+    }
+    down = Warp::sum(down);
+    up = Warp::sum(up);
+    Warp::sync();
+    if (Warp::leads()) shrinking[r] = down, growing[r] = up;
+    Warp::sync();
   }
 
   DEVICE void close(i32 slot) {

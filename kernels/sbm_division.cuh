@@ -99,7 +99,7 @@ struct Division {
   DEVICE Fixed heat_bath(Pass pass, u64 key) {
     const i32 patience = pass == ROUGH ? smaller(chain.size[r], chain.size[s]) / 8 : 0;
     i32 age = 0;
-    const auto refresh = [&] { chain.measure(r), chain.measure(s), age = 0; };
+    const auto refresh = [&] { chain.measure(r, s), age = 0; };
     const auto try_step = [&](i64 member) {
       const i32 u = vertex(member), from = chain.label[u], to = other(from);
       const float log_odds =

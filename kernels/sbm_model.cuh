@@ -71,7 +71,7 @@ struct Model {
 
   // The log prior of k groups over that of k - 1, their sizes aside.
   DEVICE Fixed opening_term(i32 k) const {
-    return precise_log1p(1, k - 1) - precise_log1p(1, n_vertices - 3);
+    return log_factorial_change(k - 1, 1) - log_factorial_change(n_vertices - 3, 1);
   }
 };
 

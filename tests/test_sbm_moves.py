@@ -18,6 +18,7 @@ from gpucommunity.sbm._model import Bundles, build_model
 
 SWEEPS = {
     "paper": Sweep(paper_steps=7),
+    "paper, but for hubs": Sweep(paper_steps=14, bundle_steps=4, most_arcs=2),
     "neighbour": Sweep(neighbour_steps=7),
     "bundle": Sweep(bundle_steps=4),
     "merge-split": Sweep(merge_splits=1.5),
@@ -83,6 +84,15 @@ def test_each_move_samples_the_exact_posterior(graph, move, device):
     assert abs(counts / len(seen) - exact).sum() < 1.2 * noise
     k = partitions.max(axis=1)
     assert np.bincount(k, counts / len(seen)) == pytest.approx(np.bincount(k, exact), abs=0.008)
+
+
+def test_the_papers_step_passes_over_hubs(device):
+    model = model_of(example("karate", weighted=False), device)
+    is_hub = np.diff(to_host(model.adjacency.offsets)) > 9
+    apart = device.asarray(np.where(is_hub, np.cumsum(is_hub), 0), np.int32)[None]
+    trace = advance(model, Leg(8, Sweep(34, most_arcs=9), 10, 1, keeps_labels=True), apart)
+    assert trace.accepted.sum() > 0
+    assert all(len(set(row[is_hub])) == is_hub.sum() for row in to_host(trace.labels)[0])
 
 
 @pytest.mark.heavy

@@ -33,6 +33,8 @@ class Sweep(NamedTuple):
     merge_splits: float = 0
     hasty_merges: int = 0
     """Inexact, and so for warm-up only."""
+    most_arcs: int = 2**31
+    """The paper's step passes over a vertex that has more."""
 
 
 class Leg(NamedTuple):

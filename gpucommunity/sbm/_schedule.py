@@ -21,6 +21,9 @@ _ROUND_BUDGET = 5e5
 # What a sweep spends on these moves, as a share of its neighbour steps.
 _BUNDLE_SHARE = 0.75
 _SPLIT_SHARE = 0.3
+_LEAST_BUNDLE_COST = 32
+# The paper's step would spend nearly all its time on a hub that has a small group to itself.
+_HUB_FACTOR = 32
 
 
 def default_chains(n_samples: int) -> int:
@@ -50,6 +53,8 @@ def plan_sweep(model: Model, moves: Moves, labels: Array, *, exact: bool = True)
     bundle_steps = 0
     if bundles.n_bundles:
         bundle_cost = len(bundles.members) / bundles.n_bundles * cost / n + 2 * k
+        bundle_cost = max(bundle_cost, _LEAST_BUNDLE_COST)
         bundle_steps = min(math.ceil(_BUNDLE_SHARE * cost / bundle_cost), bundles.n_bundles)
     hasty_merges = 0 if exact else min(4 * k, cost // (20 * k))
-    return Sweep(n // 8 + 1, n, bundle_steps, _SPLIT_SHARE * cost / split_cost, hasty_merges)
+    merge_splits = _SPLIT_SHARE * cost / split_cost
+    return Sweep(n // 8 + 1, n, bundle_steps, merge_splits, hasty_merges, _HUB_FACTOR * cost // n)
