@@ -24,6 +24,7 @@ DEVICE i64 priority_of(float merit, i64 pair) {
 // With `relative`, a gain counts as a share of what blocks of those sizes could at most overlap.
 KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relative,
        const i64* first, const i64* second, i64 n_pairs, i64* overlaps, i64* priorities) {
+  const JoinCosts costs{terms, squares};
   for (i64 pair : Warp::items(n_pairs)) {
     i64 overlap = 0;
     for (i64 sample : Warp::share(table.n_samples)) {
@@ -32,7 +33,7 @@ KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relat
     overlap = Warp::sum(overlap);
     if (Warp::leads()) {
       const i64 a = table.sizes[first[pair]], b = table.sizes[second[pair]];
-      const double gain = overlap * terms.unit - terms.join_cost(a, b, squares);
+      const double gain = overlap * terms.unit - costs.of_joining(a, b);
       const double most = terms.log_binomial(a, b) * table.n_samples * terms.unit;
       overlaps[pair] = overlap;
       priorities[pair] = priority_of(relative && gain > 0 ? gain / most : gain, pair);
@@ -45,24 +46,32 @@ struct Placement {
   const Contingency& table;
   const ScoreTerms& terms;
   const i32* label;
-  i64 squares;
+  JoinCosts costs;
   i64 best_block = -1;
   double best_gain = 0;
 
-  DEVICE double overlap_with(i64 block, bool absent) const {
+  DEVICE i64 overlap_with(i64 block, bool absent, i64 first_sample, i64 last_sample) const {
     i64 overlap = 0;
-    for (i64 sample : Warp::share(table.n_samples)) {
+    for (i64 sample : Warp::share(first_sample, last_sample)) {
       overlap += terms.log_of(table.of(block, sample).count(label[sample]) + absent);
     }
-    return Warp::sum(overlap) * terms.unit;
+    return Warp::sum(overlap);
   }
 
+  // Gives up on a block once it could not win even with all of the remaining samples.
   DEVICE void consider(i64 block) {
-    const i64 size = table.sizes[block];
-    const double cost = terms.join_cost(size, 1, squares);
-    if (terms.log_of(size + 1) * table.n_samples * terms.unit - cost <= best_gain) return;
-    const double overlap = overlap_with(block, true);
-    if (overlap > 0 && overlap - cost > best_gain) best_block = block, best_gain = overlap - cost;
+    constexpr i64 SAMPLES_AT_ONCE = BLOCK_LANES == 1 ? 8 : 128;
+    const i64 size = table.sizes[block], most_each = terms.log_of(size + 1);
+    const double cost = costs.of_joining(size, 1);
+    i64 overlap = 0;
+    for (i64 first = 0, last; first < table.n_samples; first = last) {
+      const i64 most = overlap + most_each * (table.n_samples - first);
+      if (most * terms.unit - cost <= best_gain) return;
+      last = smaller(first + SAMPLES_AT_ONCE, table.n_samples);
+      overlap += overlap_with(block, true, first, last);
+    }
+    const double gain = overlap * terms.unit - cost;
+    if (overlap > 0 && gain > best_gain) best_block = block, best_gain = gain;
   }
 };
 
@@ -78,9 +87,9 @@ KERNEL(score_moves, Contingency table, ScoreTerms terms, i64 squares, const i32*
     const i64 vertex = vertices[item], home = block_of[vertex];
     const i32* label = labels + vertex * table.n_samples;
     const i64 others = table.sizes[home] - 1;
-    Placement place{table, terms, label, squares - 2 * others};
-    const double staying =
-        place.overlap_with(home, false) - terms.join_cost(others, 1, place.squares);
+    Placement place{table, terms, label, {terms, squares - 2 * others}};
+    const double staying = place.overlap_with(home, false, 0, table.n_samples) * terms.unit -
+                           place.costs.of_joining(others, 1);
     if (staying < margin) {
       place.best_block = n_blocks + vertex;
     } else {

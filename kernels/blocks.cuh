@@ -77,11 +77,17 @@ struct ScoreTerms {
     const i64 i = smaller(i64(larger(x, 0.0)), i64(coupling_steps) - 1);
     return coupling[i] + (x - i) * (coupling[i + 1] - coupling[i]);
   }
+};
 
-  // What joining blocks of sizes a and b costs, when the squared sizes sum to `squares` before.
-  DEVICE double join_cost(i64 a, i64 b, i64 squares) const {
-    return size_cost[a + b] - size_cost[a] - size_cost[b] + coupling_at(squares + 2 * a * b) -
-           coupling_at(squares);
+// What joining blocks of sizes a and b costs, when the squared sizes sum to `squares` before.
+struct JoinCosts {
+  const ScoreTerms& terms;
+  i64 squares;
+  double coupling = terms.coupling_at(squares);
+
+  DEVICE double of_joining(i64 a, i64 b) const {
+    return terms.size_cost[a + b] - terms.size_cost[a] - terms.size_cost[b] +
+           terms.coupling_at(squares + 2 * a * b) - coupling;
   }
 };
 

@@ -22,6 +22,19 @@ namespace consensus {
 
 constexpr i32 PAST_END = 0x7fffffff;
 
+// Adds each member's communities to its group's row of `overlaps`. A member is
+// `group << 32 | vertex`.
+KERNEL(count_overlaps, Lists of_vertex, const i64* members, i64 n_members, i64 n_communities,
+       i32* overlaps) {
+  for (i64 member : Warp::items(n_members)) {
+    const i32 vertex = members[member];
+    i32* row = overlaps + (members[member] >> 32) * n_communities;
+    for (i64 i : Warp::share(of_vertex.starts[vertex], of_vertex.starts[vertex + 1])) {
+      atomic_add(row + of_vertex.items[i], 1);
+    }
+  }
+}
+
 // `met` lists, in order, the communities that each group overlaps. A pair of groups has room for
 // both lists, and the cases that it does not need get no weight.
 KERNEL(list_merged_cases, Lists met, const i32* overlaps, const i64* group_sizes,
@@ -51,34 +64,34 @@ KERNEL(list_merged_cases, Lists met, const i32* overlaps, const i64* group_sizes
   }
 }
 
-// The first position from `at` on whose item is at least `wanted`, which is likely to be near.
-DEVICE i64 advance(const i32* items, i64 at, i64 end, i32 wanted) {
-  constexpr int STRIDE = 16;
-  for (i64 leap = STRIDE; at + STRIDE <= end && items[at + STRIDE - 1] < wanted;) {
-    while (at + leap > end || items[at + leap - 1] >= wanted) leap /= 2;
-    at += leap;
-    leap *= 2;
-  }
-  i32 below = 0;
-  for (i64 i = at; i < smaller(at + STRIDE, end); ++i) below += items[i] < wanted;
-  return at + below;
-}
-
+// `moves` lists each group's moves. A team takes a stretch of them, group by group, and notes in
+// its row of `cell_ends` where the cell of each of the group's communities ends. The notes on
+// earlier groups point before this group's cells, and so need no clearing.
 KERNEL(sum_move_terms, Lists met, Lists of_vertex, const double* counts, MoveTerms terms,
-       const i64* vertices, const i64* groups, i64 n_moves, double* sums) {
-  for (i64 move : Lane::items(n_moves)) {
-    const i64 vertex = vertices[move], group = groups[move], end = met.starts[group + 1];
-    const double* fresh = terms.fresh + terms.fresh_row[group];
-    double sum = 0;
-    i64 at = met.starts[group];
-    for (i64 i = of_vertex.starts[vertex]; i < of_vertex.starts[vertex + 1]; ++i) {
-      const i32 community = of_vertex.items[i];
-      at = advance(met.items, at, end, community);
-      sum += at < end && met.items[at] == community
-                 ? terms.known[at]
-                 : counts[community] * fresh[terms.fresh_column[community]];
+       Lists moves, const i64* vertices, const i64* groups, i64 n_moves, i32* cell_ends,
+       i64 n_teams, i64 n_communities, double* sums) {
+  for (i64 team : Warp::items(n_teams)) {
+    i32* cell_end = cell_ends + team * n_communities;
+    for (Span left = Span{0, n_moves}.part(team, n_teams); left.size() > 0;) {
+      const i64 group = groups[moves.items[left.first]], first_cell = met.starts[group];
+      const i64 last = smaller(moves.starts[group + 1], left.last);
+      const double* fresh = terms.fresh + terms.fresh_row[group];
+      for (i64 at : Warp::share(first_cell, met.starts[group + 1]))
+        cell_end[met.items[at]] = at + 1;
+      Warp::sync();
+      for (i64 at : Warp::share(left.first, last)) {
+        const i64 move = moves.items[at], vertex = vertices[move];
+        double sum = 0;
+        for (i64 i = of_vertex.starts[vertex]; i < of_vertex.starts[vertex + 1]; ++i) {
+          const i32 community = of_vertex.items[i], end = cell_end[community];
+          sum += end > first_cell ? terms.known[end - 1]
+                                  : counts[community] * fresh[terms.fresh_column[community]];
+        }
+        sums[move] = sum;
+      }
+      Warp::sync();
+      left.first = last;
     }
-    sums[move] = sum;
   }
 }
 

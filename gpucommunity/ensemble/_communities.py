@@ -65,6 +65,11 @@ class Communities:
         extend(ends=starts.copy(), items=lists.items)
         return lists
 
+    @property
+    def per_vertex(self) -> float:
+        """How many communities a vertex belongs to, on average."""
+        return len(self.of_vertex.items) / self.n_vertices
+
     @cached_property
     def members(self) -> Lists:
         """For each community, its vertices."""

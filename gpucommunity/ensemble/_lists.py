@@ -56,12 +56,18 @@ class Lists(NamedTuple):
 
 def in_chunks(starts: Array, device: Device) -> Iterator[slice]:
     """Yield ranges of lists whose items together make one batch."""
-    room = int(min(device.best_batch_bytes, device.usable_bytes())) // _BYTES_PER_ITEM
+    room = _batch_bytes(device) // _BYTES_PER_ITEM
     bounds, first = to_host(starts), 0
     while first < len(bounds) - 1:
         last = max(first + 1, int(np.searchsorted(bounds, bounds[first] + room, "right")) - 1)
         yield slice(first, last)
         first = last
+
+
+def scratch_rows(wanted: int, length: int, device: Device) -> Array:
+    """Return a row of int32 zeros for each team that shares some work: as many as fit, or one."""
+    n_rows = max(min(wanted, _batch_bytes(device) // (4 * length)), 1)
+    return device.xp.zeros((n_rows, length), device.xp.int32)
 
 
 def run_starts(values: Array, device: Device) -> Array:
@@ -77,7 +83,13 @@ def sum_counts(counts: Array, starts: Array, device: Device) -> Array:
 
 
 def least_in_runs(groups: Array, values: Array, device: Device) -> Array:
-    """Return the position of the least value in each run of sorted groups; of ties, the first."""
-    order = device.xp.argsort(values, kind="stable")
-    order = order[device.xp.argsort(groups[order], kind="stable")]
-    return order[run_starts(groups, device)[:-1]]
+    """Return the position of the least float in each run of sorted groups; of ties, the first."""
+    xp = device.xp
+    least = xp.full(int(groups[-1]) + 1 if len(groups) else 0, np.inf)
+    xp.minimum.at(least, groups, values)
+    ties = xp.flatnonzero(values == least[groups])
+    return ties[run_starts(groups[ties], device)[:-1]]
+
+
+def _batch_bytes(device: Device) -> int:
+    return int(min(device.best_batch_bytes, device.usable_bytes()))

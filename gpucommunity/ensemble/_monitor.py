@@ -11,7 +11,7 @@ from ..backend import Array, Device, Frame, progress_bar, to_host
 from ..errors import InputError
 from ..options import check_count
 from ._entropy import DistinctRows, distinct_rows
-from ._lists import least_in_runs, run_starts, sum_counts
+from ._lists import least_in_runs, run_starts, scratch_rows, sum_counts
 from ._overlaps import community_sizes, overlaps
 from .consensus import Consensus
 
@@ -22,6 +22,7 @@ SomeEnsemble = TypeVar("SomeEnsemble", bound="Ensemble")
 
 _FEWEST_RELIABLE_SAMPLES = 10
 _BYTES_PER_LABEL = 48
+_LANES_PER_BLOCK = 128
 
 
 def monitor(
@@ -178,30 +179,27 @@ class _Cells:
     def gains(self, shown: Array, vertices: Array) -> Array:
         """Return the cut in entropy from watching each vertex next, in fixed point."""
         device, xp = self._device, self._device.xp
-        n_outcomes = int(shown.max()) + 1
-
-        def split_by(batch: range) -> Array:
-            sums = xp.empty(len(batch), xp.int64)
-            device.launch(
-                "split_cells",
-                device.blocks(len(batch), steps=4 * len(self._rows)),
-                shown=shown,
-                n_partitions=len(self._rows),
-                vertices=vertices[batch.start : batch.stop],
-                n_vertices=len(batch),
-                rows=self._rows,
-                counts=self._counts,
-                cell_starts=self._starts,
-                n_cells=len(self._starts) - 1,
-                x_log_x=self._x_log_x,
-                tallies=xp.zeros((len(batch), n_outcomes), xp.int32),
-                n_outcomes=n_outcomes,
-                sums=sums,
-            )
-            return sums
-
-        batches = device.in_batches(len(vertices), 4 * n_outcomes, split_by, "watching a vertex")
-        return self._total - xp.concatenate([sums for _, sums in batches])
+        wanted = min(len(vertices), _LANES_PER_BLOCK * device.concurrent_blocks)
+        tallies = scratch_rows(wanted, int(shown.max()) + 1, device)
+        sums = xp.empty(len(vertices), xp.int64)
+        device.launch(
+            "split_cells",
+            device.blocks(len(tallies), steps=4 * len(self._rows) * len(vertices) / len(tallies)),
+            shown=shown,
+            n_partitions=len(self._rows),
+            vertices=vertices,
+            n_vertices=len(vertices),
+            rows=self._rows,
+            counts=self._counts,
+            cell_starts=self._starts,
+            n_cells=len(self._starts) - 1,
+            x_log_x=self._x_log_x,
+            tallies=tallies,
+            n_tallies=len(tallies),
+            n_outcomes=tallies.shape[1],
+            sums=sums,
+        )
+        return self._total - sums
 
 
 def _observations(ensemble: "Ensemble", reference: Array, samples: Array, vertices: Array) -> Array:

@@ -21,7 +21,12 @@ def overlaps(partitions: Array, reference: Array, device: Device) -> Overlaps:
     cells = xp.arange(len(partitions), dtype=xp.int64)[:, None] * n_communities + partitions
     cells *= n_references
     cells += reference
-    cells, sizes = xp.unique(cells, return_counts=True)
+    if n_communities * n_references <= partitions.shape[1]:
+        table = device.bincount(cells.ravel())
+        cells = xp.flatnonzero(table > 0)
+        sizes = table[cells]
+    else:
+        cells, sizes = xp.unique(cells, return_counts=True)
     groups = cells // n_references
     return Overlaps(groups // n_communities, groups % n_communities, cells % n_references, sizes)
 

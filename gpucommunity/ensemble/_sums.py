@@ -2,13 +2,16 @@
 
 from ..backend import Array, Device
 
+_LONGEST_FOR_A_LANE = 512  # as in kernels/sums.cu
+
 
 def sum_runs(values: Array, starts: Array, device: Device) -> Array:
     """Return the sum of `values[starts[i]:starts[i + 1]]` for each i."""
     sums = device.xp.empty(len(starts) - 1, device.xp.float64)
+    length = len(values) / max(len(sums), 1)
     device.launch(
         "sum_runs",
-        device.blocks(len(sums), steps=len(values) / max(len(sums), 1)),
+        device.blocks(len(sums), lanes=128 if length > _LONGEST_FOR_A_LANE else 1, steps=length),
         values=values,
         starts=starts,
         n_runs=len(sums),

@@ -14,7 +14,7 @@ def refine(tables: Tables, division: Division, tolerance: float) -> tuple[Divisi
     """Move vertices until a sweep adds under `tolerance`. Return the blocks, with their score."""
     xp = tables.device.xp
     information = _information(tables, division)
-    vertices = xp.arange(len(division.block_of))
+    vertices = division.members  # block by block, so that a block's table stays in the cache
     for _ in range(_MOST_SWEEPS):
         targets, gains = _best_moves(tables, division, vertices)
         movers = xp.flatnonzero(gains > _ROUNDING)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ...backend import Array
+from ...backend import Array, to_host
 from ...errors import InputError
 from ...modularity import running_starts
 from .._communities import Communities
 from .._lists import Lists, in_chunks, run_starts
 from .._sums import sum_runs
+
+_CELLS_PER_ITEM = 8  # a full table this sparse is still quicker than sorting
 
 Cost: TypeAlias = Callable[[Array, Array, Array], Array]
 """What one vertex costs in one sample, given the size of its community in the consensus, the size
@@ -65,16 +67,16 @@ class Objective:
         Groups are counted from the start of each range.
         """
         device, xp = self.communities.device, self.communities.device.xp
-        of_vertex = self.communities.of_vertex
-        work = running_starts(of_vertex.lengths[groups.items], device)[groups.starts]
+        lengths = self.communities.of_vertex.lengths
+        work = to_host(running_starts(lengths[groups.items], device)[groups.starts])
         for chunk in in_chunks(work, device):
             chosen = xp.arange(chunk.start, chunk.stop, dtype=xp.int32)
             members = groups.tagged(chosen, chosen - chunk.start, device)
-            owners = (members >> 32).astype(xp.int32)
-            cells = of_vertex.tagged(members.astype(xp.int32), owners, device)
-            cells.sort()
-            starts = run_starts(cells, device)
-            yield chunk, cells[starts[:-1]], xp.diff(starts).astype(xp.int32)
+            n_items = work[chunk.stop] - work[chunk.start]
+            if len(chosen) * len(self.communities) <= _CELLS_PER_ITEM * n_items:
+                yield chunk, *_count_in_table(self.communities, members, len(chosen))
+            else:
+                yield chunk, *_count_by_sorting(self.communities, members)
 
     def price_groups(self, groups: Lists) -> Array:
         """Return the cost of each list of vertices."""
@@ -100,3 +102,28 @@ class Objective:
         possible &= size + sample_size - overlap <= self.communities.n_vertices
         cases = [xp.where(possible, column, 1.0) for column in (size, sample_size, overlap)]
         return possible * overlap * self.cost(*cases)
+
+
+def _count_in_table(communities: Communities, members: Array, n_groups: int) -> tuple[Array, Array]:
+    device, xp, width = communities.device, communities.device.xp, len(communities)
+    overlaps = xp.zeros(n_groups * width, xp.int32)
+    device.launch(
+        "count_overlaps",
+        device.blocks(len(members), lanes=32, steps=communities.per_vertex),
+        of_vertex=communities.of_vertex,
+        members=members,
+        n_members=len(members),
+        n_communities=width,
+        overlaps=overlaps,
+    )
+    filled = xp.flatnonzero(overlaps > 0)
+    return filled + filled // width * (2**32 - width), overlaps[filled]
+
+
+def _count_by_sorting(communities: Communities, members: Array) -> tuple[Array, Array]:
+    device, xp = communities.device, communities.device.xp
+    vertices, groups = members.astype(xp.int32), (members >> 32).astype(xp.int32)
+    cells = communities.of_vertex.tagged(vertices, groups, device)
+    cells.sort()
+    starts = run_starts(cells, device)
+    return cells[starts[:-1]], xp.diff(starts).astype(xp.int32)

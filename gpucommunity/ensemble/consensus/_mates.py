@@ -6,7 +6,7 @@ import numpy as np
 
 from ...backend import Array
 from .._communities import Communities
-from .._lists import run_starts, sum_counts
+from .._lists import least_in_runs, run_starts, sum_counts
 from .._together import count_together
 
 _DRAWS = 6
@@ -37,12 +37,13 @@ class Mates:
         )
         order = xp.argsort(ballots)
         starts = run_starts(ballots[order], device)
-        votes = sum_counts(votes[order], starts, device)
-        ballots = ballots[order[starts[:-1]]][xp.argsort(-votes, kind="stable")]
-        ballots = ballots[xp.argsort(ballots >> 32, kind="stable")]
-        voters, targets = ballots >> 32, ballots & 0xFFFFFFFF
-        top = xp.arange(len(voters)) - xp.searchsorted(voters, voters) < _TARGETS_EACH
-        return voters[top], targets[top]
+        ranks = -sum_counts(votes[order], starts, device).astype(xp.float64)
+        ballots = ballots[order[starts[:-1]]]
+        voters = ballots >> 32
+        for _ in range(_TARGETS_EACH):
+            ranks[least_in_runs(voters, ranks, device)] = np.inf
+        top = ranks == np.inf
+        return voters[top], ballots[top] & 0xFFFFFFFF
 
     def _draw(self) -> tuple[Array, Array]:
         """Return pairs of vertices that share a community in one of a few samples."""

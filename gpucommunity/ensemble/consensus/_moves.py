@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 from ...backend import Array
-from .._lists import least_in_runs
+from .._lists import Lists, least_in_runs, scratch_rows
 from .._sums import sum_runs
 from ._candidate import Candidate
+
+_MOVES_PER_TEAM = 32
+_TEAMS_PER_BLOCK = 4
 
 
 class MoveTerms(NamedTuple):
@@ -21,9 +24,9 @@ class MoveTerms(NamedTuple):
 
 def price_moves(candidate: Candidate, vertices: Array, targets: Array) -> Array:
     """Return the change in cost from moving each vertex, alone, to another group."""
-    movers, mover = candidate.device.xp.unique(vertices, return_inverse=True)
-    leaving = _price_resizing(candidate, movers, candidate.labels[movers], -1)
-    return leaving[mover] + _price_resizing(candidate, vertices, targets, 1)
+    everyone = candidate.device.xp.arange(len(candidate.labels))
+    leaving = _price_resizing(candidate, everyone, candidate.labels, -1)
+    return leaving[vertices] + _price_resizing(candidate, vertices, targets, 1)
 
 
 def move_at_once(candidate: Candidate, vertices: Array, targets: Array) -> Candidate:
@@ -65,23 +68,26 @@ def _price_resizing(candidate: Candidate, vertices: Array, groups: Array, step: 
         fresh_row=row * len(sample_sizes),
         fresh_column=column,
     )
-    # A group's moves run together, while its cells are in the cache.
-    order = xp.argsort(groups, kind="stable")
-    sums = xp.empty(len(order), xp.float64)
+    n_moves = len(groups)
+    by_group = xp.sort(groups.astype(xp.int64) << 32 | xp.arange(n_moves))
+    wanted = min(n_moves // _MOVES_PER_TEAM, _TEAMS_PER_BLOCK * device.concurrent_blocks)
+    cell_ends = scratch_rows(wanted, len(communities), device)
+    steps = 2 * communities.per_vertex * n_moves / len(cell_ends)
+    sums = xp.empty(n_moves, xp.float64)
     device.launch(
         "sum_move_terms",
-        device.blocks(
-            len(order), steps=8 * len(communities.of_vertex.items) / len(candidate.labels)
-        ),
+        device.blocks(len(cell_ends), lanes=32, steps=steps),
         met=candidate.met,
         of_vertex=communities.of_vertex,
         counts=communities.counts,
         terms=terms,
-        vertices=vertices[order],
-        groups=groups[order],
-        n_moves=len(order),
+        moves=Lists.from_tagged(by_group, candidate.k + 1, device),
+        vertices=vertices,
+        groups=groups,
+        n_moves=n_moves,
+        cell_ends=cell_ends,
+        n_teams=len(cell_ends),
+        n_communities=len(communities),
         sums=sums,
     )
-    changes = (sum_runs(resized, candidate.met.starts, device) - candidate.costs)[groups]
-    changes[order] += sums
-    return changes
+    return (sum_runs(resized, candidate.met.starts, device) - candidate.costs)[groups] + sums

@@ -1,5 +1,8 @@
 """The search for the partition of least expected cost."""
 
+from collections.abc import Callable
+from operator import itemgetter
+
 import numpy as np
 
 from ...backend import Array, progress_bar
@@ -16,7 +19,8 @@ _LOOKUPS_PER_MOVE = 8
 _ROUNDS = 10
 _MOST_GREEDY_VERTICES = 500
 _PANEL_SAMPLES = 64
-_SETTLED_GAIN = 1e-5
+_SETTLED_GAIN, _PROMISING_GAIN = 1e-5, 1e-3
+_FAST_GROWTH = 0.05
 _MOST_MERGE_ROUNDS = 32
 """A large group takes in one lone vertex a round by merges, and all of them at once by moves."""
 
@@ -38,42 +42,54 @@ def least_cost(
         if not _can_merge_greedily(everyone):
             panel = objective.among(rng.permutation(everyone.n_samples)[:_PANEL_SAMPLES])
         mates = Mates(panel.communities, rng)
-        finalists = []
+        trials = []
         for labels in [xp.arange(n_vertices), member, *starts]:
-            finalists.append(_improve(Candidate.of(panel, labels), mates).labels)
+            trial = _improve(Candidate.of(panel, labels), mates, _promises)
+            trials.append((trial.total, trial.labels))
             advance(1)
+        leader, *others = (labels for _, labels in sorted(trials, key=itemgetter(0)))
+        if panel is not objective:
+            leader = _improve(Candidate.of(panel, leader), mates, _gained).labels
         # What gained before a panel may have lost before the whole ensemble.
-        finalists += [member, *starts]
+        finalists = leader, *others, member, *starts
         best = min((Candidate.of(objective, labels) for labels in finalists), key=lambda c: c.total)
-        best = _improve(best, mates)
+        best = _improve(best, mates, _gained)
         advance(1)
     return best
 
 
-def _improve(candidate: Candidate, mates: Mates) -> Candidate:
-    """Merge groups and move vertices, in turn, until neither gains."""
+def _improve(
+    candidate: Candidate, mates: Mates, goes_on: Callable[[Candidate, Candidate], bool]
+) -> Candidate:
+    """Merge groups and move vertices, in turn, until neither changes enough."""
 
     def until_moved(start: Candidate) -> Candidate:
-        while _gained(start, result := _move(start, mates)):
+        while goes_on(start, result := _move(start, mates)):
             start = result
         return result
 
     def until_merged(start: Candidate) -> Candidate:
         for _ in range(_MOST_MERGE_ROUNDS):
-            if not _gained(start, result := _merge(start, mates)):
+            if not goes_on(start, result := _merge(start, mates)):
                 break
             start = result
         return result
 
     candidate = until_moved(until_merged(candidate))
-    while _gained(candidate, merged := until_merged(candidate)):
+    while goes_on(candidate, merged := until_merged(candidate)):
         candidate = until_moved(merged)
     return merged
 
 
-def _gained(before: Candidate, after: Candidate) -> bool:
-    slack = 0 if _can_try_every_move(before) else _SETTLED_GAIN * abs(before.total)
+def _gained(before: Candidate, after: Candidate, share: float = _SETTLED_GAIN) -> bool:
+    slack = 0 if _can_try_every_move(before) else share * abs(before.total)
     return after.total < before.total - slack
+
+
+def _promises(before: Candidate, after: Candidate) -> bool:
+    """Whether a start is still on its way. Small groups gain little at first, but grow fast."""
+    is_growing = after.k < (1 - _FAST_GROWTH) * before.k
+    return _gained(before, after, _SETTLED_GAIN if is_growing else _PROMISING_GAIN)
 
 
 def _merge(candidate: Candidate, mates: Mates) -> Candidate:
