@@ -1,34 +1,34 @@
-"""Time `Ensemble.blocks`, and compare its information with that of a plain greedy merge.
+"""Time `Ensemble.blocks`, beside a plain greedy merge or the groups that made the samples."""
 
-python benchmarks/blocks.py [--vertices N] [--samples S] [--device D] [EDGE_FILE ...]
-"""
-
-import argparse
 import runpy
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import timed
+from analyses import noisy_runs
+from graphs import correlations, road_grid
+from timing import beside_target, common_options, timed
 
-from gpucommunity import Ensemble
-from gpucommunity.backend import select_device
-from gpucommunity.ensemble import LouvainRuns, exponential_noise, louvain_ensemble
-from gpucommunity.graph import as_graph, datasets
+from gpucommunity import Ensemble, datasets, reduced_mutual_information
+from gpucommunity.backend import to_host
+from gpucommunity.graph import as_graph
 
 PlainScore = runpy.run_path(str(Path(__file__).parents[1] / "tests/plain_blocks.py"))["PlainScore"]
-LARGEST_FOR_PLAIN_GREEDY = 1500
+LARGEST_FOR_PLAIN_GREEDY = 1000
+SAMPLES = 32
+MADE_UP = {  # vertices, samples and the shares of strays and of lone vertices
+    "groups of 100": (100_000, SAMPLES, 0.1, 0),
+    "half alone": (100_000, SAMPLES, 0.1, 0.5),
+    "no structure": (100_000, SAMPLES, 1, 0),
+    "many samples": (10_000, 1000, 0.1, 0),
+}
+FULL_SIZE = 100_000, 1000, 0.1, 0
 
 
-def noisy_runs(graph, n_samples, device):
-    runs = LouvainRuns(key=0, draw=exponential_noise)
-    return louvain_ensemble(as_graph(graph), runs, n_samples, select_device(device))
-
-
-def made_up(n_vertices, n_samples, *, group_size, strays, alone=0.0):
-    """Labels that join groups three at a time, with a share of strays and of lone vertices."""
+def made_up(n_vertices, n_samples, strays, alone):
+    """Return labels that join groups of 100 three at a time, and those groups."""
     rng = np.random.default_rng(0)
-    groups = rng.permutation(n_vertices) // group_size
+    groups = rng.permutation(n_vertices) // 100
     n_groups = groups.max() + 1
     lone = np.flatnonzero(groups < alone * n_groups)
     labels = np.empty((n_samples, n_vertices), np.int32)
@@ -37,47 +37,59 @@ def made_up(n_vertices, n_samples, *, group_size, strays, alone=0.0):
         stray = rng.random(n_vertices) < strays
         row[stray] = rng.choice(row, stray.sum())
         row[lone] = n_groups + np.arange(len(lone))
-    return labels
+    groups[lone] = labels[0, lone]
+    return labels, groups
 
 
-def ensembles(options):
-    n, samples, device = options.vertices, options.samples, options.device
-    for name in ("karate", "lesmis"):
-        yield name, noisy_runs(datasets.example(name), samples, device)
-    yield "lesmis", noisy_runs(datasets.example("lesmis"), 10_000, device)
-    for path in options.files:
-        yield path.stem, noisy_runs(path, samples, device)
-    yield "messages", noisy_runs(datasets.messages(15_000).edges.iloc[:, :2], samples, device)
-    yield "random graph", noisy_runs(datasets.planted(15_000, mixing=1).edges, samples, device)
-    for name, shape in {
-        "groups of 100": {"group_size": 100, "strays": 0.1},
-        "half alone": {"group_size": 100, "strays": 0.1, "alone": 0.5},
-        "no structure": {"group_size": 100, "strays": 1},
-    }.items():
-        yield name, Ensemble.from_labels(made_up(n, samples, **shape), device=device)
+def graphs(folder):
+    """Yield each graph with its name and a number of samples."""
+    yield "karate", datasets.example("karate"), SAMPLES
+    yield "lesmis", datasets.example("lesmis"), SAMPLES
+    yield "lesmis", datasets.example("lesmis"), 10_000
+    for name in ("football", "email-Eu-core") if folder else ():
+        yield name, folder / f"{name}.csv", SAMPLES
+    yield "complete", correlations(500).edges, SAMPLES
+    yield "messages", datasets.messages(15_000).edges.iloc[:, :2], SAMPLES
+    yield "random graph", datasets.planted(15_000, mixing=1).edges, SAMPLES
+    yield "R-MAT", datasets.rmat(15), SAMPLES
+    yield "road grid", road_grid(300), SAMPLES
+
+
+def measure(name, ensemble, groups=None):
+    blocks, seconds, _ = timed(partial(ensemble.blocks, progress=False))
+    labels, rival = to_host(ensemble.partitions), ""
+    if groups is not None:
+        score = partial(reduced_mutual_information, labels, groups, device=ensemble.device.name)
+        rival = "the groups have {:.3f}, scored in {:.2f} s".format(*timed(score))
+    elif ensemble.n_vertices <= LARGEST_FOR_PLAIN_GREEDY:
+        plain = PlainScore(labels)
+        found, plain_seconds, _ = timed(plain.greedy)
+        rival = f"plain greedy has {plain.information(found):.3f}, in {plain_seconds:.2f} s"
+    print(
+        f"{name:14} {ensemble.n_vertices:9,} {ensemble.n_samples:7,} {seconds:8.3f} "
+        f"{blocks.n_blocks:7,} {blocks.information:6.3f}  {rival}".rstrip(),
+        flush=True,
+    )
+    return seconds
+
+
+def measure_made_up(name, shape, device):
+    labels, groups = made_up(*shape)
+    return measure(name, Ensemble.from_labels(labels, device=device), groups)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--vertices", type=int, default=100_000)
-    parser.add_argument("--samples", type=int, default=32)
-    parser.add_argument("--device", default="auto")
-    options = parser.parse_args()
-    Ensemble.from_labels(made_up(500, 4, group_size=5, strays=0.1), device=options.device).blocks()
+    options = common_options(__doc__).parse_args()
+    Ensemble.from_labels(made_up(500, 4, 0.3, 0)[0], device=options.device).blocks()
 
-    print("ensemble            vertices samples  blocks   nats  seconds    CPU s  of greedy")
-    for name, ensemble in ensembles(options):
-        blocks, wall, cpu = timed(partial(ensemble.blocks, progress=False))
-        share = ""
-        if ensemble.n_vertices <= LARGEST_FOR_PLAIN_GREEDY:
-            plain = PlainScore(ensemble.labels)
-            share = f"{blocks.information / plain.information(plain.greedy()):.2%}"
-        print(
-            f"{name:18.18} {ensemble.n_vertices:9,} {ensemble.n_samples:7,} {blocks.n_blocks:7,} "
-            f"{blocks.information:6.3f} {wall:8.3f} {cpu:8.3f} {share:>10}",
-            flush=True,
-        )
+    print("ensemble        vertices samples  seconds  blocks   nats")
+    for name, graph, n_samples in graphs(options.data):
+        measure(name, noisy_runs(as_graph(graph), n_samples, options.device))
+    for name, shape in MADE_UP.items():
+        measure_made_up(name, shape, options.device)
+    if options.full:
+        seconds = measure_made_up("full size", FULL_SIZE, options.device)
+        beside_target("Blocks at full size", seconds, 10)
 
 
 if __name__ == "__main__":

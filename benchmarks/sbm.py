@@ -1,143 +1,149 @@
 """Time the block-model sampler, with the quality of its answer beside every rate.
 
-python benchmarks/sbm.py [--device D] [--vertices N ...] [--graph-tool PYTHON [--peer-fit]]
-
-PYTHON is an interpreter that has graph-tool. Its model has other priors, so compare its rates and
-its recovery of planted groups with ours, and not its numbers of groups.
+graph-tool's model has other priors, so compare its rates and its recovery of planted groups with
+ours, and not its numbers of groups.
 """
 
-import argparse
-import json
-import subprocess
-import tempfile
 from functools import partial
-from pathlib import Path
 
+import graph_tool_peer
 import numpy as np
 from arviz_stats.base import array_stats
+from graphs import correlations, road_grid, table
 from sklearn.metrics import adjusted_mutual_info_score
-from timing import timed
+from timing import beside_target, common_options, timed
 
-from gpucommunity import sample_sbm
+from gpucommunity import datasets, read_graph, sample_sbm
 from gpucommunity.backend import select_device, to_host
-from gpucommunity.graph import datasets, read_graph
 from gpucommunity.sbm._chains import Leg, Sweep, advance
 from gpucommunity.sbm._model import build_model
 
 LESMIS_K = {5: 0.20, 6: 0.65, 7: 0.13}
-PEER = """
-import json, sys, time
-import graph_tool.all as gt, numpy as np
-
-clocks = lambda: np.array([time.perf_counter(), time.process_time()])
-graph = gt.Graph(directed=False)
-graph.add_edge_list(np.load(sys.argv[1]))
-gt.seed_rng(1)
-started = clocks()
-state = gt.minimize_blockmodel_dl(graph)
-answer = {"seconds": (clocks() - started).tolist(), "labels": state.get_blocks().a.tolist()}
-if sys.argv[2] == "sweep":
-    steps, scores, spent = 0, [], 0
-    for _ in range(500):
-        started = clocks()
-        steps += state.mcmc_sweep(niter=100)[1]
-        spent += clocks() - started
-        scores.append(state.entropy())
-    answer = {"steps": steps, "scores": scores, "seconds": spent.tolist()}
-print(json.dumps(answer))
-"""
+LESMIS_SAMPLES = 10_000
+CHAINS_A_BLOCK = {"cpu": 4, "gpu": 16}
+DRAWS = {"cpu": 500, "gpu": 100}
+SWEEPS_A_DRAW = 100
+PLANTED = [(10**4, 20, 1), (10**5, 100, None)]  # vertices, groups and an H100's seconds
+PLANTED_IN_FULL = [(10**6, 100, 60)]
+LARGEST_FOR_PEER = 10**4
+RUNS = {
+    "warmup=10": {"n_samples": 1, "warmup": 10, "thin": 1},
+    "1 sample": {"n_samples": 1},
+    "100 samples": {"n_samples": 100},
+}
 
 
-def run_peer(python, graph, task):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "edges.npy"
-        np.save(path, np.column_stack(graph.edge_list(select_device("cpu"))[:2]))
-        return json.loads(subprocess.check_output([python, "-c", PEER, path, task]))
+def ends_of(graph):
+    return np.column_stack(graph.edge_list(select_device("cpu"))[:2])
 
 
 def k_error(k):
     return max(abs(np.mean(k == value) - share) for value, share in LESMIS_K.items())
 
 
-def single_steps(device, peer):
+def single_steps(device, options):
     """One kind of step alone, on chains that are already warm and enough to fill the device."""
     graph = datasets.example("lesmis", weighted=False)
     n, model = graph.n_vertices, build_model(graph, "ignore", device)
-    chains = device.concurrent_blocks * (16 if device.name == "gpu" else 4)
-    start = sample_sbm(
-        graph, n_samples=chains, chains=chains, thin=1, device=device.name
-    ).partitions
-    n_draws = 100 if device.name == "gpu" else 500
+    chains = device.concurrent_blocks * CHAINS_A_BLOCK[device.name]
+    warm = sample_sbm(graph, n_samples=chains, chains=chains, thin=1, device=device.name)
     print(f"Les Miserables, {chains:,} chains; a step may propose no change")
-    print("step          M steps/s  a CPU second  M changes tried/s  score ESS/s  P(k) error")
+    print("step          M steps/s  M changes tried/s  score ESS/s  P(k) error")
+    rates = {}
     for name, sweep in {"neighbour": Sweep(neighbour_steps=n), "paper": Sweep(n)}.items():
-        leg = Leg(key=0, sweep=sweep, n_draws=n_draws, thin=100)
-        trace, wall, cpu = timed(partial(advance, model, leg, start))
-        steps, ess = chains * leg.n_sweeps * n / 1e6, array_stats.ess(trace.score)
+        leg = Leg(key=0, sweep=sweep, n_draws=DRAWS[device.name], thin=SWEEPS_A_DRAW)
+        trace, seconds, _ = timed(partial(advance, model, leg, warm.partitions))
+        rates[name] = chains * leg.n_sweeps * n / seconds
         print(
-            f"{name:12} {steps / wall:10.1f} {steps / cpu:13.1f} "
-            f"{trace.proposed.sum() / wall / 1e6:18.1f} {ess / wall:12.0f} {k_error(trace.k):11.3f}"
+            f"{name:12} {rates[name] / 1e6:10.1f} {trace.proposed.sum() / seconds / 1e6:18.1f} "
+            f"{array_stats.ess(trace.score) / seconds:12.0f} {k_error(trace.k):11.3f}"
         )
-    if peer:
-        run = run_peer(peer, graph, "sweep")
-        steps, (wall, cpu) = run["steps"] / 1e6, run["seconds"]
-        ess = array_stats.ess(np.array([run["scores"]]))
-        print(f"{'graph-tool':12} {steps / wall:10.1f} {steps / cpu:13.1f} {ess / wall:31.0f}")
+    if options.graph_tool:
+        run = graph_tool_peer.ask(options.graph_tool, graph_tool_peer.sweep, ends_of(graph))
+        (steps, scores), seconds = run
+        ess = array_stats.ess(np.array([scores]))
+        print(f"{'graph-tool':12} {steps / seconds / 1e6:10.1f} {ess / seconds:31.0f}")
+    if options.full:
+        for name, rate in rates.items():
+            beside_target(f"10^10 {name} steps", 1e10 / rate, 1)
 
 
-def whole_calls(device):
+def whole_calls(device, options):
     graph = datasets.example("lesmis")
-    print("\nLes Miserables, 10,000 samples at the defaults")
-    print("moves   seconds  CPU s  R-hat  ESS/s  P(k) error  blocks  seconds more")
+    print(f"\nLes Miserables, {LESMIS_SAMPLES:,} samples at the defaults")
+    print("moves   seconds  R-hat  ESS/s  P(k) error  blocks  seconds more")
+    totals = {}
     for moves in ("full", "paper"):
-        ensemble, wall, cpu = timed(
-            partial(sample_sbm, graph, n_samples=10_000, moves=moves, device=device.name)
+        ensemble, seconds, _ = timed(
+            partial(sample_sbm, graph, n_samples=LESMIS_SAMPLES, moves=moves, device=device.name)
         )
         blocks, more, _ = timed(ensemble.blocks)
-        checks = ensemble.diagnostics
+        checks, totals[moves] = ensemble.diagnostics, seconds + more
         print(
-            f"{moves:6} {wall:8.2f} {cpu:6.2f} {checks.r_hat:6.2f} {checks.ess / wall:6.0f} "
-            f"{k_error(ensemble.samples.k):11.3f} {blocks.vertices.block.nunique():7} {more:13.2f}"
+            f"{moves:6} {seconds:8.2f} {checks.r_hat:6.2f} {checks.ess / seconds:6.0f} "
+            f"{k_error(to_host(ensemble.statistics['k'])):11.3f} {blocks.n_blocks:7} {more:13.2f}"
         )
+    if options.full:
+        beside_target("From the graph to its blocks", totals["full"], 0.5)
 
 
-def planted_groups(device, n, peer):
-    n_groups = 20 if n <= 10_000 else 100
+def planted_groups(n, n_groups, target, device, options):
     edges, truth = datasets.planted(n, group_size=n // n_groups, mixing=0.25)
     graph = read_graph(edges, vertices=truth.vertex, device=device.name)
 
-    def report(n_samples, wall, cpu, labels, rest):
+    def report(name, labels, seconds):
         found, ami = len(np.unique(labels)), adjusted_mutual_info_score(truth.group, labels)
-        print(f"{n:8} {n_groups:7} {n_samples:8} {wall:8.2f} {cpu:7.2f} {found:6} {ami:6.3f}", rest)
-
-    for n_samples in (1, 100) if n <= 100_000 else (1,):
-        ensemble, wall, cpu = timed(
-            partial(sample_sbm, graph, n_samples=n_samples, thin=2, device=device.name)
+        aim = f"  (target on an H100: AMI 0.99 in {target} s)" if options.full and target else ""
+        print(
+            f"{n:9,} {n_groups:6}  {name:12} {seconds:7.2f} {found:6} {ami:6.3f}{aim}", flush=True
         )
-        checks = ensemble.diagnostics
-        mixing = f"{checks.r_hat:6.2f} {checks.ess / wall:6.1f}" if n_samples > 1 else ""
-        report(n_samples, wall, cpu, to_host(ensemble.partitions[0]), mixing)
-    if peer and n <= 10_000:
-        run = run_peer(peer, graph, "fit")
-        report(1, *run["seconds"], run["labels"], "graph-tool")
+
+    for name, run in RUNS.items():
+        if run["n_samples"] * n <= 10**7:
+            ensemble, seconds, _ = timed(partial(sample_sbm, graph, **run, device=device.name))
+            report(name, to_host(ensemble.partitions[0]), seconds)
+    if options.graph_tool and options.full and n <= LARGEST_FOR_PEER:
+        run = graph_tool_peer.ask(options.graph_tool, graph_tool_peer.fit, ends_of(graph))
+        report("graph-tool", *run)
+
+
+def other_graphs():
+    rows = np.arange(100_000)
+    return {
+        "R-MAT": datasets.rmat(14),
+        "road grid": road_grid(200),
+        "complete": correlations(500).edges,
+        "star": table(0, rows + 1),
+        "two hubs": table(rows % 2, rows // 2 + 2),
+        "matching": table(2 * rows, 2 * rows + 1),
+    }
+
+
+def other_shapes(device):
+    print("\nOther shapes, 32 samples")
+    print("graph          edges  seconds  groups  chains' AMI")
+    for name, edges in other_graphs().items():
+        graph = read_graph(edges, device=device.name)
+        ensemble, seconds, _ = timed(partial(sample_sbm, graph, n_samples=32, device=device.name))
+        k, agreement = np.median(to_host(ensemble.statistics["k"])), ensemble.diagnostics.agreement
+        print(f"{name:10} {graph.n_edges:9,} {seconds:8.2f} {k:7.0f} {agreement:12.3f}", flush=True)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="auto")
-    parser.add_argument("--vertices", type=int, nargs="*", default=[10_000, 100_000])
-    parser.add_argument("--graph-tool", metavar="PYTHON")
-    parser.add_argument("--peer-fit", action="store_true", help="also fit with it, for minutes")
+    parser = common_options(__doc__)
+    graph_tool_peer.add_option(parser)
     options = parser.parse_args()
     device = select_device(options.device)
     print(f"{device.name.upper()}: {device.describe()}\n")
-    sample_sbm(datasets.example("karate"), n_samples=40, thin=1, device=device.name).blocks()
-    single_steps(device, options.graph_tool)
-    whole_calls(device)
+    brief = {"n_samples": 8, "warmup": 10, "thin": 1}
+    sample_sbm(datasets.example("karate"), **brief, device=device.name).blocks()
+    single_steps(device, options)
+    whole_calls(device, options)
     print("\nPlanted groups, mean degree 16, mixing 0.25")
-    print("vertices  groups  samples  seconds   CPU s  found    AMI  R-hat  ESS/s")
-    for n in options.vertices:
-        planted_groups(device, n, options.graph_tool if options.peer_fit else None)
+    print(" vertices groups  run          seconds  found    AMI")
+    for size in PLANTED + PLANTED_IN_FULL * options.full:
+        planted_groups(*size, device, options)
+    other_shapes(device)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,8 @@ class WarmUp:
             self._compete(length)
         # Chains that were copied need time to part, or they would agree for no good reason.
         remaining = self.sweeps // 2 if length is None else length - self.sweeps
-        self._advance(1, remaining, exact=True)
+        if remaining:
+            self._advance(1, remaining, exact=True)
 
     def _compete(self, length: int | None) -> None:
         thin = sweeps_per_round(self.model) // _DRAWS_PER_ROUND
