@@ -22,15 +22,18 @@ namespace consensus {
 
 constexpr i32 PAST_END = 0x7fffffff;
 
-// Adds each member's communities to its group's row of `overlaps`. A member is
+// Adds each member's communities to its group's row of `overlaps`. `members` is sorted, and holds
 // `group << 32 | vertex`.
 KERNEL(count_overlaps, Lists of_vertex, const i64* members, i64 n_members, i64 n_communities,
        i32* overlaps) {
-  for (i64 member : Warp::items(n_members)) {
-    const i32 vertex = members[member];
-    i32* row = overlaps + (members[member] >> 32) * n_communities;
+  const Span span = block_span(n_members);
+  for (i64 member : Warp::items(span)) {
+    const i32 vertex = members[member], group = members[member] >> 32;
+    const bool is_shared = (span.first > 0 && members[span.first - 1] >> 32 == group) ||
+                           (span.last < n_members && members[span.last] >> 32 == group);
+    i32* row = overlaps + group * n_communities;
     for (i64 i : Warp::share(of_vertex.starts[vertex], of_vertex.starts[vertex + 1])) {
-      atomic_add(row + of_vertex.items[i], 1);
+      is_shared ? atomic_add(row + of_vertex.items[i], 1) : Block::add(row + of_vertex.items[i], 1);
     }
   }
 }

@@ -10,7 +10,7 @@ from samples import community_of, noisy_labels
 from gpucommunity import Ensemble, InputError
 from gpucommunity.backend import to_host
 from gpucommunity.ensemble._communities import Communities
-from gpucommunity.ensemble.consensus import _members, _search
+from gpucommunity.ensemble.consensus import _costs, _members, _search
 from gpucommunity.ensemble.consensus._candidate import Candidate
 from gpucommunity.ensemble.consensus._costs import Objective, fraction, frequency
 from gpucommunity.ensemble.consensus._merges import merge_greedily, price_merges
@@ -85,6 +85,23 @@ def test_changes_equal_recomputed_costs(device, cost):
     assert to_host(price_moves(candidate, *map(device.asarray, moves.T))) == pytest.approx(
         [change(np.where(np.arange(14) == v, b, labels)) for v, b in moves], abs=1e-9
     )
+
+
+@pytest.mark.parametrize("cells_per_item", [0, 10**6], ids=["by sorting", "in a table"])
+def test_overlaps_equal_a_plain_count(device, monkeypatch, cells_per_item):
+    monkeypatch.setattr(_costs, "_CELLS_PER_ITEM", cells_per_item)
+    objective = objective_for(noisy_labels(5, n_samples=200, n=600), frequency, device)
+    labels = np.random.default_rng(0).choice(4, 600, p=[0.1, 0.7, 0.1, 0.1])
+    starts, members = map(to_host, objective.communities.members)
+    plain = np.array(
+        [np.bincount(labels[one], minlength=4) for one in np.split(members, starts[1:-1])]
+    ).T
+
+    candidate = Candidate.of(objective, device.asarray(labels))
+
+    groups, communities = plain.nonzero()
+    assert to_host(candidate.cells).tolist() == (groups << 32 | communities).tolist()
+    assert to_host(candidate.overlaps).tolist() == plain[plain > 0].tolist()
 
 
 @each_cost

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from gpucommunity import Ensemble, InputError
-from gpucommunity.backend import to_host
+from gpucommunity.backend import select_device, to_host
+from gpucommunity.ensemble._lists import least_in_runs
+from gpucommunity.ensemble._sums import sum_runs
 from gpucommunity.ensemble._together import count_together
 
 PATH = pd.DataFrame({"source": ["a", "b", "c"], "target": ["b", "c", "d"]})
@@ -18,6 +20,24 @@ def test_counts_equal_plain_comparison(device, n_samples, n_pairs):
     counts = count_together(*map(device.asarray, (labels, first, second)), device)
 
     assert to_host(counts).tolist() == (labels[:, first] == labels[:, second]).sum(0).tolist()
+
+
+def test_runs_of_any_length_are_summed_alike_on_both_devices(device):
+    starts = np.cumsum([0, 3, 0, 512, 513, 5000, 1, 640, 0])
+    values = np.random.default_rng(0).normal(size=starts[-1])
+
+    sums = to_host(sum_runs(device.asarray(values), device.asarray(starts), device))
+
+    assert sums == pytest.approx([run.sum() for run in np.split(values, starts[1:-1])])
+    assert sums.tolist() == sum_runs(values, starts, select_device("cpu")).tolist()
+
+
+def test_the_first_of_the_least_values_is_found_in_each_run(device):
+    groups, values = np.array([1, 1, 1, 4, 6, 6]), np.array([2, -1, -1, np.inf, 3, 0.5])
+
+    found = least_in_runs(device.asarray(groups), device.asarray(values), device)
+
+    assert to_host(found).tolist() == [1, 3, 5]
 
 
 @pytest.mark.parametrize("sample", [[5, -1, -1, 9], [2**60, 0, 0, 3], ["x", "y", "y", "z"]])

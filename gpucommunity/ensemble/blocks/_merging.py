@@ -7,7 +7,9 @@ import numpy as np
 from ...backend import Array, Device
 from ._tables import Division, Tables
 
-_FEW_BLOCKS, _FEW_CELLS = 80, 2**15  # all pairs are scored, if that reads so few cells a sample
+_FEW_BLOCKS = 24, 80
+_FEW_COMPARISONS = 2**21
+_FEW_CELLS = 2**15  # read for each sample
 _MANY_BLOCKS = 1024  # a round merges all the pairs that it can match, not just the best
 _MATCHING_PASSES = 3
 _TRICKLE = 1 / 16
@@ -110,9 +112,7 @@ class Agglomeration:
     ) -> tuple[Array, Array]:
         """Return all pairs of a few blocks, or else the neighbours in some lineups."""
         xp, table = self._xp, self._table
-        if self.n_blocks <= min(
-            _FEW_BLOCKS, _FEW_CELLS * table.n_samples / max(len(table.cells), 1)
-        ):
+        if self._can_score_all_pairs():
             blocks = xp.arange(self.n_blocks)
             codes = (blocks[:, None] << 32 | blocks)[blocks[:, None] < blocks]
         else:
@@ -126,6 +126,12 @@ class Agglomeration:
         if groups is not None:
             codes = codes[groups[codes >> 32] == groups[codes & 0xFFFFFFFF]]
         return codes >> 32, codes & 0xFFFFFFFF
+
+    def _can_score_all_pairs(self) -> bool:
+        """Whether that is cheap. Many samples make it dear, and make the lineups reliable."""
+        n_blocks, n_samples = self.n_blocks, self._table.n_samples
+        most = np.clip(np.sqrt(_FEW_COMPARISONS / n_samples), *_FEW_BLOCKS)
+        return n_blocks <= most and n_blocks * len(self._table.cells) <= _FEW_CELLS * n_samples
 
     def _score(self, first: Array, second: Array) -> Pairs:
         device, table = self._tables.device, self._table
