@@ -5,6 +5,8 @@
 
 namespace sbm {
 
+constexpr int CHIP_BYTES_PER_WARP = 8192;
+
 // The moves of one sweep: the tuple of the same name in sbm/_chains.py.
 struct Sweep {
   i64 paper_steps;
@@ -47,11 +49,13 @@ DEVICE void run_sweep(Chain& chain, const Sweep& sweep, u64 key, Records& record
 KERNEL(run_sbm_chains, Model model, Workspace space, Sweep sweep, u64 key, i64 first_chain,
        i64 n_chains, i64 first_sweep, i64 last_sweep, const i32* start, i32* end, i32* end_k,
        Draws draws, i64* records) {
-  alignas(8) BLOCK_SHARED u8 chip[Warp::per_block][Placement::CHIP_BYTES];
+  alignas(8) BLOCK_SHARED u8 chip[Warp::per_block * CHIP_BYTES_PER_WARP];
   BLOCK_SHARED Records all_records[Warp::per_block];
   const i64 n = model.n_vertices;
+  // A chain that has the block to itself also has the other warps' memory.
+  const i64 room = block_span(n_chains).size() == 1 ? sizeof(chip) : CHIP_BYTES_PER_WARP;
   for (i64 row : Warp::items(n_chains)) {
-    Chain chain(model, space, {chip[Warp::index()], row}, start + row * n);
+    Chain chain(model, space, {chip + Warp::index() * room, room, row}, start + row * n);
     const u64 chain_key = random_bits(key, first_chain + row);
     Records& done = all_records[Warp::index()];
     if (Warp::leads()) done = {};

@@ -33,15 +33,15 @@ struct Record {
 
 // Hands out a warp's share of on-chip memory while it lasts, and then the chain's workspace.
 struct Placement {
-  static constexpr int CHIP_BYTES = 8192;
   u8* chip;
+  i64 room;
   i64 row;
   i64 used = 0;
 
   template <class T>
   DEVICE T* operator()(T* rows, i64 length) {
     const i64 bytes = (length * sizeof(T) + 7) / 8 * 8;
-    if (used + bytes > CHIP_BYTES) return rows + row * length;
+    if (used + bytes > room) return rows + row * length;
     used += bytes;
     return reinterpret_cast<T*>(chip + used - bytes);
   }

@@ -9,6 +9,7 @@ from ..backend import Array, Device, to_host
 from ..modularity import running_starts
 
 _BYTES_PER_ITEM = 64
+_FEW_BYTES = 2**22  # are worked through in about the time that it takes to ask what is free
 
 
 class Lists(NamedTuple):
@@ -56,8 +57,8 @@ class Lists(NamedTuple):
 
 def in_chunks(starts: Array, device: Device) -> Iterator[slice]:
     """Yield ranges of lists whose items together make one batch."""
-    room = _batch_bytes(device) // _BYTES_PER_ITEM
     bounds, first = to_host(starts), 0
+    room = _affordable(int(bounds[-1]), _BYTES_PER_ITEM, device)
     while first < len(bounds) - 1:
         last = max(first + 1, int(np.searchsorted(bounds, bounds[first] + room, "right")) - 1)
         yield slice(first, last)
@@ -66,7 +67,7 @@ def in_chunks(starts: Array, device: Device) -> Iterator[slice]:
 
 def scratch_rows(wanted: int, length: int, device: Device) -> Array:
     """Return a row of int32 zeros for each team that shares some work: as many as fit, or one."""
-    n_rows = max(min(wanted, _batch_bytes(device) // (4 * length)), 1)
+    n_rows = max(_affordable(wanted, 4 * length, device), 1)
     return device.xp.zeros((n_rows, length), device.xp.int32)
 
 
@@ -91,5 +92,9 @@ def least_in_runs(groups: Array, values: Array, device: Device) -> Array:
     return ties[run_starts(groups[ties], device)[:-1]]
 
 
-def _batch_bytes(device: Device) -> int:
-    return int(min(device.best_batch_bytes, device.usable_bytes()))
+def _affordable(count: int, bytes_each: int, device: Device) -> int:
+    """Return how many of these fit in a batch."""
+    room = min(count * bytes_each, device.best_batch_bytes)
+    if room > _FEW_BYTES:
+        room = min(room, device.usable_bytes())
+    return int(room // bytes_each)

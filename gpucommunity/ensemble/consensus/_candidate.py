@@ -17,11 +17,6 @@ class Candidate:
         self.objective, self.communities = objective, objective.communities
         self.device = device = self.communities.device
         xp = device.xp
-        device.require_memory(
-            _BYTES_PER_CELL * len(cells),
-            "this consensus",
-            "use fewer samples or the edge consensus",
-        )
         sizes = device.bincount(labels)
         closed_up = xp.cumsum(sizes > 0) - 1
         self.labels = closed_up[labels]
@@ -81,5 +76,7 @@ def _tabulate(objective: Objective, vertices: Array, labels: Array) -> tuple[Arr
     members = xp.sort(labels[vertices].astype(xp.int64) << 32 | vertices)
     groups = Lists.from_tagged(members, int(labels.max()) + 1, device)
     parts = [(cells + (at.start << 32), sizes) for at, cells, sizes in objective.tabulate(groups)]
+    needed = _BYTES_PER_CELL * sum(len(cells) for cells, _ in parts)
+    device.require_memory(needed, "this consensus", "use fewer samples or the edge consensus")
     cells, overlaps = (xp.concatenate(column) for column in zip(*parts, strict=True))
     return cells, overlaps
