@@ -18,6 +18,10 @@ DEVICE Group part_of(const Chain& chain, const i32* members, i32 n_members, i32 
   };
   Warp::sync();
   for (i64 t : Warp::share(chain.width)) chain.by_slot[t] = 0;
+  for (i64 i : Warp::share(n_members)) {
+    prefetch(model.adjacency.neighbours + model.adjacency.offsets[members[i]]);
+    prefetch(model.loops + members[i]);
+  }
   relabel(r, marked);
   i32 size = 0, inner_ends = 0, outer_ends = 0;
   for (i64 i : Warp::share(n_members)) {

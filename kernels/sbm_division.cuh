@@ -59,6 +59,16 @@ struct Division {
   }
 
  private:
+  // The members' rows lie far apart in a large graph.
+  DEVICE void look_ahead(i64 member) const {
+    constexpr int LEAD = 4;
+    if (member + 2 * LEAD >= n_members) return;
+    const Adjacency& adjacency = chain.model.adjacency;
+    prefetch(adjacency.offsets + vertex(member + 2 * LEAD));
+    prefetch(adjacency.neighbours + adjacency.offsets[vertex(member + LEAD)]);
+    prefetch(adjacency.neighbours + adjacency.offsets[vertex(member + LEAD) + 1]);
+  }
+
   // Power iteration from noise, towards the strongest contrast among the members: two sides that
   // keep apart, or two that link only to each other. A heat bath alone is slow to find either.
   DEVICE const float* leading_mode(i32 first_anchor, i32 second_anchor, u64 key) const {
@@ -75,6 +85,7 @@ struct Division {
       Warp::sync();
       Fixed sum = 0, spread = 0;
       for (i64 i : Warp::share(count)) {
+        look_ahead(i);
         const i32 u = vertex_at(i);
         float total = 0;
         i32 arcs = DAMPING;
@@ -82,13 +93,13 @@ struct Division {
           const i32 v = adjacency.neighbours[arc], t = chain.label[v];
           if (t == r || t == s) total += now[v], ++arcs;
         }
-        next[u] = total / arcs;
-        sum += to_fixed(next[u]), spread += to_fixed(fabsf(next[u]));
+        next[i] = total / arcs;
+        sum += to_fixed(next[i]), spread += to_fixed(fabsf(next[i]));
       }
       const float mean = to_float(Warp::sum(sum)) / count;
       const float scale = count / to_float(Warp::sum(spread) + 1);
       Warp::sync();
-      for (i64 i : Warp::share(count)) now[vertex_at(i)] = (next[vertex_at(i)] - mean) * scale;
+      for (i64 i : Warp::share(count)) now[vertex_at(i)] = (next[i] - mean) * scale;
     }
     Warp::sync();
     return now;
