@@ -5,33 +5,59 @@ namespace blocks {
 
 constexpr i64 SAMPLES_PER_TEAM = 32;
 
-// Counts one more vertex in a community, and returns the new count.
-DEVICE i32 count_in(const Contingency& table, i64 block, i64 sample, i32 community) {
+// Counts more vertices in a community, and returns how many it had before.
+DEVICE i32 count_in(const Contingency& table, i64 block, i64 sample, i32 community, i32 more) {
   const Cells cells = table.of(block, sample);
   const i32 place = cells.find(community);
   if (place < cells.length && cells.at[place].community == community) {
-    return ++cells.at[place].count;
+    return (cells.at[place].count += more) - more;
   }
   for (i32 i = table.length(block, sample)++; i > place; --i) cells.at[i] = cells.at[i - 1];
-  cells.at[place] = {community, 1};
-  return 1;
+  cells.at[place] = {community, more};
+  return 0;
 }
 
-// Adds each block's members in turn. `overlaps` gets what each adds to the sum of log count!.
+// Adds each block's members in turn, a lane to a sample. `overlaps` gets what each member adds to
+// the sum of log count!. Blocks over `largest` are left to the next kernel.
 KERNEL(tabulate_blocks, Contingency table, ScoreTerms terms, const i32* labels, const i64* members,
-       const i64* first_member, i64* overlaps) {
+       const i64* first_member, i64* overlaps, i64 largest) {
   const i64 n_parts = (table.n_samples + SAMPLES_PER_TEAM - 1) / SAMPLES_PER_TEAM;
   for (i64 item : Warp::items(table.n_blocks * n_parts)) {
     const i64 block = item % table.n_blocks;
+    if (table.sizes[block] > largest) continue;
     const Span part = Span{0, table.n_samples}.part(item / table.n_blocks, n_parts);
     for (i64 i = first_member[block]; i < first_member[block] + table.sizes[block]; ++i) {
       const i32* label = labels + members[i] * table.n_samples;
       i64 overlap = 0;
       for (i64 sample : Warp::share(part.first, part.last)) {
-        overlap += terms.log_of(count_in(table, block, sample, label[sample]));
+        overlap += terms.log_of(count_in(table, block, sample, label[sample], 1) + 1);
       }
       overlap = Warp::sum(overlap);
       if (Warp::leads()) atomic_add(overlaps + i, overlap);
+    }
+  }
+}
+
+// The same with a warp to a sample and a lane to a member. Those in one community count at once.
+KERNEL(tabulate_giants, Contingency table, ScoreTerms terms, const i32* labels, const i64* members,
+       const i64* first_member, i64* overlaps, const i64* giants, i64 n_giants) {
+  const u32 own_bit = 1u << Warp::lane();
+  for (i64 item : Warp::items(n_giants * table.n_samples)) {
+    const i64 block = giants[item / table.n_samples], sample = item % table.n_samples;
+    const i64 last = first_member[block] + table.sizes[block];
+    for (i64 first = first_member[block]; first < last; first += Warp::size) {
+      const i64 i = first + Warp::lane();
+      const i32 own = i < last ? labels[members[i] * table.n_samples + sample] : -1;
+      i32 earlier = 0;
+      for (u32 left = Warp::ballot(i < last), alike; left; left &= ~alike) {
+        const i32 community = Warp::take(own, lowest_bit(left));
+        alike = Warp::ballot(own == community);
+        i32 before = 0;
+        if (Warp::leads()) before = count_in(table, block, sample, community, count_bits(alike));
+        before = Warp::take(before, 0);
+        if (alike & own_bit) earlier = before + count_bits(alike & (own_bit - 1));
+      }
+      if (i < last) atomic_add(overlaps + i, terms.log_of(earlier + 1));
     }
   }
 }

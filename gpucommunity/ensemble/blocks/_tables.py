@@ -11,6 +11,8 @@ from ._score import Score
 _FEWEST_LINEUPS, _MOST_LINEUPS = 2, 8
 _PLACES_IN_LINEUPS = 2**12
 _DEEPEST_LINEUP = 12
+_LARGEST_FOR_A_WARP = 1024
+_MOST_GIANTS = 16
 
 
 class Contingency:
@@ -67,17 +69,19 @@ class Tables:
         table = Contingency(sizes, sizes, self.score)
         members = xp.argsort(block_of, kind="stable")
         overlaps = xp.zeros(len(members), xp.int64)
+        common = {"table": table, "terms": self.score.terms, "labels": self.labels}
+        common |= {"members": members, "first_member": xp.cumsum(sizes) - sizes}
+        largest = len(members)
+        if device.name == "gpu":  # where a few warps would otherwise keep all the rest waiting
+            largest = max(_LARGEST_FOR_A_WARP, len(members) // _MOST_GIANTS)
         n_teams = table.n_blocks * -(-table.n_samples // 32)
-        device.launch(
-            "tabulate_blocks",
-            device.blocks(n_teams, lanes=32, steps=self.labels.size / n_teams),
-            table=table,
-            terms=self.score.terms,
-            labels=self.labels,
-            members=members,
-            first_member=xp.cumsum(sizes) - sizes,
-            overlaps=overlaps,
-        )
+        blocks = device.blocks(n_teams, lanes=32, steps=self.labels.size / n_teams)
+        device.launch("tabulate_blocks", blocks, overlaps=overlaps, largest=largest, **common)
+        if len(giants := xp.flatnonzero(sizes > largest)):
+            blocks = device.blocks(len(giants) * table.n_samples, lanes=32)
+            device.launch(
+                "tabulate_giants", blocks, overlaps=overlaps, giants=giants, n_giants=len(giants), **common
+            )
         self._advance(1)
         return Division(block_of, table, members, overlaps)
 
