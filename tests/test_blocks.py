@@ -103,6 +103,17 @@ def test_replaying_the_merges_gives_each_cut(device):
     assert ensemble.blocks(n_blocks=7).vertices.equals(blocks.cut(7).vertices)
 
 
+@pytest.mark.gpu
+def test_a_giant_block_is_tabulated_as_any_other():
+    labels, blocks = assembled([1100, 40, 1], 6, 9, strays=0.3)
+    cpu, gpu = (
+        Tables(device.asarray(labels, np.int32), device, 0, float).divide(device.asarray(blocks))
+        for device in map(select_device, ("cpu", "gpu"))
+    )
+    assert np.array_equal(cpu.overlaps, to_host(gpu.overlaps))
+    assert np.array_equal(cpu.table.lengths, to_host(gpu.table.lengths))
+
+
 def test_a_move_gains_what_a_recount_finds(device):
     labels, _ = assembled([9, 7, 5, 3], 40, 3, strays=0.3)
     start = np.append(np.arange(23) % 4, 4)

@@ -61,6 +61,7 @@ LABELS = {
     "a grid": lambda: np.array(np.divmod(np.arange(132), 12)),
     "many samples": lambda: noisy_labels(2, n_samples=513, n=5, k=3, noise=0.1),
 }
+GIANT = {"a giant": lambda: (np.arange(1040) < np.arange(1, 6)[:, None]).astype(int)}
 
 
 def louvain(graph, device):
@@ -140,6 +141,10 @@ def analyses(labels, device):
     )
 
 
+def blocks(labels, device):
+    return [gc.Ensemble.from_labels(labels, device=device).blocks().curve]
+
+
 STOPS = [
     *product([louvain], GRAPHS),
     *product([few_variants], ["one loop", "no edge", "odds and ends", "hubs"]),
@@ -149,13 +154,14 @@ STOPS = [
     *product([sbm], ["no edge", "odds and ends", "many cliques"]),
     (sbm_of_counts, "cliques"),
     *product([analyses], LABELS),
+    (blocks, "a giant"),
     (votes, "many samples"),
     (text_ids, "noisy"),
 ]
 
 
 def answers(call, name, device):
-    return [PANDAS.adopt(found) for found in call((GRAPHS | LABELS)[name](), device)]
+    return [PANDAS.adopt(found) for found in call((GRAPHS | LABELS | GIANT)[name](), device)]
 
 
 class Launch(NamedTuple):

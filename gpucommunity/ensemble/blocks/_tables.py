@@ -80,7 +80,12 @@ class Tables:
         if len(giants := xp.flatnonzero(sizes > largest)):
             blocks = device.blocks(len(giants) * table.n_samples, lanes=32)
             device.launch(
-                "tabulate_giants", blocks, overlaps=overlaps, giants=giants, n_giants=len(giants), **common
+                "tabulate_giants",
+                blocks,
+                overlaps=overlaps,
+                giants=giants,
+                n_giants=len(giants),
+                **common,
             )
         self._advance(1)
         return Division(block_of, table, members, overlaps)
