@@ -33,7 +33,11 @@ KERNEL(count_overlaps, Lists of_vertex, const i64* members, i64 n_members, i64 n
                            (span.last < n_members && members[span.last] >> 32 == group);
     i32* row = overlaps + group * n_communities;
     for (i64 i : Warp::share(of_vertex.starts[vertex], of_vertex.starts[vertex + 1])) {
-      is_shared ? atomic_add(row + of_vertex.items[i], 1) : Block::add(row + of_vertex.items[i], 1);
+      if (is_shared) {
+        atomic_add(row + of_vertex.items[i], 1);
+      } else {
+        Block::add(row + of_vertex.items[i], 1);
+      }
     }
   }
 }
@@ -79,8 +83,9 @@ KERNEL(sum_move_terms, Lists met, Lists of_vertex, const double* counts, MoveTer
       const i64 group = groups[moves.items[left.first]], first_cell = met.starts[group];
       const i64 last = smaller(moves.starts[group + 1], left.last);
       const double* fresh = terms.fresh + terms.fresh_row[group];
-      for (i64 at : Warp::share(first_cell, met.starts[group + 1]))
+      for (i64 at : Warp::share(first_cell, met.starts[group + 1])) {
         cell_end[met.items[at]] = at + 1;
+      }
       Warp::sync();
       for (i64 at : Warp::share(left.first, last)) {
         const i64 move = moves.items[at], vertex = vertices[move];

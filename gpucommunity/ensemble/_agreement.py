@@ -7,7 +7,7 @@ import numpy as np
 
 from ..backend import Array, Device
 from ._overlaps import community_sizes, overlaps
-from ._sums import sum_by, sum_runs
+from ._sums import sum_by
 
 _BYTES_PER_LABEL = 64
 _FEWEST_PAIRS, _MOST_PAIRS = 100, 5000
@@ -89,5 +89,5 @@ def _chance_information(ours: Array, theirs: Array, n_vertices: int, device: Dev
         n_vertices=n_vertices,
         information=information,
     )
-    rows = device.xp.arange(len(ours) + 1, dtype=device.xp.int64)
-    return sum_runs(information.ravel(), rows * ours.shape[1], device)
+    # A row's padding depends on its batch, and would change how a long sum rounds.
+    return sum_by(device.xp.nonzero(ours)[0], information[ours > 0], len(ours), device)

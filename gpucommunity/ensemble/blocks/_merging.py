@@ -7,7 +7,8 @@ import numpy as np
 from ...backend import Array, Device
 from ._tables import Division, Tables
 
-_FEW_BLOCKS = 24, 80
+# All pairs of a few blocks are scored, within these limits.
+_FEW_BLOCKS = 24, 80  # with many samples, and with few
 _FEW_COMPARISONS = 2**21
 _FEW_CELLS = 2**15  # read for each sample
 _MANY_BLOCKS = 1024  # a round merges all the pairs that it can match, not just the best
