@@ -27,31 +27,37 @@ class Mates:
         """
         device, xp = self.communities.device, self.communities.device.xp
         first, second = self._draw()
-        across = labels[first] != labels[second]
+        across = xp.flatnonzero(labels.take(first) != labels.take(second))
         first, second = first[across], second[across]
-        # Squared, so that chance mates count little.
-        votes = count_together(self.communities.partitions, first, second, device)
-        votes = xp.tile(votes.astype(xp.int64) ** 2, 2)
+        together = count_together(self.communities.partitions, first, second, device)
+        # One number holds a voter, its target and the count, so that a plain sort gathers them.
+        n_targets, n_counts = len(labels), self.communities.n_samples + 1
         ballots = xp.concatenate(
-            [voters[first] << 32 | labels[second], voters[second] << 32 | labels[first]]
+            [
+                (voters.take(one) * n_targets + labels.take(other)) * n_counts + together
+                for one, other in ((first, second), (second, first))
+            ]
         )
-        order = xp.argsort(ballots)
-        starts = run_starts(ballots[order], device)
-        ranks = -sum_counts(votes[order], starts, device).astype(xp.float64)
-        ballots = ballots[order[starts[:-1]]]
-        voters = ballots >> 32
+        ballots.sort()
+        choices = ballots // n_counts
+        starts = run_starts(choices, device)
+        # Squared, so that chance mates count little.
+        votes = sum_counts((ballots - choices * n_counts) ** 2, starts, device)
+        choices, ranks = choices[starts[:-1]], -votes.astype(xp.float64)
+        voters = choices // n_targets
         for _ in range(_TARGETS_EACH):
             ranks[least_in_runs(voters, ranks, device)] = np.inf
-        top = ranks == np.inf
-        return voters[top], ballots[top] & 0xFFFFFFFF
+        top = xp.flatnonzero(ranks == np.inf)
+        return voters[top], choices[top] % n_targets
 
     def _draw(self) -> tuple[Array, Array]:
         """Return pairs of vertices that share a community in one of a few samples."""
         partitions, device = self.communities.partitions, self.communities.device
         xp, (n_samples, n_vertices) = device.xp, partitions.shape
         shuffled = device.asarray(self.rng.permutation(n_vertices), np.int32)
-        labels = partitions[device.asarray(self.rng.integers(n_samples, size=_DRAWS))][:, shuffled]
+        drawn = partitions[device.asarray(self.rng.integers(n_samples, size=_DRAWS))]
+        labels = drawn.take(shuffled, axis=1)
         lined_up = xp.sort(labels.astype(xp.int64) << 32 | xp.arange(n_vertices), axis=1)
         together = xp.diff(lined_up >> 32, axis=1) == 0
-        vertices = shuffled[lined_up & 0xFFFFFFFF]
+        vertices = shuffled.take(lined_up & 0xFFFFFFFF)
         return vertices[:, :-1][together], vertices[:, 1:][together]
