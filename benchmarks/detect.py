@@ -32,7 +32,7 @@ def cases():
 def compare(name, edges, truth, device):
     graph = read_graph(edges, device=device)
     theirs = as_igraph(graph)
-    ours = timed(partial(detect, graph, device=device, progress=False), repeats=2)
+    ours = timed(partial(detect, graph, device=device, progress=False))
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002  (ECG draws from the global generator)
     peer = timed(partial(theirs.community_ecg, weights=theirs.es["weight"]))
@@ -63,6 +63,7 @@ def at_scale(n_edges, target, device):
 
 def main():
     options = common_options(__doc__).parse_args()
+    detect(datasets.example("karate"), device=options.device)  # imports and compiles
     print(f"{'graph':16}{'edges':>9}{'seconds':>9}{'ECG':>9}{'score':>6}{'ours':>8}{'ECG':>8}")
     for case in cases():
         compare(*case, options.device)

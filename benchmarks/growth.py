@@ -2,6 +2,7 @@
 
 The graphs are planted, and each call gets one that is freshly read. Beside each time stand a plain
 array operation's, which shows what the machine's caches alone make of the step, and the quality.
+Memory is the device's, but for `read_graph` the host's.
 """
 
 import tempfile

@@ -1,7 +1,7 @@
 """Time Louvain beside NetworKit's PLM, igraph and, where it is installed, cuGraph.
 
-Every tool has its graph in memory, and all but igraph use every core. `--data` adds its graphs of
-10,000 edges or more. Q is the modularity.
+Every tool has its own form of the graph built beforehand, and all but igraph use every core.
+`--data` adds its graphs of 10,000 edges or more. Q is the modularity. growth.py times a first call.
 """
 
 from functools import partial

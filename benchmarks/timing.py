@@ -80,4 +80,5 @@ def _gpu_peak(work):
     cupy.cuda.set_allocator(metered.malloc)
     work()
     cupy.cuda.set_allocator(usual)
+    assert metered.peak, "no array came from the metered pool"
     return metered.peak

@@ -28,8 +28,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .ensemble import Ensemble
-    from .ensemble.blocks import reduced_mutual_information
+    from .ensemble import Ensemble, reduced_mutual_information
     from .graph import Graph, datasets, read_graph
     from .modularity import Partition, louvain
     from .noise import rewire, sample_pool, validate
@@ -37,9 +36,9 @@ if TYPE_CHECKING:
     from .sbm import sample_sbm
 else:
     # Names load on first use, so that the command line is running before pandas is imported.
+    # Never from a nested package: two threads could take the import locks in opposite orders.
     _NAMES_IN = {
-        "ensemble": ["Ensemble"],
-        "ensemble.blocks": ["reduced_mutual_information"],
+        "ensemble": ["Ensemble", "reduced_mutual_information"],
         "graph": ["Graph", "datasets", "read_graph"],
         "modularity": ["Partition", "louvain"],
         "noise": ["rewire", "sample_pool", "validate"],

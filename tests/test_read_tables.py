@@ -287,3 +287,12 @@ def test_cudf_tables_come_back_as_cudf(kind, device_name):
     assert isinstance(graph.edges, cudf.DataFrame)
     assert (edges_of(graph), graph.report) == (edges_of(expected), expected.report)
     assert to_host(graph.index.codes_of([ids_of(graph)[4], "x"])).tolist() == [4, -1]
+
+
+def test_arrow_text_of_either_width_is_one_type():
+    narrow, wide = (pd.ArrowDtype(kind) for kind in (pa.string(), pa.large_string()))
+    ends = {"source": pd.array(["a", "b"], narrow), "destination": pd.array(["b", "c"], wide)}
+
+    graph = read_graph(pd.DataFrame(ends), vertices=["z"])
+
+    assert graph.index.ids.tolist() == ["a", "b", "c", "z"]

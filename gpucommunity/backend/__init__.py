@@ -2,7 +2,7 @@
 
 from ._arrays import Array, to_host
 from ._calls import public_call
-from ._device import Device
+from ._device import BLOCK_LANES, WARP_LANES, Device
 from ._frames import PANDAS, Frame, Frames, Series, cudf_frames
 from ._progress import progress_bar
 from ._random import sample_keys, stream_key
@@ -11,7 +11,9 @@ from ._select import Client, DeviceName, device_of, select_device
 from ._spread import Advance, Columns, Task
 
 __all__ = [
+    "BLOCK_LANES",
     "PANDAS",
+    "WARP_LANES",
     "Advance",
     "Array",
     "Client",

@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
+BLOCK_LANES, WARP_LANES = 128, 32  # of a GPU, as in kernels/platform.cuh
+
 _WORD_FORMATS = {"i": "q", "u": "Q", "f": "d"}
 _USABLE_MEMORY_SHARE = 0.6
 

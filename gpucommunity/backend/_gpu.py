@@ -10,11 +10,10 @@ import cupy
 import numpy as np
 
 from ._arrays import Array
-from ._device import Device
+from ._device import BLOCK_LANES, Device
 from ._frames import PANDAS, Frames, cudf_frames
 from ._sources import NVRTC_OPTIONS, signature, translation_unit
 
-BLOCK_LANES = 128  # as in kernels/platform.cuh
 _BLOCKS_PER_MULTIPROCESSOR = 8
 _MOST_WAVES = 16
 # CuPy's bincount runs CUB's histogram, in which each of hundreds of blocks has a copy of the bins.

@@ -18,6 +18,7 @@ from ._saving import save_with, saved_graph, saved_samples
 from ._stability import confused_with, group_stability
 from ._sums import sum_runs
 from ._together import count_together
+from .blocks import reduced_mutual_information
 from .consensus import Consensus
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "modularities",
     "overlaps",
     "placement",
+    "reduced_mutual_information",
     "save_with",
     "saved_graph",
     "saved_samples",

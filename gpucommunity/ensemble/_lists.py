@@ -1,6 +1,7 @@
 """Lists of unequal length, laid end to end, and runs of equal values."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +69,11 @@ def in_chunks(starts: Array, device: Device) -> Iterator[slice]:
 def scratch_rows(wanted: int, length: int, device: Device) -> Array:
     """Return a row of int32 zeros for each team that shares some work: as many as fit, or one."""
     n_rows = max(_affordable(wanted, 4 * length, device), 1)
-    return device.xp.zeros((n_rows, length), device.xp.int32)
+    while n_rows > 1:
+        with suppress(MemoryError):
+            return device.xp.zeros((n_rows, length), device.xp.int32)
+        n_rows //= 2
+    return device.xp.zeros((1, length), device.xp.int32)
 
 
 def run_starts(values: Array, device: Device) -> Array:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..backend import Array, Device, Frame, progress_bar, to_host
+from ..backend import BLOCK_LANES, Array, Device, Frame, progress_bar, to_host
 from ..errors import InputError
 from ..options import check_count
 from ._entropy import DistinctRows, distinct_rows
@@ -22,7 +22,6 @@ SomeEnsemble = TypeVar("SomeEnsemble", bound="Ensemble")
 
 _FEWEST_RELIABLE_SAMPLES = 10
 _BYTES_PER_LABEL = 48
-_LANES_PER_BLOCK = 128
 
 
 def monitor(
@@ -179,7 +178,7 @@ class _Cells:
     def gains(self, shown: Array, vertices: Array) -> Array:
         """Return the cut in entropy from watching each vertex next, in fixed point."""
         device, xp = self._device, self._device.xp
-        wanted = min(len(vertices), _LANES_PER_BLOCK * device.concurrent_blocks)
+        wanted = min(len(vertices), BLOCK_LANES * device.concurrent_blocks)
         tallies = scratch_rows(wanted, int(shown.max()) + 1, device)
         sums = xp.empty(len(vertices), xp.int64)
         device.launch(

@@ -4,7 +4,7 @@ Barabási, "Limits of Predictability in Human Mobility"."""
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from ..backend import Array, Device, Frame, progress_bar
+from ..backend import BLOCK_LANES, Array, Device, Frame, progress_bar
 from ..errors import InputError
 from ..modularity import running_starts
 from ..options import check_count
@@ -116,7 +116,7 @@ def _visit_mates(communities: Communities, room: int, vertices: range) -> Visits
     together = xp.zeros((n_rows, communities.n_vertices), xp.int32)
     device.launch(
         "count_mates",
-        device.blocks(n_rows, lanes=128, steps=room + communities.n_vertices),
+        device.blocks(n_rows, lanes=BLOCK_LANES, steps=room + communities.n_vertices),
         of_vertex=communities.of_vertex,
         members=communities.members,
         counts=communities.counts.astype(xp.int32),

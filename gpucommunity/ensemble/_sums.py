@@ -1,6 +1,6 @@
 """Sums of real numbers in a fixed order, which a GPU's own group sums do not keep."""
 
-from ..backend import Array, Device
+from ..backend import BLOCK_LANES, Array, Device
 
 _LONGEST_FOR_A_LANE = 512  # as in kernels/sums.cu
 
@@ -11,7 +11,9 @@ def sum_runs(values: Array, starts: Array, device: Device) -> Array:
     length = len(values) / max(len(sums), 1)
     device.launch(
         "sum_runs",
-        device.blocks(len(sums), lanes=128 if length > _LONGEST_FOR_A_LANE else 1, steps=length),
+        device.blocks(
+            len(sums), lanes=BLOCK_LANES if length > _LONGEST_FOR_A_LANE else 1, steps=length
+        ),
         values=values,
         starts=starts,
         n_runs=len(sums),

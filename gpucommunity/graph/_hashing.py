@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from ..backend import Array, Device, to_host
 from ._tables import from_arrow
 
-MOST_ROWS = 2**31 - 1
+MOST_KEYS = 2**31 - 1
 
 _LOADS_A_ROW = 10
 
@@ -39,7 +39,8 @@ def number_integers(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarr
 
 def number_texts(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarray, pd.Series] | None:
     """As `number_integers`, but return None in the rare case that two IDs have one hash."""
-    texts = pa.concat_tables(pa.table({"id": ids}) for ids in columns)["id"].cast(pa.large_string())
+    schema = pa.schema({"id": pa.large_string()})
+    texts = pa.concat_tables(pa.table({"id": ids}).cast(schema) for ids in columns)["id"]
     twins, is_own_twin = find_twins(hash_texts(texts, cpu), cpu)
     ids = texts.filter(is_own_twin).combine_chunks()
     order = sorting_order(ids, cpu)

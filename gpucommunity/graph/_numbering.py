@@ -52,7 +52,7 @@ def _number_with_kernels(columns: Sequence[Series]) -> tuple[Array, Series] | No
         cpu = select_device("cpu")
     except UnavailableError:
         return None
-    if not 0 < sum(map(len, columns)) <= _hashing.MOST_ROWS:
+    if not 0 < sum(map(len, columns)) <= _hashing.MOST_KEYS:
         return None
     number = _hashing.number_integers if is_integer(columns[0]) else _hashing.number_texts
     return number(columns, cpu)

@@ -30,9 +30,12 @@ def text_rows(data: bytes, options: ReadOptions) -> Rows:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     layout = find_layout(data, options)
     columns = choose_columns(layout.names, options, named=layout.named)
-    # Rows start on the second line. Leaving the header on the first spares most files a copy.
-    start = layout.start
-    data = data[start - len(layout.header) :] if layout.header else b"\n" + data[start:]
+    # Rows start on the second line. Leaving the header on the first spares most files a copy, but
+    # a stray quote in it could pair with a later one.
+    if layout.header:
+        data = data[layout.start - (0 if b'"' in layout.header else len(layout.header)) :]
+    else:
+        data = b"\n" + data[layout.start :]
     data, n_comments = _without_comments(_evenly_spaced(data, layout), layout, options)
     source, destination, *weights = _parse(data, layout, list(columns.positions.values()))
     check_size(rows=len(source))

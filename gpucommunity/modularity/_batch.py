@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..backend import Array, Device
+from ..backend import BLOCK_LANES, Array, Device
 from ..graph import Adjacency, Graph
 from ._weights import fixed_weights
 
@@ -20,12 +20,12 @@ def plan_crews(
 ) -> tuple[int, Crew]:
     """Return a grid size and its crews, for graphs of so many rows and loads each."""
     if n_graphs >= device.concurrent_blocks or rows < 2:
-        return device.blocks(n_graphs, lanes=128, steps=steps), Crew(1)
+        return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
     steps_per_row = steps / rows
-    lanes = int(min(max(steps_per_row / 4, 4), 128))
+    lanes = int(min(max(steps_per_row / 4, 4), BLOCK_LANES))
     blocks = device.blocks(int(rows * n_graphs), lanes=lanes, steps=steps_per_row, stages=stages)
     if blocks <= n_graphs:
-        return device.blocks(n_graphs, lanes=128, steps=steps), Crew(1)
+        return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
     return blocks // n_graphs * n_graphs, Crew(blocks // n_graphs)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..backend import Array, Device, to_host
+from ..backend import BLOCK_LANES, Array, Device, to_host
 from ..graph import EdgeList, Graph, ReadReport
 from ..modularity import GraphBatch, Groups, contract, plan_crews
 from ._pairs import pair_keys, split_keys, unordered_keys
@@ -124,7 +124,7 @@ class Variants:
             "neighbours": xp.empty(n_arcs, xp.int32),
             "weights": xp.empty(n_arcs, xp.int64),
         }
-        blocks = device.blocks(self.n_variants, lanes=128, steps=8 * self.n_links)
+        blocks = device.blocks(self.n_variants, lanes=BLOCK_LANES, steps=8 * self.n_links)
         device.launch("fill_rows_from_links", blocks, drawn=self, n_vertices=n_vertices, **rows)
         batch = GraphBatch(
             device,

@@ -6,7 +6,7 @@ from ..backend import Array, Device
 from ..graph import EdgeList, Graph
 
 _ROUNDS, _STAGES_PER_ROUND = 4, 4
-_SLOTS_PER_EDGE = 4
+_SLOTS_PER_EDGE = 4  # as in kernels/shuffle.cu
 
 
 class _Swaps(NamedTuple):

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ...backend import Array
+from ...backend import BLOCK_LANES, WARP_LANES, Array
 from .._lists import Lists, least_in_runs, scratch_rows
 from .._sums import sum_runs
 from ._candidate import Candidate
 
 _MOVES_PER_TEAM = 32
-_TEAMS_PER_BLOCK = 4
+_TEAMS_PER_BLOCK = BLOCK_LANES // WARP_LANES
 
 
 class MoveTerms(NamedTuple):
@@ -76,7 +76,7 @@ def _price_resizing(candidate: Candidate, vertices: Array, groups: Array, step: 
     sums = xp.empty(n_moves, xp.float64)
     device.launch(
         "sum_move_terms",
-        device.blocks(len(cell_ends), lanes=32, steps=steps),
+        device.blocks(len(cell_ends), lanes=WARP_LANES, steps=steps),
         met=candidate.met,
         of_vertex=communities.of_vertex,
         counts=communities.counts,
