@@ -83,8 +83,9 @@ def compare(tools, graph, n_samples):
     print(f"\n{n_samples:,} variants of {graph}")
     print(f"{'':<10}{'seconds':>9}{'x inplace':>11}{'nats':>8}{'Q':>8}")
     seconds = {}
-    for name, tool in tools.items():
+    for tool in tools.values():  # all first, as the peers' processes take seconds to start
         tool(graph, 2 * select_device("cpu").threads)
+    for name, tool in tools.items():
         (nats, modularity), seconds[name], _ = timed(partial(tool, graph, n_samples))
         ratio = seconds[name] / seconds["inplace"]
         print(f"{name:<10}{seconds[name]:>9.3f}{ratio:>11.1f}{nats:>8.3f}{modularity:>8.4f}")
