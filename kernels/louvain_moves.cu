@@ -176,6 +176,7 @@ DEVICE void make_moves(const Round& round, i64* sweep_gain) {
 
 DEVICE Round part_in(const Graph& graph, i64 g, Crew crew, MoveState state, double resolution) {
   const Span seats = crew.part(Seating::seats(graph.n_vertices));
+  // Each graph before this one may end in a seat that is partly empty.
   const i64 first_seat = graph.origin / ROUNDS + g + seats.first;
   return {graph,
           state.community + graph.origin,

@@ -23,8 +23,8 @@ class MoveState(NamedTuple):
     volume: Array
     unsettled: Array
     bids: Array
-    choosers: Array
-    moves: Array
+    choosers: Array  # these three are lists for each block, with a place for each of its seats
+    moves: Array  # three words a place
     n_moves: Array
 
 
