@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ..backend import Array, Device
+from ..backend import WARP_LANES, Array, Device
 from ..modularity import running_starts
 from ._entropy import distinct_rows
 from ._lists import Lists
@@ -86,7 +86,7 @@ class Communities:
         sizes = xp.zeros(len(hashes), xp.int32)
         device.launch(
             "hash_communities",
-            device.blocks(self._chosen.n_rows, lanes=32, steps=2 * self.n_vertices),
+            device.blocks(self._chosen.n_rows, lanes=WARP_LANES, steps=2 * self.n_vertices),
             chosen=self._chosen,
             hashes=hashes,
             sizes=sizes,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..backend import Array, Device, Frame, public_call, stream_key, to_host
+from ..backend import WARP_LANES, Array, Device, Frame, public_call, stream_key, to_host
 from ._agreement import mean_agreement
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def distinct_rows(rows: Array, device: Device) -> DistinctRows:
     slot_of_row = xp.empty(n_rows, xp.int32)
     device.launch(
         "group_equal_rows",
-        device.blocks(n_rows, lanes=32, steps=2 * length),
+        device.blocks(n_rows, lanes=WARP_LANES, steps=2 * length),
         rows=rows,
         n_rows=n_rows,
         length=length,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device, to_host
+from ..backend import WARP_LANES, Array, Device, to_host
 from ..modularity import running_starts
 
 _BYTES_PER_ITEM = 64
@@ -36,7 +36,7 @@ class Lists(NamedTuple):
         tagged = device.xp.empty(int(starts[-1]), device.xp.int64)
         device.launch(
             "tag_items",
-            device.blocks(len(chosen), lanes=32, steps=len(tagged) / max(len(chosen), 1)),
+            device.blocks(len(chosen), lanes=WARP_LANES, steps=len(tagged) / max(len(chosen), 1)),
             lists=self,
             chosen=chosen,
             owners=owners,

@@ -1,6 +1,6 @@
 """The co-assignment count that consensus, cores and the public tables are built on."""
 
-from ..backend import Array, Device
+from ..backend import WARP_LANES, Array, Device
 
 _SAMPLES_PER_CACHE_LINE = 16
 
@@ -16,7 +16,7 @@ def count_together(partitions: Array, first: Array, second: Array, device: Devic
         by_vertex = xp.ascontiguousarray(partitions[rows].T)
         device.launch(
             "count_together",
-            device.blocks(len(first), lanes=32, steps=by_vertex.shape[1] / 4),
+            device.blocks(len(first), lanes=WARP_LANES, steps=by_vertex.shape[1] / 4),
             labels=by_vertex,
             n_samples=by_vertex.shape[1],
             first=first,

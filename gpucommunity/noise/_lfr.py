@@ -7,8 +7,7 @@ place of power laws. Members and edges are drawn anew.
 
 import numpy as np
 
-from ..graph import EdgeList
-from ._pairs import unordered_keys
+from ..graph import EdgeList, unordered_keys
 
 _MOST_REPAIRS = 100
 

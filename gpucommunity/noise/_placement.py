@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import Array
-from ..graph import EdgeList
-from ._pairs import pair_keys, split_keys
+from ..graph import EdgeList, pair_keys, split_keys
 from ._variants import Variants
 
 _WORDS_PER_CANDIDATE = 3

@@ -10,11 +10,10 @@ import numpy as np
 from .. import report
 from ..backend import Array, DeviceName, Frame, public_call, stream_key, to_host
 from ..ensemble import agreement, modularities
-from ..graph import Graph
+from ..graph import Graph, pair_keys
 from ..options import check_choice, check_count
 from ._hierarchy import commonest_samples
 from ._lookahead import entropies_ahead
-from ._pairs import pair_keys
 from ._pool import Pool, draw_pool
 from ._sample import sample_pool
 

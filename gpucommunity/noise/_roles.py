@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backend import Array, Device
+from ..backend import WARP_LANES, Array, Device
 from ..errors import InputError
 
 ROLES = ("boss", "manager", "member")
@@ -18,7 +18,7 @@ def assign_roles(strengths: Array, partitions: Array, device: Device) -> Array:
     roles = xp.empty(partitions.shape, xp.uint8)
     device.launch(
         "assign_roles",
-        device.blocks(n_variants, lanes=32, steps=8 * n_vertices),
+        device.blocks(n_variants, lanes=WARP_LANES, steps=8 * n_vertices),
         strengths=strengths,
         partitions=device.asarray(partitions),
         n_variants=n_variants,

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..backend import BLOCK_LANES, Array, Device, to_host
-from ..graph import EdgeList, Graph, ReadReport
+from ..graph import EdgeList, Graph, ReadReport, pair_keys, split_keys, unordered_keys
 from ..modularity import GraphBatch, Groups, contract, plan_crews
-from ._pairs import pair_keys, split_keys, unordered_keys
 
 _VARIANTS_PER_TASK = 16  # as in kernels/variants.cu
 _LEAST_P = 2.0**-30

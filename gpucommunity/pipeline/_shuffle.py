@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..backend import Array, Device
-from ..graph import EdgeList, Graph
+from ..graph import EdgeList, Graph, split_keys, unordered_keys
 
 _ROUNDS, _STAGES_PER_ROUND = 4, 4
 _SLOTS_PER_EDGE = 4  # as in kernels/shuffle.cu
@@ -35,18 +35,12 @@ def shuffled(graph: Graph, key: int, device: Device) -> Graph:
     if len(links) > 1:
         _swap_heads(tails, heads, device)
 
-    loops = _pair_keys(edges.source[is_loop], edges.source[is_loop], device)
-    keys = xp.sort(xp.concatenate([_pair_keys(tails, heads, device), loops]))
-    source, destination = (keys >> 32).astype(xp.int32), keys.astype(xp.int32)
+    loops = unordered_keys(edges.source[is_loop], edges.source[is_loop])
+    source, destination = split_keys(xp.sort(xp.concatenate([unordered_keys(tails, heads), loops])))
     weight = xp.empty_like(edges.weight)
     weight[source == destination] = edges.weight[is_loop]
     weight[source != destination] = edges.weight[order]
     return Graph(graph.index, EdgeList(source, destination, weight), graph.report)
-
-
-def _pair_keys(tails: Array, heads: Array, device: Device) -> Array:
-    xp = device.xp
-    return xp.minimum(tails, heads).astype(xp.int64) << 32 | xp.maximum(tails, heads)
 
 
 def _swap_heads(tails: Array, heads: Array, device: Device) -> None:

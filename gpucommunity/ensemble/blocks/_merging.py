@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, Device
+from ...backend import WARP_LANES, Array, Device
 from ._tables import Division, Tables
 
 # All pairs of a few blocks are scored, within these limits.
@@ -139,7 +139,7 @@ class Agglomeration:
         pairs = Pairs(first, second, self._xp.empty_like(first), self._xp.empty_like(first))
         device.launch(
             "score_merges",
-            device.blocks(len(first), lanes=32, steps=2 * len(table.cells) / self.n_blocks),
+            device.blocks(len(first), lanes=WARP_LANES, steps=2 * len(table.cells) / self.n_blocks),
             table=table,
             terms=self._tables.score.terms,
             squares=table.squares,

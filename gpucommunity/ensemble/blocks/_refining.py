@@ -1,6 +1,6 @@
 """Moving single vertices between blocks."""
 
-from ...backend import Array, to_host
+from ...backend import WARP_LANES, Array, to_host
 from ._tables import Division, Lineups, Tables
 
 _MOST_SWEEPS = 20
@@ -51,7 +51,7 @@ def _best_moves(tables: Tables, division: Division, vertices: Array) -> tuple[Ar
     targets, gains = xp.empty_like(vertices), xp.empty(len(vertices))
     device.launch(
         "score_moves",
-        device.blocks(len(vertices), lanes=32, steps=10 * table.n_samples),
+        device.blocks(len(vertices), lanes=WARP_LANES, steps=10 * table.n_samples),
         table=table,
         terms=tables.score.terms,
         squares=table.squares,

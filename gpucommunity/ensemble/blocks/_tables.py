@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, Device
+from ...backend import WARP_LANES, Array, Device
 from ._score import Score
 
 _FEWEST_LINEUPS, _MOST_LINEUPS = 2, 8
@@ -75,10 +75,10 @@ class Tables:
         if device.name == "gpu":  # where a few warps would otherwise keep all the rest waiting
             largest = max(_LARGEST_FOR_A_WARP, len(members) // _MOST_GIANTS)
         n_teams = table.n_blocks * -(-table.n_samples // 32)
-        blocks = device.blocks(n_teams, lanes=32, steps=self.labels.size / n_teams)
+        blocks = device.blocks(n_teams, lanes=WARP_LANES, steps=self.labels.size / n_teams)
         device.launch("tabulate_blocks", blocks, overlaps=overlaps, largest=largest, **common)
         if len(giants := xp.flatnonzero(sizes > largest)):
-            blocks = device.blocks(len(giants) * table.n_samples, lanes=32)
+            blocks = device.blocks(len(giants) * table.n_samples, lanes=WARP_LANES)
             device.launch(
                 "tabulate_giants",
                 blocks,
@@ -103,7 +103,7 @@ class Tables:
         merged = Contingency(sizes[kept], widths[kept], self.score)
         device.launch(
             "merge_tables",
-            device.blocks(len(kept), lanes=32, steps=len(merged.cells) / len(kept)),
+            device.blocks(len(kept), lanes=WARP_LANES, steps=len(merged.cells) / len(kept)),
             table=table,
             kept=kept,
             partners=partners[kept],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ...backend import Array, to_host
+from ...backend import WARP_LANES, Array, to_host
 from ...errors import InputError
 from ...modularity import running_starts
 from .._communities import Communities
@@ -109,7 +109,7 @@ def _count_in_table(communities: Communities, members: Array, n_groups: int) -> 
     overlaps = xp.zeros(n_groups * width, xp.int32)
     device.launch(
         "count_overlaps",
-        device.blocks(len(members), lanes=32, steps=communities.per_vertex),
+        device.blocks(len(members), lanes=WARP_LANES, steps=communities.per_vertex),
         of_vertex=communities.of_vertex,
         members=members,
         n_members=len(members),
