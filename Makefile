@@ -6,15 +6,15 @@ EXTRA ?= test
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 BIN := $(VENV)/bin
-BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*.*)
-CPP := $(wildcard kernels/*.c* tests/kernels/*.cu tests/doubles/gpu/cupy/*.[hc]*)
+BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*.* kernels/*/*.c*)
+CPP := $(wildcard kernels/*.cpp kernels/*/*.c* tests/kernels/*.cu tests/doubles/gpu/cupy/*.[hc]*)
 INSTALL := GPUCOMMUNITY_REQUIRE_CPU=1 $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
 PYTEST := $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that the sanitizers watch.
-WATCHED ?= tests/test_every_kernel.py
+WATCHED ?= tests/kernels/test_every_kernel.py
 SANITIZER ?= compute-sanitizer
 SANITIZER_TOOLS := memcheck racecheck initcheck synccheck
-KERNELS = $(shell grep -ohP '^KERNEL.\K\w+' kernels/*.cu)
+KERNELS = $(shell grep -ohP '^KERNEL.\K\w+' kernels/*/*.cu)
 
 .PHONY: demo docs notebooks test test-notebooks test-simulated lint
 .PHONY: sanitize $(SANITIZER_TOOLS) sanitize-simulated simulated-memory simulated-hazards
@@ -27,7 +27,7 @@ test: $(VENV)/installed-$(EXTRA)
 
 test-simulated: $(VENV)/installed-$(EXTRA)
 	$(PYTEST) --simulate-gpu
-	$(PYTEST) --simulate-gpu --cupy-only --ignore tests/test_every_kernel.py
+	$(PYTEST) --simulate-gpu --cupy-only --ignore tests/kernels/test_every_kernel.py
 
 sanitize: $(SANITIZER_TOOLS)
 
@@ -46,7 +46,7 @@ simulated-memory: CHECKED := \
   ASAN_OPTIONS=detect_leaks=0:abort_on_error=1 UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 simulated-memory simulated-hazards: simulated-%: $(VENV)/installed-$(EXTRA)
 	SIMULATED_CHECK=$* $(CHECKED) $(BIN)/python -m pytest --quiet --capture=sys \
-	  --simulate-gpu --cupy-only tests/test_simulator.py $(WATCHED)
+	  --simulate-gpu --cupy-only tests/kernels/test_simulator.py $(WATCHED)
 
 test-notebooks: $(VENV)/installed-dev
 	$(BIN)/python notebooks/run.py

@@ -3,19 +3,19 @@
 import os
 from pathlib import Path
 
-from setuptools import Extension, find_packages, setup
+from setuptools import Extension, find_namespace_packages, setup
 
 KERNELS = Path("kernels")
-DATA = ["py.typed", "**/*.css", "**/*.html", "**/*.j2"]
 
 host_kernels = Extension(
     "gpucommunity.backend._host_kernels",
     sources=[str(KERNELS / "host.cpp")],
-    depends=[str(path) for path in sorted(KERNELS.glob("*.cu*"))],
+    include_dirs=[str(KERNELS)],
+    depends=[str(path) for path in sorted(KERNELS.glob("*/*.cu*"))],
     extra_compile_args=[
         *("-std=c++17", "-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"),
         "-fvisibility=hidden",
-        *(f"-include{path}" for path in sorted(KERNELS.glob("*.cu"))),
+        *(f"-include{path}" for path in sorted(KERNELS.glob("*/*.cu"))),
         *os.environ.get("CXXFLAGS", "").split(),  # last, so that they win
     ],
     # RAPIDS images have no compiler, and the GPU needs none.
@@ -23,8 +23,11 @@ host_kernels = Extension(
 )
 
 setup(
-    packages=[*find_packages(include=["gpucommunity*"]), "gpucommunity.kernels"],
+    packages=[
+        *find_namespace_packages(include=["gpucommunity", "gpucommunity.*"]),
+        *(f"gpucommunity.{name}" for name in find_namespace_packages(include=["kernels*"])),
+    ],
     package_dir={"gpucommunity.kernels": "kernels"},
-    package_data={"gpucommunity": DATA, "gpucommunity.kernels": ["*.cu", "*.cuh"]},
+    package_data={"": ["py.typed", "*.css", "*.j2", "*.cu", "*.cuh"]},
     ext_modules=[host_kernels],
 )

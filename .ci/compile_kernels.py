@@ -26,7 +26,8 @@ def compile_file(file: str, architecture: str) -> str:
 
 
 def main() -> None:
-    in_checkout = {path.name for path in (Path(__file__).parents[1] / "kernels").glob("*.cu*")}
+    kernels = Path(__file__).parents[1] / "kernels"
+    in_checkout = {str(path.relative_to(kernels)) for path in kernels.glob("*/*.cu*")}
     if missing := in_checkout - sources().keys():
         sys.exit(f"the installed package lacks {sorted(missing)}")
     jobs = list(product(sorted(set(kernel_files().values())), ARCHITECTURES))

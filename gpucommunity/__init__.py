@@ -28,11 +28,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from ._load import load
+    from .detection import Result, detect
     from .ensemble import Ensemble, reduced_mutual_information
     from .graph import Graph, datasets, read_graph
     from .modularity import Partition, louvain
     from .noise import rewire, sample_pool, validate
-    from .pipeline import Result, detect, load
     from .sbm import sample_sbm
 else:
     # Names load on first use, so that the command line is running before pandas is imported.
@@ -42,7 +43,8 @@ else:
         "graph": ["Graph", "datasets", "read_graph"],
         "modularity": ["Partition", "louvain"],
         "noise": ["rewire", "sample_pool", "validate"],
-        "pipeline": ["Result", "detect", "load"],
+        "detection": ["Result", "detect"],
+        "_load": ["load"],
         "sbm": ["sample_sbm"],
     }
 

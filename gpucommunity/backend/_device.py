@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
-BLOCK_LANES, WARP_LANES = 128, 32  # of a GPU, as in kernels/platform.cuh
+BLOCK_LANES, WARP_LANES = 128, 32  # of a GPU, as in kernels/core/platform.cuh
 
 _WORD_FORMATS = {"i": "q", "u": "Q", "f": "d"}
 _USABLE_MEMORY_SHARE = 0.6
@@ -35,7 +35,7 @@ class Device(ABC):
     best_batch_bytes: float
     """A batch larger than this is no faster, and only delays progress and Ctrl-C."""
     tally_slots_on_chip: int | None = None
-    """Larger tallies need a spill buffer (kernels/tally.cuh). None if no tally does."""
+    """Larger tallies need a spill buffer (kernels/core/tally.cuh). None if no tally does."""
     cluster: "Cluster | None" = None
     """Where `Task.map` sends its work."""
 

@@ -45,9 +45,14 @@ class Signature:
 
 @cache
 def sources() -> dict[str, str]:
-    """Return the text of every kernel file and header, by file name."""
-    paths = files("gpucommunity.kernels").iterdir()
-    return {path.name: path.read_text("utf-8") for path in paths if ".cu" in path.name}
+    """Return the text of every kernel file and header, by its path in `kernels/`."""
+    families = [path for path in files("gpucommunity.kernels").iterdir() if path.is_dir()]
+    return {
+        f"{family.name}/{path.name}": path.read_text("utf-8")
+        for family in families
+        for path in family.iterdir()
+        if ".cu" in path.name
+    }
 
 
 def translation_unit(file: str) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from .. import pipeline
+from .. import detection
 from ..errors import InputError
 from ._options import Input, Output, Spread, graph_lines, optional
 from ._report import Report, detect_contents
@@ -21,10 +21,10 @@ def detect(
         str, Option(metavar="auto|NUMBER", help="Higher values give smaller communities.")
     ] = "auto",
     weighting: Annotated[
-        pipeline.Weighting, Option(help="Weights as they are, damped by a log, or not at all.")
+        detection.Weighting, Option(help="Weights as they are, damped by a log, or not at all.")
     ] = "auto",
     method: Annotated[
-        pipeline.Method, Option(help="sbm also finds groups that link to each other.")
+        detection.Method, Option(help="sbm also finds groups that link to each other.")
     ] = "consensus",
     previous: Annotated[
         str | None, optional("DIR", "An earlier result, whose numbers and columns carry over.")
@@ -32,10 +32,10 @@ def detect(
     strict: Annotated[bool, Option("--strict", help="Exit 3 unless the verdict is clear.")] = False,
 ) -> None:
     chosen = _auto_or_number(resolution)
-    output.check(pipeline.TABLES, data.paths, report.wanted)
-    earlier = None if previous is None else pipeline.load_result(previous)
+    output.check(detection.TABLES, data.paths, report.wanted)
+    earlier = None if previous is None else detection.load_result(previous)
     with compute.open(data, like=earlier.input if earlier else None) as (graph, client):
-        result = pipeline.detect(
+        result = detection.detect(
             graph,
             resolution=chosen,
             weighting=weighting,

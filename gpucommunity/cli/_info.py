@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
-from ..pipeline._self_check import check_engines, installed_versions
 from ..storage import to_json
 from ._options import AsJson
+from ._self_check import check_engines, installed_versions
 from ._terminal import say
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .. import pipeline
+from .. import detection
 from ..errors import EmptyInputError
 from ..report import counted
 from ._options import Compute, Input, Output, graph_lines
@@ -18,10 +18,10 @@ def predict(
     output: Output,
     min_confidence: Annotated[
         float, Option(metavar="0..1", help="Below it, a vertex gets the partition -1.")
-    ] = pipeline.MIN_CONFIDENCE,
+    ] = detection.MIN_CONFIDENCE,
 ) -> None:
     output.check(["vertices"], [*data.paths, Path(saved, "vertices.parquet")])
-    result = pipeline.load_result(saved)
+    result = detection.load_result(saved)
     try:
         graph = data.read(compute.device, like=result.input)
     except EmptyInputError:

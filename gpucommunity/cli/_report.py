@@ -10,9 +10,9 @@ from typer import Context, Option
 
 from .. import report
 from ..backend import PANDAS, Device, Frame
+from ..detection import Result, vertex_degrees
 from ..ensemble.blocks import Blocks
 from ..graph import Graph
-from ..pipeline import Result, vertex_degrees
 from ..report import counted
 from ..sbm import SBMEnsemble
 from ._noise_text import describe

@@ -14,7 +14,7 @@ _FEW_BYTES = 2**22  # are worked through in about the time that it takes to ask 
 
 
 class Lists(NamedTuple):
-    """List i is `items[starts[i]:starts[i + 1]]` (kernels/lists.cuh)."""
+    """List i is `items[starts[i]:starts[i + 1]]` (kernels/core/lists.cuh)."""
 
     starts: Array  # int64
     items: Array  # int32

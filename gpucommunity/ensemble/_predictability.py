@@ -15,7 +15,7 @@ from ._sums import sum_runs
 if TYPE_CHECKING:
     from ._ensemble import Ensemble
 
-_WORDS_PER_VISIT = 24  # as in kernels/visits.cu
+_WORDS_PER_VISIT = 24  # as in kernels/ensemble/visits.cu
 _BISECTIONS = 50
 
 

@@ -2,7 +2,7 @@
 
 from ..backend import BLOCK_LANES, Array, Device
 
-_LONGEST_FOR_A_LANE = 512  # as in kernels/sums.cu
+_LONGEST_FOR_A_LANE = 512  # as in kernels/core/sums.cu
 
 
 def sum_runs(values: Array, starts: Array, device: Device) -> Array:

@@ -10,7 +10,7 @@ from ._weights import fixed_weights
 
 
 class Crew(NamedTuple):
-    """How many blocks share one graph (kernels/batch.cuh)."""
+    """How many blocks share one graph (kernels/modularity/batch.cuh)."""
 
     size: int
 

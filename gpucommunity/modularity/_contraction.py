@@ -1,4 +1,4 @@
-"""From communities to the next level's graph (kernels/components.cu and contraction.cu)."""
+"""From communities to the next level's graph (kernels/modularity/contraction.cu)."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Drives one level of Louvain's local moves (kernels/louvain_moves.cu)."""
+"""Drives one level of Louvain's local moves (kernels/modularity/moves.cu)."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from ._batch import GraphBatch
 from ._score import community_volumes
 from ._spill import spill_for
 
-ROUNDS = 8  # as in kernels/rounds.cuh
+ROUNDS = 8  # as in kernels/core/rounds.cuh
 _STEPS_PER_SWEEP = 3 * ROUNDS
 _MOST_SWEEPS = 32
 _NEGLIGIBLE_GAIN_BITS = 16

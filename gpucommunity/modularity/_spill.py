@@ -1,4 +1,4 @@
-"""Working memory for the tallies of long rows (kernels/tally.cuh)."""
+"""Working memory for the tallies of long rows (kernels/core/tally.cuh)."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The block generator, which moves weak links within the hierarchy (kernels/placement.cu).
+"""The block generator, which moves weak links within the hierarchy (kernels/noise/placement.cu).
 
 A class is the boss, one manager, or one group's members. A block is the links between two classes.
 """

@@ -8,7 +8,7 @@ from ..backend import WARP_LANES, Array, Device
 from ..errors import InputError
 
 ROLES = ("boss", "manager", "member")
-BOSS, MANAGER, MEMBER = range(3)  # as in kernels/roles.cu
+BOSS, MANAGER, MEMBER = range(3)  # as in kernels/noise/roles.cu
 
 
 def assign_roles(strengths: Array, partitions: Array, device: Device) -> Array:

@@ -1,4 +1,4 @@
-"""Drawing variants of a graph (kernels/variants.cu)."""
+"""Drawing variants of a graph (kernels/noise/variants.cu)."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from ..backend import BLOCK_LANES, Array, Device, to_host
 from ..graph import EdgeList, Graph, ReadReport, pair_keys, split_keys, unordered_keys
 from ..modularity import GraphBatch, Groups, contract, plan_crews
 
-_VARIANTS_PER_TASK = 16  # as in kernels/variants.cu
+_VARIANTS_PER_TASK = 16  # as in kernels/noise/variants.cu
 _LEAST_P = 2.0**-30
 """Below this a draw is Poisson to nine digits, and 1 - p would lose them."""
 
@@ -21,7 +21,7 @@ def links_of(graph: Graph, device: Device) -> EdgeList:
 
 @dataclass(frozen=True)
 class Variants:
-    """A batch of variants, as kernels/variants.cuh receives it."""
+    """A batch of variants, as kernels/noise/variants.cuh receives it."""
 
     graph: Graph
     device: Device

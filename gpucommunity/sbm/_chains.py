@@ -17,7 +17,7 @@ MOVES = ("paper", "neighbour", "bundle", "merge", "split")
 
 _LANES = 32
 _MOST_SLOTS = 2**16
-_WIDTH_STEP = 4  # as in kernels/sbm_chain.cuh
+_WIDTH_STEP = 4  # as in kernels/sbm/chain.cuh
 # A launch starts by counting the graph's edges again, so it should not be too short either.
 _COST_PER_LAUNCH = 2**21
 _SWEEPS_PER_LAUNCH = (5, 500)

@@ -11,7 +11,7 @@ from ..graph import Adjacency, Graph
 
 Weights: TypeAlias = Literal["ignore", "counts"]
 
-FIXED_ONE = 2**26  # as in kernels/sbm_model.cuh
+FIXED_ONE = 2**26  # as in kernels/sbm/model.cuh
 _LONGEST_TABLE = 2**20
 _MOST_ENDS = 2**31 - 2
 
@@ -29,7 +29,7 @@ _NO_BUNDLES = Bundles(None, None, 0)
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """See kernels/sbm_model.cuh."""
+    """See kernels/sbm/model.cuh."""
 
     device: Device
     adjacency: Adjacency

@@ -1,5 +1,5 @@
 // Kernels that exist only to test the launch path and the teams.
-#include "team.cuh"
+#include "core/team.cuh"
 
 namespace probes {
 

@@ -26,7 +26,7 @@ _STIRLING_SHIFT = 8
 
 
 class ScoreTerms(NamedTuple):
-    """The struct of that name in kernels/blocks.cuh."""
+    """The struct of that name in kernels/blocks/blocks.cuh."""
 
     log_factorial: Array  # int64, in fixed point
     unit: float  # turns a fixed-point sum over the samples into a mean

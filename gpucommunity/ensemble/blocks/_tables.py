@@ -16,7 +16,7 @@ _MOST_GIANTS = 16
 
 
 class Contingency:
-    """The struct of that name in kernels/blocks.cuh, with no cell filled yet.
+    """The struct of that name in kernels/blocks/blocks.cuh, with no cell filled yet.
 
     In each sample a block has room for `widths` cells, which is never more than its size.
     """
@@ -42,7 +42,7 @@ class Division(NamedTuple):
 
 
 class Lineups(NamedTuple):
-    """The struct of that name in kernels/blocks.cuh."""
+    """The struct of that name in kernels/blocks/blocks.cuh."""
 
     count: int  # type: ignore[assignment]
     depth: int

@@ -10,7 +10,7 @@ from ._candidate import Candidate
 
 
 class Cases(NamedTuple):
-    """Arguments for the cost function, and how often each case occurs (kernels/consensus.cu)."""
+    """The cost function's arguments, and how often each occurs (kernels/ensemble/consensus.cu)."""
 
     size: Array
     sample_size: Array

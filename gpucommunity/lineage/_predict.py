@@ -1,0 +1,165 @@
+"""Tagging new vertices under the fitted model, with the old ones frozen.
+
+A newcomer belongs to an old community, with odds by size, or to none. Each link to a tagged
+vertex multiplies a community's odds by the model's rate for that link, as far as the neighbour's
+own tag can be trusted. Tags spread outwards in waves and never change, so none can echo back.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..backend import PANDAS, Array, Device, Frame, Series, to_host
+from ..ensemble import sum_runs
+from ..graph import Graph
+from ..planted import EVIDENCE_UNIT, Fit, Links
+from ._lineage import NOBODY
+
+_OUTSIDER_ODDS = 0.1
+"""The prior odds that a newcomer belongs to none of the old communities."""
+_MOST_WAVES = 32
+
+
+def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[str, Any]]:
+    """Return what prediction needs of the model: each community's rate, and the rest."""
+    edges = graph.edge_list(device)
+    weight = edges.weight[edges.source != edges.destination]
+    if len(weight) == 0:
+        flat = {"rate_between": 1.0, "weight_bounds": [], "weight_evidence": [0.0]}
+        return device.xp.ones(graph.n_vertices), flat
+    fit = Fit(Links(graph, device), labels)
+    lower_bins = range(len(fit.bin_evidence) - 1)
+    return fit.rate_inside, {
+        "rate_between": fit.rate_between,
+        "weight_bounds": [float(weight[fit.links.bins == b].max()) for b in lower_bins],
+        "weight_evidence": (fit.bin_evidence * EVIDENCE_UNIT).tolist(),
+    }
+
+
+class _Tags(NamedTuple):
+    community: Array
+    """A row of the table of communities, or `NOBODY`."""
+    confidence: Array
+
+
+class _Arcs(NamedTuple):
+    newcomer: Array
+    neighbour: Array
+    weight_odds: Array
+
+    def where(self, kept: Array) -> "_Arcs":
+        return _Arcs(*(column[kept] for column in self))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A result's tables on the host. IDs are indexed at the first need, and only once."""
+
+    vertices: pd.DataFrame
+    communities: pd.DataFrame
+    model: dict[str, Any]
+
+    def tag(self, graph: Graph, min_confidence: float, device: Device) -> Frame:
+        xp = device.xp
+        rows = self._ids.get_indexer(_text_index(graph.index.ids))
+        known = {name: self.vertices[name].to_numpy()[rows] for name in ("partition", "confidence")}
+        community = self._numbers.get_indexer(known["partition"])
+        tags = _Tags(
+            device.asarray(np.where(rows < 0, NOBODY, community)),
+            device.asarray(np.where(rows < 0, 0.0, known["confidence"])),
+        )
+        is_new = device.asarray(rows < 0)
+        arcs = self._arcs(graph, device)
+        arcs = arcs.where(is_new[arcs.newcomer])
+        for _ in range(_MOST_WAVES):
+            informative = arcs.where(tags.community[arcs.neighbour] != NOBODY)
+            if len(informative.newcomer) == 0:
+                break
+            vertex, likeliest = self._likeliest(informative, tags, device)
+            tags.confidence[vertex] = likeliest.confidence
+            sure = likeliest.confidence >= min_confidence
+            if not sure.any():
+                break
+            tags.community[vertex[sure]] = likeliest.community[sure]
+            arcs = arcs.where(tags.community[arcs.newcomer] == NOBODY)
+
+        new = xp.flatnonzero(is_new)
+        community = to_host(tags.community[new])
+        partition = np.where(community == NOBODY, NOBODY, self._numbers.to_numpy()[community])
+        return graph.index.frames.table(
+            {
+                "vertex": graph.index.ids_of(new),
+                "partition": partition.astype(np.int32),
+                "confidence": tags.confidence[new],
+            }
+        )
+
+    def _arcs(self, graph: Graph, device: Device) -> _Arcs:
+        xp, adjacency = device.xp, graph.adjacency(device)
+        bounds, evidence = (
+            xp.asarray(self.model[f"weight_{part}"]) for part in ("bounds", "evidence")
+        )
+        weight = graph.edge_list(device).weight.take(adjacency.edges)
+        odds = xp.exp(evidence)[xp.searchsorted(bounds, weight)]
+        columns = graph.report.columns
+        # A matrix or graph has no columns to tell by, and is unweighted if it holds only ones.
+        if "weight" not in columns and ("source" in columns or (weight == 1).all()):
+            odds = xp.ones_like(odds)  # an absent weight is not a light one
+        owner = xp.searchsorted(adjacency.offsets, xp.arange(len(weight)), side="right") - 1
+        return _Arcs(owner, adjacency.neighbours, odds)
+
+    def _likeliest(self, arcs: _Arcs, tags: _Tags, device: Device) -> tuple[Array, _Tags]:
+        """Return the arcs' newcomers, with the likeliest linked community of each."""
+        xp, between = device.xp, self.model["rate_between"]
+        share, rate = device.asarray(self._shares), device.asarray(self._rates)
+        cells = arcs.newcomer << 32 | tags.community[arcs.neighbour]
+        order = xp.argsort(cells, kind="stable")
+        cells, arcs = cells[order], arcs.where(order)
+        trust, community = tags.confidence[arcs.neighbour], tags.community[arcs.neighbour]
+        if_inside = xp.log1p(trust * (rate[community] * arcs.weight_odds - 1))
+        if_outside = xp.log1p(trust * (between - 1))
+
+        # One row a newcomer and linked community. Odds are against a community without a link.
+        starts = _run_starts(cells, device)
+        vertex, community = arcs.newcomer[starts[:-1]], community[starts[:-1]]
+        log_odds = xp.log(share[community]) + sum_runs(if_inside - if_outside, starts, device)
+        outsider = sum_runs(-if_outside, _run_starts(arcs.newcomer, device), device)
+
+        starts = _run_starts(vertex, device)
+        best = xp.lexsort(xp.stack([-log_odds, vertex]))[starts[:-1]]
+        top = log_odds[best]
+        own_top = top[xp.searchsorted(vertex[best], vertex)]
+        linked = sum_runs(xp.exp(log_odds - own_top), starts, device)
+        unlinked = xp.maximum(1 - sum_runs(share[community], starts, device), 1e-300)
+        elsewhere = xp.logaddexp(xp.log(unlinked), np.log(_OUTSIDER_ODDS) + outsider) - top
+        confidence = xp.exp(-xp.logaddexp(xp.log(linked), elsewhere))
+        return vertex[best], _Tags(community[best], confidence)
+
+    @cached_property
+    def _ids(self) -> pd.Index:
+        return _text_index(self.vertices["vertex"])
+
+    @cached_property
+    def _numbers(self) -> pd.Index:
+        return pd.Index(self.communities["partition"])
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        return self.communities["size"].to_numpy() / len(self.vertices)
+
+    @cached_property
+    def _rates(self) -> np.ndarray:
+        return self.communities["rate"].to_numpy()
+
+
+def _text_index(ids: Series) -> pd.Index:
+    """Return IDs as text, by which integers and text match."""
+    return pd.Index([*map(str, PANDAS.adopt(ids).tolist())], dtype=object)
+
+
+def _run_starts(ordered: Array, device: Device) -> Array:
+    """Return where each run of equal values from 0 starts, and then where the last ends."""
+    return device.xp.flatnonzero(device.xp.diff(ordered, prepend=-1, append=-1))

@@ -1,0 +1,143 @@
+// Sums a row's positive weights by key in a hash table that one team shares.
+//
+// Reading a table empties it, so tables are all zeros between rows.
+#pragma once
+#include "core/random.cuh"
+#include "core/rows.cuh"
+
+// Zeroed room for the tallies of rows too long for the chip; see modularity/_spill.py.
+struct Spill {
+  i64* words;
+  const i64* start;
+};
+
+// Orders by a float and then by a word, in one integer comparison.
+DEVICE i64 ranked(float value, u32 word) {
+  const i32 bits = float_bits(value);
+  return u64(bits ^ (bits >> 31 & 0x7fffffff)) << 32 | word;
+}
+
+struct Slots {
+  i64* sums;
+  i32* inverted_keys;
+  u32* filled;  // if not null, lists the slots in use, to save a search of a roomy table
+};
+
+template <class Team>
+struct Tally {
+  Slots slots;
+  u32 capacity;
+  bool direct;  // every possible key has a slot of its own
+  i64 n_filled = 0;
+
+  DEVICE void add(i32 key, i64 weight) {
+    const u32 slot = direct ? key : claim(key);
+    const i64 before = Team::add(slots.sums + slot, weight);
+    if (slots.filled) {
+      slots.filled[n_filled] = slot;
+      n_filled += before == 0;
+    }
+  }
+
+  // Calls `visit(key, sum)` on some lane for each key added. Every tally must end with this.
+  template <class Visit>
+  DEVICE void drain(Visit visit) const {
+    const auto take = [&](u32 slot) {
+      visit(direct ? i32(slot) : ~slots.inverted_keys[slot], slots.sums[slot]);
+      slots.sums[slot] = 0;
+      if (!direct) slots.inverted_keys[slot] = 0;
+    };
+    Team::sync();
+    if (slots.filled) {
+      for (i64 i = 0; i < n_filled; ++i) take(slots.filled[i]);
+    } else {
+      for (i64 slot : Team::share(capacity)) {
+        if (slots.sums[slot]) take(slot);
+      }
+    }
+    Team::sync();
+  }
+
+ private:
+  DEVICE u32 claim(i32 key) const {
+    for (u32 slot = random_below(key * 0x9e3779b1u, capacity);;) {
+      i32& held = slots.inverted_keys[slot];
+      const i32 before = Team::size > 1 ? atomic_swap_if(&held, 0, ~key) : held;
+      // One well-predicted branch: the product is zero if the slot was free or already ours.
+      if (i64(before) * (before ^ ~key) == 0) {
+        if constexpr (Team::size == 1) held = ~key;
+        return slot;
+      }
+      slot = slot + 1 == capacity ? 0 : slot + 1;
+    }
+  }
+};
+
+// Where a block keeps its tallies. All its lanes make this together.
+//
+// `open` returns an empty tally for up to `length` keys below `n_keys`. `for_each_row` must have
+// chosen the team for a row at least that long.
+#ifdef __CUDACC__
+
+class Tallies {
+  static constexpr int SLOTS_PER_LANE = 2 * ENTRIES_PER_LANE;
+  static constexpr int SLOTS_ON_CHIP = SLOTS_PER_LANE * BLOCK_LANES;
+
+ public:
+  DEVICE explicit Tallies(Spill spill) : spill(spill) {
+    BLOCK_SHARED i64 sums[SLOTS_ON_CHIP];
+    BLOCK_SHARED i32 inverted_keys[SLOTS_ON_CHIP];
+    for (i64 slot : Block::share(SLOTS_ON_CHIP)) sums[slot] = inverted_keys[slot] = 0;
+    Block::sync();
+    chip = {sums, inverted_keys};
+  }
+
+  template <class Team>
+  DEVICE Tally<Team> open(Team, i64 row, i64 length, i64 n_keys) {
+    const u32 capacity = smaller(n_keys, 2 * length);
+    const int first = Team::index() * Team::size * SLOTS_PER_LANE;
+    Slots slots{chip.sums + first, chip.inverted_keys + first};
+    // Only a whole block takes a row this long.
+    if (Team::size == BLOCK_LANES && capacity > SLOTS_ON_CHIP) {
+      i64* words = spill.words + spill.start[row];
+      slots = {words, reinterpret_cast<i32*>(words + capacity)};
+    }
+    return {slots, capacity, capacity == n_keys};
+  }
+
+ private:
+  Spill spill;
+  Slots chip;
+};
+
+#else
+
+// A host core has cache to spare, and roomy tables save it mispredicted branches.
+class Tallies {
+  static constexpr i64 SPARE_SLOTS = 1024;
+  static constexpr i64 MOST_DIRECT_KEYS = 16384;
+
+ public:
+  explicit Tallies(Spill) {}
+
+  DEVICE Tally<Lane> open(Lane, i64, i64 length, i64 n_keys) {
+    const i64 hashed = 2 * length + SPARE_SLOTS;
+    const bool direct = n_keys <= larger(hashed, MOST_DIRECT_KEYS);
+    const u32 capacity = direct ? n_keys : hashed;
+    if (capacity >= room) grow(capacity + 1);
+    u32* filled = capacity > 2 * length ? slots.filled : nullptr;
+    return {{slots.sums, slots.inverted_keys, filled}, capacity, direct};
+  }
+
+ private:
+  DEVICE void grow(i64 size) {
+    room = larger(size, 2 * room);
+    slots = {host::thread_memory<i64>(room), host::thread_memory<i32>(room),
+             host::thread_memory<u32>(room)};
+  }
+
+  Slots slots{};
+  i64 room = 0;
+};
+
+#endif

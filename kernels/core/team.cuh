@@ -1,0 +1,130 @@
+// Lanes that work together, and how a grid shares out its items.
+#pragma once
+#include "core/platform.cuh"
+
+template <class T>
+DEVICE T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+DEVICE T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+// `condition ? a : b`, for where a compiler would guess wrongly that a branch is cheaper.
+DEVICE i32 either(bool condition, i32 a, i32 b) { return b ^ ((a ^ b) & -i32(condition)); }
+
+// first, first + step, ... below last, for a range-based loop.
+struct Steps {
+  i64 first, last, step;
+
+  DEVICE Steps begin() const { return *this; }
+  DEVICE i64 end() const { return last; }
+  DEVICE bool operator!=(i64 bound) const { return first < bound; }
+  DEVICE i64 operator*() const { return first; }
+  DEVICE void operator++() { first += step; }
+};
+
+// A run of consecutive items.
+struct Span {
+  i64 first, last;
+
+  DEVICE i64 size() const { return last - first; }
+  DEVICE Span part(i64 index, i64 parts) const {
+    return {first + size() * index / parts, first + size() * (index + 1) / parts};
+  }
+};
+
+// This block's share of a launch's items.
+DEVICE Span block_span(i64 n_items) { return Span{0, n_items}.part(block_index(), block_count()); }
+
+// Up to LANES neighbouring lanes: part of a warp, a warp or the block. On the host, one lane.
+// All of a team's lanes must reach each of its calls together, and all get the same result.
+template <int LANES>
+struct Team {
+  static constexpr int size = LANES < BLOCK_LANES ? LANES : BLOCK_LANES;
+  static constexpr int per_block = BLOCK_LANES / size;
+
+  static DEVICE int lane() { return block_lane() % size; }
+  static DEVICE int index() { return block_lane() / size; }
+  static DEVICE bool leads() { return lane() == 0; }
+
+  // This lane's part of the team's work.
+  static DEVICE Steps share(i64 first, i64 last) { return {first + lane(), last, size}; }
+  static DEVICE Steps share(i64 count) { return share(0, count); }
+
+  // The items that fall to this team, of the block's or of the launch's.
+  static DEVICE Steps items(Span span) { return {span.first + index(), span.last, per_block}; }
+  static DEVICE Steps items(i64 n_items) { return items(block_span(n_items)); }
+
+  // Makes the lanes' writes visible to each other.
+  static DEVICE void sync() {
+    if constexpr (size > WARP_LANES) {
+      sync_block();
+    } else if constexpr (size > 1) {
+      sync_lanes(mask());
+    }
+  }
+
+  // Bit i is lane i's vote.
+  static DEVICE u32 ballot(bool vote) {
+    static_assert(size <= WARP_LANES, "a ballot spans one warp at most");
+    return (ballot_lanes(mask(), vote) & mask()) >> first_in_warp();
+  }
+
+  // The value that lane `from` holds.
+  template <class T>
+  static DEVICE T take(T value, int from) {
+    static_assert(size <= WARP_LANES && sizeof(T) % 4 == 0, "shuffles move words within a warp");
+    if constexpr (size > 1) {
+      u32 words[sizeof(T) / 4];
+      memcpy(words, &value, sizeof(T));
+      for (u32& word : words) word = shuffle_lanes(mask(), word, first_in_warp() + from);
+      memcpy(&value, words, sizeof(T));
+    }
+    return value;
+  }
+
+  // Folds the lanes' values under a commutative `combine`.
+  template <class T, class Combine>
+  static DEVICE T reduce(T value, Combine combine) {
+    if constexpr (size > WARP_LANES) {
+      using Part = Team<WARP_LANES>;
+      BLOCK_SHARED T parts[Part::per_block];
+      value = Part::reduce(value, combine);
+      if (Part::leads()) parts[Part::index()] = value;
+      sync();
+      value = parts[0];
+      for (int part = 1; part < Part::per_block; ++part) value = combine(value, parts[part]);
+      sync();
+    } else {
+      for (int gap = size / 2; gap > 0; gap /= 2) value = combine(value, take(value, lane() ^ gap));
+    }
+    return value;
+  }
+
+  template <class T>
+  static DEVICE T sum(T value) {
+    return reduce(value, [](T a, T b) { return a + b; });
+  }
+
+  template <class T>
+  static DEVICE T max(T value) {
+    return reduce(value, [](T a, T b) { return larger(a, b); });
+  }
+
+  // Adds to memory that only this team writes, and returns the old value.
+  template <class T>
+  static DEVICE T add(T* at, T x) {
+    if constexpr (size > 1) return atomic_add(at, x);
+    return (*at += x) - x;
+  }
+
+ private:
+  static DEVICE int first_in_warp() { return block_lane() % WARP_LANES - lane(); }
+  static DEVICE u32 mask() { return ~0u >> (32 - size) << first_in_warp(); }
+};
+
+using Lane = Team<1>;
+using Warp = Team<WARP_LANES>;
+using Block = Team<BLOCK_LANES>;

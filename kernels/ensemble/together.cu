@@ -1,0 +1,19 @@
+// How often pairs of vertices share a community.
+#include "core/team.cuh"
+
+namespace together {
+
+// `labels` is vertices by samples, so that a pair compares two runs of memory.
+KERNEL(count_together, const i32* labels, i64 n_samples, const i32* first, const i32* second,
+       i64 n_pairs, i32* counts) {
+  for (i64 pair : Warp::items(n_pairs)) {
+    const i32* ours = labels + first[pair] * n_samples;
+    const i32* theirs = labels + second[pair] * n_samples;
+    i32 count = 0;
+    for (i64 sample : Warp::share(n_samples)) count += ours[sample] == theirs[sample];
+    count = Warp::sum(count);
+    if (Warp::leads()) counts[pair] += count;
+  }
+}
+
+}  // namespace together

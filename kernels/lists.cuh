@@ -1,8 +1,0 @@
-// Lists of unequal length, laid end to end: `Lists` in ensemble/_lists.py.
-#pragma once
-#include "team.cuh"
-
-struct Lists {
-  const i64* starts;
-  const i32* items;
-};
