@@ -49,12 +49,12 @@ def lfr(n, mixing, sizes, seed, degrees=(20, 50)):
 
 
 def as_igraph(graph):
-    source, destination, weight = graph.edge_list(select_device("cpu"))
+    source, destination, weight = graph._edge_list(select_device("cpu"))
     ends = np.column_stack([source, destination])
     return igraph.Graph(graph.n_vertices, ends, edge_attrs={"weight": weight.tolist()})
 
 
 def as_networkit(graph):
-    source, destination, weight = graph.edge_list(select_device("cpu"))
+    source, destination, weight = graph._edge_list(select_device("cpu"))
     ends = source.astype(np.uint64), destination.astype(np.uint64)
     return networkit.GraphFromCoo((weight, ends), graph.n_vertices, weighted=True)

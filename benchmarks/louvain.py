@@ -50,7 +50,7 @@ def compare(name, graph, device):
 def bytes_an_edge(edges, device):
     """Return the peak of a first call, with the edge list that it starts from."""
     graph = read_graph(edges, device=device.name)
-    graph.edge_list(device)
+    graph._edge_list(device)
     run = partial(louvain, graph, engine="native", device=device.name, progress=False)
     return EDGE_LIST_BYTES + peak_bytes(run, device) / graph.n_edges
 

@@ -34,7 +34,7 @@ RUNS = {
 
 
 def ends_of(graph):
-    return np.column_stack(graph.edge_list(select_device("cpu"))[:2])
+    return np.column_stack(graph._edge_list(select_device("cpu"))[:2])
 
 
 def k_error(k):

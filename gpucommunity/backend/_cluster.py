@@ -106,7 +106,7 @@ class Cluster:
         host = device_of(np.empty(0))
         task_copies, shared_copies = (self._copies.setdefault(key, {}) for key in (task, shared))
         if worker not in shared_copies:
-            shared_copies[worker] = self._scatter(Parcel(shared.to(host)), worker)
+            shared_copies[worker] = self._scatter(Parcel(shared._to(host)), worker)
         if worker not in task_copies:
             task_copies[worker] = self._post(Parcel(task), worker)
         return self._client.submit(

@@ -154,6 +154,10 @@ class Device(ABC):
         """Return how often each whole number from 0 occurs, in memory linear in the result."""
         return self.xp.bincount(values, minlength=minlength)
 
+    def most_for_one_warp(self, n_items: int) -> int:
+        """Return how many of a launch's items one warp can take without keeping others waiting."""
+        return n_items
+
     def usable_bytes(self) -> int:
         """Return the memory that one step may plan to take, leaving room for temporaries."""
         return int(self.free_bytes() * _USABLE_MEMORY_SHARE)

@@ -72,6 +72,9 @@ class GPU(Device):
         cupy.add.at(counts, values, 1)
         return counts
 
+    def most_for_one_warp(self, n_items: int) -> int:
+        return max(1024, n_items // 16)
+
     def free_bytes(self) -> int:
         free = cupy.cuda.runtime.memGetInfo()[0]
         # The allocator is a method of CuPy's pool, until importing cuDF puts RMM in its place.

@@ -23,7 +23,7 @@ class Parcel:
         """Return the content; given a device, moved to it."""
         if self._opened is None:
             content = pickle.loads(self._packed)
-            self._opened = content if device is None else content.to(device)
+            self._opened = content if device is None else content._to(device)
         return self._opened
 
     def __getstate__(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ def building_blocks(graph: Graph, found: Finding, device: Device, random_state: 
     Thousands of lone vertices or pairs would count as communities in the blocks' score, and so
     coarsen the blocks everywhere else.
     """
-    xp, edges = device.xp, graph.edge_list(device)
+    xp, edges = device.xp, graph._edge_list(device)
     ends = found.labels.take(edges.source), found.labels.take(edges.destination)
     is_linked = xp.zeros(graph.n_vertices, bool)
     for end in ends:
@@ -21,7 +21,7 @@ def building_blocks(graph: Graph, found: Finding, device: Device, random_state: 
     if len(vertices) == 0:
         return found.labels
     samples = number_by_size(xp.ascontiguousarray(found.samples[:, vertices]), device)
-    index = VertexIndex(graph.index.ids_of(vertices), graph.index.frames)
+    index = VertexIndex(graph._index.ids_of(vertices), graph._index.frames)
     blocks = Ensemble(samples, {}, index, None, device).blocks(
         random_state=random_state, progress=False
     )

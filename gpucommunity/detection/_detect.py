@@ -96,7 +96,7 @@ def detect(
 
     with progress_bar("Detecting communities", None, progress) as advance:
         tick = partial(advance, 1)
-        if len(graph.adjacency(target).neighbours) == 0:
+        if len(graph._adjacency(target).neighbours) == 0:
             found = _all_alone(graph, target)
         elif method == "sbm":
             found = find_by_sbm(graph, key=key, device=target, tick=tick)
@@ -141,7 +141,7 @@ def detect(
         "fingerprint": fingerprint(graph, target),
         **graph.summary(),
     }
-    sketch = graph.sketch(target) if graph.n_vertices <= MOST_VERTICES else None
+    sketch = graph._sketch(target) if graph.n_vertices <= MOST_VERTICES else None
     return Result(**tables, summary=summary, _sketch=sketch)
 
 

@@ -1,7 +1,6 @@
 """What a result keeps of its graph, so that it can be drawn without it."""
 
-from ..backend import Array, Device
-from ..ensemble import sum_runs
+from ..backend import Array, Device, running_starts, split_keys, sum_runs, unordered_keys
 from ..graph import Graph
 
 _LARGEST_COMMUNITIES = 100
@@ -10,7 +9,7 @@ _HEAVIEST_PARTNERS = 5
 
 def vertex_degrees(graph: Graph, device: Device) -> dict[str, Array]:
     """Return each vertex's `degree` and `strength`, without its self-loop."""
-    adjacency, weight = graph.adjacency(device), graph.edge_list(device).weight
+    adjacency, weight = graph._adjacency(device), graph._edge_list(device).weight
     return {
         "degree": device.xp.diff(adjacency.offsets),
         "strength": sum_runs(weight.take(adjacency.edges), adjacency.offsets, device),
@@ -19,14 +18,14 @@ def vertex_degrees(graph: Graph, device: Device) -> dict[str, Array]:
 
 def community_links(graph: Graph, labels: Array, device: Device) -> dict[str, Array]:
     """Return the `edges` and `weight` between communities numbered by size, and inside each."""
-    xp, edges = device.xp, graph.edge_list(device)
+    xp, edges = device.xp, graph._edge_list(device)
     ends = labels.take(edges.source), labels.take(edges.destination)
-    pairs = xp.minimum(*ends).astype(xp.int64) << 32 | xp.maximum(*ends)
+    pairs = unordered_keys(*ends)
     order = xp.argsort(pairs)
     pairs, counts = xp.unique(pairs.take(order), return_counts=True)
-    starts = xp.concatenate([xp.zeros(1, xp.int64), xp.cumsum(counts)])
+    starts = running_starts(counts, device)
     weight = sum_runs(edges.weight.take(order), starts, device)
-    source, destination = (pairs >> 32).astype(xp.int32), pairs.astype(xp.int32)
+    source, destination = split_keys(pairs)
 
     end = xp.concatenate([source, destination])
     by_end = xp.lexsort(xp.stack([-xp.tile(weight * (source != destination), 2), end]))

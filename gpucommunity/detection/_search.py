@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..backend import Array, Device, stream_key
+from ..backend import Array, Device, pair_keys, stream_key
 from ..ensemble import (
     Columns,
     LouvainRuns,
@@ -107,7 +107,7 @@ class Search:
         xp = self.device.xp
         recipe = LouvainRuns(self._key_for("runs"), record=_first_and_last_levels)
         fine = self._fine(self._run(recipe, _WARM_RUNS)["first"])
-        _, meet = xp.unique(fine.fit.labels.astype(xp.int64) << 32 | old + 1, return_inverse=True)
+        _, meet = xp.unique(pair_keys(fine.fit.labels, old + 1), return_inverse=True)
         start = self._consider("previous", Fit(self.links, meet.astype(xp.int32)))
         intact = float(start.fit.inside.sum() * (old >= 0).mean())
         if intact < _LEAST_INTACT * int(fine.fit.inside.sum()):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ..backend import Array, Device
-from ..graph import EdgeList, Graph, split_keys, unordered_keys
+from ..backend import Array, Device, pair_keys, second_of, split_keys, unordered_keys
+from ..graph import EdgeList, Graph
 
 _ROUNDS, _STAGES_PER_ROUND = 4, 4
 _SLOTS_PER_EDGE = 4  # as in kernels/planted/shuffle.cu
@@ -24,12 +24,12 @@ def shuffled(graph: Graph, key: int, device: Device) -> Graph:
     A swap that would make a loop or repeat an edge is refused, so the graph stays simple.
     Loops stay as they are.
     """
-    xp, edges = device.xp, graph.edge_list(device)
+    xp, edges = device.xp, graph._edge_list(device)
     is_loop = edges.source == edges.destination
     links = xp.flatnonzero(~is_loop)
     bits = xp.empty(len(links), xp.uint32)
     device.launch("draw_random_bits", device.blocks(len(bits)), key=key, count=len(bits), bits=bits)
-    order = xp.sort((bits >> 1).astype(xp.int64) << 32 | links) & 0xFFFFFFFF
+    order = second_of(xp.sort(pair_keys(bits >> 1, links)))
     ends, flip = (edges.source[order], edges.destination[order]), (bits[::-1] & 1).astype(bool)
     tails, heads = xp.where(flip, *ends), xp.where(flip, *ends[::-1])
     if len(links) > 1:
@@ -40,7 +40,7 @@ def shuffled(graph: Graph, key: int, device: Device) -> Graph:
     weight = xp.empty_like(edges.weight)
     weight[source == destination] = edges.weight[is_loop]
     weight[source != destination] = edges.weight[order]
-    return Graph(graph.index, EdgeList(source, destination, weight), graph.report)
+    return Graph(graph._index, EdgeList(source, destination, weight), graph.report)
 
 
 def _swap_heads(tails: Array, heads: Array, device: Device) -> None:

@@ -15,7 +15,7 @@ _COMMUNITY_COLUMNS = ("partition", "runner_up", "confused_with", "source", "dest
 def make_tables(
     graph: Graph, found: Finding, lineage: Lineage, rate: Array, device: Device, random_state: int
 ) -> dict[str, Frame]:
-    xp, frames = device.xp, graph.index.frames
+    xp, frames = device.xp, graph._index.frames
     block = building_blocks(graph, found, device, random_state)
     piece, n_cores = find_cores(graph, found.independent_samples, device)
 
@@ -35,7 +35,7 @@ def make_tables(
     communities = group_stability(found.samples, found.labels, device)
     communities["confused_with"] = confused_with(found.samples, found.labels, device)
     return {
-        "vertices": graph.index.table(
+        "vertices": graph._index.table(
             lasting(
                 {
                     "partition": found.labels,
@@ -49,7 +49,7 @@ def make_tables(
         "blocks": parts("block", block, found.samples),
         "cores": parts("core", piece, found.independent_samples).head(n_cores),
         "links": frames.table(lasting(community_links(graph, found.labels, device))),
-        "degrees": graph.index.table(vertex_degrees(graph, device)),
+        "degrees": graph._index.table(vertex_degrees(graph, device)),
         "events": frames.adopt(lineage.events),
         "flows": frames.adopt(lineage.flows),
     }

@@ -28,7 +28,7 @@ class Yesterday:
     @staticmethod
     def of(previous: Result, graph: Graph, device: Device) -> "Yesterday":
         xp, vertices = device.xp, previous.vertices
-        codes = device.asarray(graph.index.codes_of(vertices["vertex"]))
+        codes = device.asarray(graph._index.codes_of(vertices["vertex"]))
         partition = PANDAS.adopt(vertices["partition"])
         numbers, found = xp.full(graph.n_vertices, NOBODY, xp.int32), codes >= 0
         numbers[codes[found]] = device.asarray(partition.to_numpy())[found]
@@ -72,7 +72,7 @@ class Yesterday:
 
 def _links_to(wanted: Array, labels: Array, graph: Graph, device: Device) -> Array:
     """Return whether each vertex has a neighbour with the label that it wants."""
-    source, destination, _ = graph.edge_list(device)
+    source, destination, _ = graph._edge_list(device)
     linked = device.xp.zeros(graph.n_vertices, bool)
     for end, other in (source, destination), (destination, source):
         linked[end[wanted.take(end) == labels.take(other)]] = True

@@ -16,7 +16,6 @@ from ._runs import (
 )
 from ._saving import save_with, saved_graph, saved_samples
 from ._stability import confused_with, group_stability
-from ._sums import sum_runs
 from ._together import count_together
 from .blocks import reduced_mutual_information
 from .consensus import Consensus
@@ -46,6 +45,5 @@ __all__ = [
     "save_with",
     "saved_graph",
     "saved_samples",
-    "sum_runs",
     "unperturbed",
 ]

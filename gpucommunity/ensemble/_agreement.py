@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device
+from ..backend import Array, Device, sum_sorted
 from ._overlaps import community_sizes, overlaps
-from ._sums import sum_by
 
 _BYTES_PER_LABEL = 64
 _FEWEST_PAIRS, _MOST_PAIRS = 100, 5000
@@ -60,7 +59,7 @@ def _compare(ours: Array, theirs: Array, device: Device) -> Agreement:
     n_pairs, n_vertices = ours.shape
 
     def entropies(rows: Array, sizes: Array) -> Array:
-        return sum_by(rows, sizes / n_vertices * xp.log(n_vertices / sizes), n_pairs, device)
+        return sum_sorted(rows, sizes / n_vertices * xp.log(n_vertices / sizes), n_pairs, device)
 
     joint = overlaps(ours, theirs, device)
     tables = [xp.sort(community_sizes(labels, device), axis=1) for labels in (ours, theirs)]
@@ -90,4 +89,4 @@ def _chance_information(ours: Array, theirs: Array, n_vertices: int, device: Dev
         information=information,
     )
     # A row's padding depends on its batch, and would change how a long sum rounds.
-    return sum_by(device.xp.nonzero(ours)[0], information[ours > 0], len(ours), device)
+    return sum_sorted(device.xp.nonzero(ours)[0], information[ours > 0], len(ours), device)

@@ -56,7 +56,7 @@ def coassignment(
         return index.for_caller(matrix)
 
     if pairs is None:
-        first, second, _ = ensemble.require_graph("coassignment without pairs").edge_list(device)
+        first, second, _ = ensemble.require_graph("coassignment without pairs")._edge_list(device)
     else:
         first, second = (_codes(ensemble, ids, "pairs") for ids in _two_columns(pairs))
     counts = count_together(ensemble.partitions, first, second, device)

@@ -3,8 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ..backend import WARP_LANES, Array, Device
-from ..modularity import running_starts
+from ..backend import WARP_LANES, Array, Device, running_starts
 from ._entropy import distinct_rows
 from ._lists import Lists
 

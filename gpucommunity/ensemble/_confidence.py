@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..backend import Array, Device, Frame
+from ..backend import Array, Device, Frame, pair_keys, second_of
 from ..errors import InputError
 from ..graph import number_by_size
 from ..modularity import spill_for
@@ -114,7 +114,7 @@ def _votes(partitions: Array, reference: Array, device: Device) -> Array:
         """Return samples by groups: the `other` that each overlaps most, the lowest of equals."""
         width = int(group.max()) + 1
         best = xp.zeros(len(partitions) * width, xp.int64)
-        ranked = cells.size << 32 | ~other & 0xFFFFFFFF
+        ranked = pair_keys(cells.size, second_of(~other))
         xp.maximum.at(best, cells.sample * width + group, ranked * telling)
         return ~best.astype(xp.int32).reshape(-1, width)
 

@@ -12,7 +12,7 @@ _SETTLED_GAIN = 1e-5
 
 def edge_shares(graph: Graph, partitions: Array, device: Device) -> Array:
     """Return, for each edge, the share of partitions that keep it inside a community."""
-    edges = graph.edge_list(device)
+    edges = graph._edge_list(device)
     return count_together(partitions, edges.source, edges.destination, device) / len(partitions)
 
 
@@ -20,7 +20,7 @@ def edge_consensus(
     graph: Graph, shares: Array, device: Device, *, key: int, resolution: float = 1.0
 ) -> Array:
     """Weight each edge by how often it was kept inside a community, and cluster again."""
-    weights = graph.edge_list(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
+    weights = graph._edge_list(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
     batch = GraphBatch.reweighted(graph, to_fixed_point(weights, device)[None], device)
     labels, best = None, -float("inf")
     # A restart frees the vertices that later levels carried into the wrong community.

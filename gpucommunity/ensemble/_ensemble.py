@@ -126,7 +126,7 @@ class Ensemble:
         return self.index.table({"partition": self.partitions[best].copy()})
 
     def sketch(self) -> EdgeList | None:
-        return None if self.graph is None else self.graph.sketch(self.device)
+        return None if self.graph is None else self.graph._sketch(self.device)
 
     def require_graph(self, purpose: str) -> Graph:
         if self.graph is None:
@@ -145,4 +145,4 @@ def louvain_ensemble(
     graph: Graph, runs: LouvainRuns, n_samples: int, device: Device, progress: bool | None = False
 ) -> Ensemble:
     columns = runs.run(graph, n_samples, device, progress)
-    return Ensemble(columns.pop("partition"), columns, graph.index, graph, device)
+    return Ensemble(columns.pop("partition"), columns, graph._index, graph, device)

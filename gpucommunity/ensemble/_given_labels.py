@@ -26,7 +26,7 @@ def read_labels(labels: Any, graph: Graph | None, device: Device) -> tuple[Array
     if graph is None:
         index = VertexIndex(pd.Series(np.arange(n_vertices)) if ids is None else ids, PANDAS)
     elif n_vertices == graph.n_vertices:
-        index = graph.index
+        index = graph._index
     else:
         raise InputError(
             f"labels has {n_vertices:,} columns and the graph {graph.n_vertices:,} vertices; "
@@ -40,7 +40,7 @@ def _in_vertex_order(labels: pd.DataFrame, graph: Graph | None) -> pd.DataFrame:
         raise InputError("labels names a vertex twice; pass one column a vertex")
     if graph is None:
         return labels
-    position = labels.columns.get_indexer(PANDAS.adopt(graph.index.ids))
+    position = labels.columns.get_indexer(PANDAS.adopt(graph._index.ids))
     if len(labels.columns) != graph.n_vertices or (position < 0).any():
         raise InputError("the columns of labels are not the graph's IDs; name one for each vertex")
     return labels.iloc[:, position]

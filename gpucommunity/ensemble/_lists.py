@@ -1,4 +1,4 @@
-"""Lists of unequal length, laid end to end, and runs of equal values."""
+"""Lists of unequal length, laid end to end."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import WARP_LANES, Array, Device, to_host
-from ..modularity import running_starts
+from ..backend import WARP_LANES, Array, Device, first_of, pair_keys, running_starts, to_host
 
 _BYTES_PER_ITEM = 64
 _FEW_BYTES = 2**22  # are worked through in about the time that it takes to ask what is free
@@ -21,9 +20,9 @@ class Lists(NamedTuple):
 
     @staticmethod
     def from_tagged(tagged: Array, n_lists: int, device: Device) -> "Lists":
-        """Gather sorted `owner << 32 | item` into a list for each owner."""
+        """Gather the sorted `pair_keys` of owners and items into a list for each owner."""
         xp = device.xp
-        bounds = xp.arange(n_lists + 1, dtype=xp.int64) << 32
+        bounds = pair_keys(xp.arange(n_lists + 1), 0)
         return Lists(xp.searchsorted(tagged, bounds), tagged.astype(xp.int32))
 
     @property
@@ -31,7 +30,7 @@ class Lists(NamedTuple):
         return self.starts[1:] - self.starts[:-1]
 
     def tagged(self, chosen: Array, owners: Array, device: Device) -> Array:
-        """Return `owner << 32 | item` for the items of each chosen list. Both inputs are int32."""
+        """Return each chosen list's items, paired with its owner. Both inputs are int32."""
         starts = running_starts(self.starts[chosen + 1] - self.starts[chosen], device)
         tagged = device.xp.empty(int(starts[-1]), device.xp.int64)
         device.launch(
@@ -49,9 +48,7 @@ class Lists(NamedTuple):
     def transposed(self, n_lists: int, device: Device) -> "Lists":
         """Return, for each item, the lists that hold it."""
         lists = device.xp.arange(len(self.starts) - 1, dtype=device.xp.int32)
-        tagged = self.items.astype(device.xp.int64)
-        tagged <<= 32
-        tagged |= self.tagged(lists, lists, device) >> 32
+        tagged = pair_keys(self.items, first_of(self.tagged(lists, lists, device)))
         tagged.sort()
         return Lists.from_tagged(tagged, n_lists, device)
 
@@ -74,27 +71,6 @@ def scratch_rows(wanted: int, length: int, device: Device) -> Array:
             return device.xp.zeros((n_rows, length), device.xp.int32)
         n_rows //= 2
     return device.xp.zeros((1, length), device.xp.int32)
-
-
-def run_starts(values: Array, device: Device) -> Array:
-    """Return where each run of equal values starts, and then their number."""
-    is_start = device.xp.ones(len(values) + 1, bool)
-    is_start[1:-1] = values[1:] != values[:-1]
-    return device.xp.flatnonzero(is_start)
-
-
-def sum_counts(counts: Array, starts: Array, device: Device) -> Array:
-    """Return the sum of each run of integers."""
-    return device.xp.diff(running_starts(counts, device)[starts])
-
-
-def least_in_runs(groups: Array, values: Array, device: Device) -> Array:
-    """Return the position of the least float in each run of sorted groups; of ties, the first."""
-    xp = device.xp
-    least = xp.full(int(groups[-1]) + 1 if len(groups) else 0, np.inf)
-    xp.minimum.at(least, groups, values)
-    ties = xp.flatnonzero(values == least[groups])
-    return ties[run_starts(groups[ties], device)[:-1]]
 
 
 def _affordable(count: int, bytes_each: int, device: Device) -> int:

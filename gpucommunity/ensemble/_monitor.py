@@ -7,11 +7,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..backend import BLOCK_LANES, Array, Device, Frame, progress_bar, to_host
+from ..backend import (
+    BLOCK_LANES,
+    Array,
+    Device,
+    Frame,
+    least_in_runs,
+    pair_keys,
+    progress_bar,
+    run_starts,
+    sum_counts,
+    to_host,
+)
 from ..errors import InputError
 from ..options import check_count
 from ._entropy import DistinctRows, distinct_rows
-from ._lists import least_in_runs, run_starts, scratch_rows, sum_counts
+from ._lists import scratch_rows
 from ._overlaps import community_sizes, overlaps
 from .consensus import Consensus
 
@@ -165,7 +176,7 @@ class _Cells:
 
     def split(self, shown: Array) -> None:
         device, xp = self._device, self._device.xp
-        keys = self._cell << 32 | shown[self._rows]
+        keys = pair_keys(self._cell, shown[self._rows])
         order = xp.argsort(keys)
         self._rows, self._counts = self._rows[order], self._counts[order]
         self._starts = run_starts(keys[order], device)

@@ -4,13 +4,20 @@ Barabási, "Limits of Predictability in Human Mobility"."""
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from ..backend import BLOCK_LANES, Array, Device, Frame, progress_bar
+from ..backend import (
+    BLOCK_LANES,
+    Array,
+    Device,
+    Frame,
+    pair_keys,
+    progress_bar,
+    running_starts,
+    sum_runs,
+)
 from ..errors import InputError
-from ..modularity import running_starts
 from ..options import check_count
 from ._communities import Communities
 from ._lists import Lists
-from ._sums import sum_runs
 
 if TYPE_CHECKING:
     from ._ensemble import Ensemble
@@ -125,7 +132,7 @@ def _visit_mates(communities: Communities, room: int, vertices: range) -> Visits
     )
     rows, mates = xp.nonzero(together)
     counts = together[rows, mates]
-    order = xp.argsort((rows << 32) - counts, kind="stable")
+    order = xp.argsort(pair_keys(rows, 0) - counts, kind="stable")
     starts = running_starts(xp.count_nonzero(together, axis=1), device)
     sequences, lengths = xp.empty((n_rows, room), xp.int32), xp.empty(n_rows, xp.int64)
     device.launch(

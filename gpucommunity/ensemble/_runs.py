@@ -43,7 +43,7 @@ def exponential_noise(graph: Graph, keys: Array, device: Device) -> GraphBatch:
         crew=crew,
         keys=keys,
         n_variants=len(keys),
-        weights=graph.derived(fixed_weights, device),
+        weights=graph._derived(fixed_weights, device),
         n_edges=graph.n_edges,
         drawn=drawn,
     )

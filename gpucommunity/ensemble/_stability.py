@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..backend import Array, Device, Frame
+from ..backend import Array, Device, Frame, pair_keys, split_keys, unordered_keys
 from ._overlaps import Overlaps, community_sizes, overlaps
 
 _BYTES_A_LABEL = 200
@@ -58,10 +58,10 @@ def _trades(cells: Overlaps, device: Device) -> Frame:
 
     Within a sample's community, the largest group is the host and the others are its guests.
     """
-    xp, frames = device.xp, device.frames
+    frames = device.frames
     meetings = frames.table(
         {
-            "meeting": cells.sample << 32 | cells.community,
+            "meeting": pair_keys(cells.sample, cells.community),
             "group": cells.reference,
             "size": cells.size,
         }
@@ -70,8 +70,7 @@ def _trades(cells: Overlaps, device: Device) -> Frame:
     guests = meetings.merge(hosts[["meeting", "other"]], on="meeting")
     guests = guests[guests["group"] != guests["other"]]
     guest, host = (device.asarray(frames.array(guests[name])) for name in ("group", "other"))
-    pair = xp.minimum(guest, host) << 32 | xp.maximum(guest, host)
-    return frames.table({"pair": pair, "size": guests["size"]})
+    return frames.table({"pair": unordered_keys(guest, host), "size": guests["size"]})
 
 
 def confused_with(partitions: Array, groups: Array, device: Device) -> Array:
@@ -84,7 +83,7 @@ def confused_with(partitions: Array, groups: Array, device: Device) -> Array:
     pair, size = (device.asarray(frames.array(sums[name])) for name in ("pair", "size"))
     # Sorted pairs list each group's partners in order, and a stable sort keeps that among equals.
     pair = pair[xp.argsort(-size, kind="stable")]
-    ends = xp.stack([pair >> 32, pair & 0xFFFFFFFF], axis=1).astype(xp.int32).ravel()
+    ends = xp.stack(split_keys(pair), axis=1).ravel()
     group, first = xp.unique(ends, return_index=True)
     most = xp.full(int(groups.max()) + 1, -1, xp.int32)
     most[group] = ends[first ^ 1]

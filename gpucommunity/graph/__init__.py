@@ -4,7 +4,6 @@ from . import datasets
 from ._arrays import Adjacency, EdgeList
 from ._fingerprint import fingerprint
 from ._graph import Graph
-from ._pairs import pair_keys, split_keys, unordered_keys
 from ._partitions import number_by_size
 from ._read import as_graph, read_graph
 from ._report import ReadReport
@@ -20,8 +19,5 @@ __all__ = [
     "datasets",
     "fingerprint",
     "number_by_size",
-    "pair_keys",
     "read_graph",
-    "split_keys",
-    "unordered_keys",
 ]

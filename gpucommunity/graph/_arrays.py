@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..backend import Array, Device
+from ..backend import Array, Device, pair_keys
 
 
 class EdgeList(NamedTuple):
@@ -28,10 +28,10 @@ def build_adjacency(edges: EdgeList, n_vertices: int, device: Device) -> Adjacen
     xp = device.xp
     links = xp.flatnonzero(edges.source != edges.destination)
     # A row is its lower neighbours and then its higher ones, which the edge list has in order.
-    by_destination = edges.destination[links].astype(xp.int64) << 32 | links
+    by_destination = pair_keys(edges.destination[links], links)
     by_destination.sort()
     bounds = xp.arange(n_vertices + 1, dtype=xp.int64)
-    lower_start = xp.searchsorted(by_destination, bounds << 32)
+    lower_start = xp.searchsorted(by_destination, pair_keys(bounds, 0))
     higher_start = xp.searchsorted(edges.source[links], bounds.astype(xp.int32))
     adjacency = Adjacency(
         offsets=lower_start + higher_start,

@@ -29,15 +29,15 @@ class Graph:
     def __init__(
         self, index: VertexIndex, edges: EdgeList, report: ReadReport, arcs: EdgeList | None = None
     ) -> None:
-        self.index = index
+        self._index = index
         self.report = report
         self._edges = edges
         self._arcs = arcs
-        self._derived: dict[tuple[Callable[..., Any], str], Any] = {}
+        self._kept: dict[tuple[Callable[..., Any], str], Any] = {}
 
     @property
     def n_vertices(self) -> int:
-        return len(self.index)
+        return len(self._index)
 
     @property
     def n_edges(self) -> int:
@@ -60,26 +60,26 @@ class Graph:
         """As `edges`, with the two directions apart. Needs `directed=True`."""
         return self._table(self._directed_edges())
 
-    def edge_list(self, device: Device) -> EdgeList:
-        return self.derived(_edges_on, device)
+    def _edge_list(self, device: Device) -> EdgeList:
+        return self._derived(_edges_on, device)
 
-    def sketch(self, device: Device) -> EdgeList:
+    def _sketch(self, device: Device) -> EdgeList:
         """Return the edges or, of a large graph, enough of them for a picture."""
-        return self.derived(_sketch_on, device)
+        return self._derived(_sketch_on, device)
 
-    def arc_list(self, device: Device) -> EdgeList:
+    def _arc_list(self, device: Device) -> EdgeList:
         return self._directed_edges().to(device)
 
-    def adjacency(self, device: Device, *, keep: bool = True) -> Adjacency:
-        return self.derived(_adjacency_on, device, keep=keep)
+    def _adjacency(self, device: Device, *, keep: bool = True) -> Adjacency:
+        return self._derived(_adjacency_on, device, keep=keep)
 
-    def with_weights(self, weights: Array, device: Device) -> "Graph":
+    def _with_weights(self, weights: Array, device: Device) -> "Graph":
         """Return the same edges with other positive weights."""
-        graph = Graph(self.index, self.edge_list(device)._replace(weight=weights), self.report)
-        graph._derived[_adjacency_on, device.name] = self.adjacency(device)
+        graph = Graph(self._index, self._edge_list(device)._replace(weight=weights), self.report)
+        graph._kept[_adjacency_on, device.name] = self._adjacency(device)
         return graph
 
-    def to(self, device: Device) -> "Graph":
+    def _to(self, device: Device) -> "Graph":
         """Return just the structure, for a worker: no IDs, no report and nothing derived."""
         index: Any = range(self.n_vertices)
         arcs = None if self._arcs is None else self._arcs.to(device)
@@ -90,14 +90,14 @@ class Graph:
         size = {"n_vertices": self.n_vertices, "n_edges": self.n_edges}
         return size | {"input": asdict(self.report)}
 
-    def derived(
+    def _derived(
         self, build: Callable[["Graph", Device], T], device: Device, *, keep: bool = True
     ) -> T:
         """Return `build(self, device)`. Once kept, it is not computed again for that device."""
         key = build, device.name
-        built = self._derived[key] if key in self._derived else build(self, device.local)
+        built = self._kept[key] if key in self._kept else build(self, device.local)
         if keep:
-            self._derived[key] = built
+            self._kept[key] = built
         return built
 
     def __repr__(self) -> str:
@@ -109,10 +109,10 @@ class Graph:
         return self._arcs
 
     def _table(self, edges: EdgeList) -> Frame:
-        return self.index.frames.table(
+        return self._index.frames.table(
             {
-                "source": self.index.ids_of(edges.source),
-                "destination": self.index.ids_of(edges.destination),
+                "source": self._index.ids_of(edges.source),
+                "destination": self._index.ids_of(edges.destination),
                 "weight": edges.weight.copy(),
             }
         )
@@ -124,8 +124,8 @@ def _edges_on(graph: Graph, device: Device) -> EdgeList:
 
 def _sketch_on(graph: Graph, device: Device) -> EdgeList:
     step = graph.n_edges // _SKETCH_EDGES + 1
-    return EdgeList(*(column[::step].copy() for column in graph.edge_list(device)))
+    return EdgeList(*(column[::step].copy() for column in graph._edge_list(device)))
 
 
 def _adjacency_on(graph: Graph, device: Device) -> Adjacency:
-    return build_adjacency(graph.edge_list(device), graph.n_vertices, device)
+    return build_adjacency(graph._edge_list(device), graph.n_vertices, device)

@@ -1,6 +1,6 @@
 """The one way that partitions are numbered."""
 
-from ..backend import Array, Device
+from ..backend import Array, Device, pair_keys
 
 
 def number_by_size(labels: Array, device: Device) -> Array:
@@ -25,6 +25,6 @@ def number_by_size(labels: Array, device: Device) -> Array:
         sizes=sizes,
         first_vertex=first_vertex,
     )
-    order = xp.argsort(first_vertex - (sizes.astype(xp.int64) << 32), axis=1)
+    order = xp.argsort(pair_keys(-sizes, first_vertex), axis=1)
     rank = xp.argsort(order, axis=1).astype(xp.int32)
     return xp.take_along_axis(rank, rows, axis=1).reshape(labels.shape)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Device
+from ..backend import PANDAS, Array, Device, first_of, pair_keys, second_of
 
 NOBODY = -1
 EVENTS = ("continued", "born", "ended", "merged", "split")
@@ -67,11 +67,9 @@ def renumbered(labels: Array, numbers: Array) -> Array:
 def count_flows(old: Array, labels: Array, device: Device) -> pd.DataFrame:
     """Return the vertices `shared` by each `previous` number and label, the most first."""
     xp, stayed = device.xp, old != NOBODY
-    cells, shared = xp.unique(
-        old[stayed].astype(xp.int64) << 32 | labels[stayed], return_counts=True
-    )
+    cells, shared = xp.unique(pair_keys(old[stayed], labels[stayed]), return_counts=True)
     flows = PANDAS.table(
-        {"previous": cells >> 32, "partition": cells & 0xFFFFFFFF, "shared": shared}
+        {"previous": first_of(cells), "partition": second_of(cells), "shared": shared}
     )
     return flows.astype(np.int32).sort_values(
         "shared", ascending=False, kind="stable", ignore_index=True

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Device, Frame, Series, to_host
-from ..ensemble import sum_runs
+from ..backend import PANDAS, Array, Device, Frame, Series, pair_keys, run_starts, sum_runs, to_host
 from ..graph import Graph
 from ..planted import EVIDENCE_UNIT, Fit, Links
 from ._lineage import NOBODY
@@ -25,7 +24,7 @@ _MOST_WAVES = 32
 
 def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[str, Any]]:
     """Return what prediction needs of the model: each community's rate, and the rest."""
-    edges = graph.edge_list(device)
+    edges = graph._edge_list(device)
     weight = edges.weight[edges.source != edges.destination]
     if len(weight) == 0:
         flat = {"rate_between": 1.0, "weight_bounds": [], "weight_evidence": [0.0]}
@@ -64,7 +63,7 @@ class Predictor:
 
     def tag(self, graph: Graph, min_confidence: float, device: Device) -> Frame:
         xp = device.xp
-        rows = self._ids.get_indexer(_text_index(graph.index.ids))
+        rows = self._ids.get_indexer(_text_index(graph._index.ids))
         known = {name: self.vertices[name].to_numpy()[rows] for name in ("partition", "confidence")}
         community = self._numbers.get_indexer(known["partition"])
         tags = _Tags(
@@ -89,20 +88,20 @@ class Predictor:
         new = xp.flatnonzero(is_new)
         community = to_host(tags.community[new])
         partition = np.where(community == NOBODY, NOBODY, self._numbers.to_numpy()[community])
-        return graph.index.frames.table(
+        return graph._index.frames.table(
             {
-                "vertex": graph.index.ids_of(new),
+                "vertex": graph._index.ids_of(new),
                 "partition": partition.astype(np.int32),
                 "confidence": tags.confidence[new],
             }
         )
 
     def _arcs(self, graph: Graph, device: Device) -> _Arcs:
-        xp, adjacency = device.xp, graph.adjacency(device)
+        xp, adjacency = device.xp, graph._adjacency(device)
         bounds, evidence = (
             xp.asarray(self.model[f"weight_{part}"]) for part in ("bounds", "evidence")
         )
-        weight = graph.edge_list(device).weight.take(adjacency.edges)
+        weight = graph._edge_list(device).weight.take(adjacency.edges)
         odds = xp.exp(evidence)[xp.searchsorted(bounds, weight)]
         columns = graph.report.columns
         # A matrix or graph has no columns to tell by, and is unweighted if it holds only ones.
@@ -115,7 +114,7 @@ class Predictor:
         """Return the arcs' newcomers, with the likeliest linked community of each."""
         xp, between = device.xp, self.model["rate_between"]
         share, rate = device.asarray(self._shares), device.asarray(self._rates)
-        cells = arcs.newcomer << 32 | tags.community[arcs.neighbour]
+        cells = pair_keys(arcs.newcomer, tags.community[arcs.neighbour])
         order = xp.argsort(cells, kind="stable")
         cells, arcs = cells[order], arcs.where(order)
         trust, community = tags.confidence[arcs.neighbour], tags.community[arcs.neighbour]
@@ -123,12 +122,12 @@ class Predictor:
         if_outside = xp.log1p(trust * (between - 1))
 
         # One row a newcomer and linked community. Odds are against a community without a link.
-        starts = _run_starts(cells, device)
+        starts = run_starts(cells, device)
         vertex, community = arcs.newcomer[starts[:-1]], community[starts[:-1]]
         log_odds = xp.log(share[community]) + sum_runs(if_inside - if_outside, starts, device)
-        outsider = sum_runs(-if_outside, _run_starts(arcs.newcomer, device), device)
+        outsider = sum_runs(-if_outside, run_starts(arcs.newcomer, device), device)
 
-        starts = _run_starts(vertex, device)
+        starts = run_starts(vertex, device)
         best = xp.lexsort(xp.stack([-log_odds, vertex]))[starts[:-1]]
         top = log_odds[best]
         own_top = top[xp.searchsorted(vertex[best], vertex)]
@@ -158,8 +157,3 @@ class Predictor:
 def _text_index(ids: Series) -> pd.Index:
     """Return IDs as text, by which integers and text match."""
     return pd.Index([*map(str, PANDAS.adopt(ids).tolist())], dtype=object)
-
-
-def _run_starts(ordered: Array, device: Device) -> Array:
-    """Return where each run of equal values from 0 starts, and then where the last ends."""
-    return device.xp.flatnonzero(device.xp.diff(ordered, prepend=-1, append=-1))

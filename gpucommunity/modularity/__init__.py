@@ -7,7 +7,7 @@ from ._louvain import Partition, louvain
 from ._moves import ROUNDS
 from ._native import Clustering, bytes_per_run, cluster
 from ._score import ModularityTerms, modularity_terms
-from ._spill import running_starts, spill_for
+from ._spill import spill_for
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
 
 __all__ = [
@@ -29,7 +29,6 @@ __all__ = [
     "louvain",
     "modularity_terms",
     "plan_crews",
-    "running_starts",
     "select_engine",
     "spill_for",
     "to_fixed_point",

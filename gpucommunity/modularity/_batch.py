@@ -67,12 +67,12 @@ class GraphBatch:
     @staticmethod
     def of(graph: Graph, device: Device) -> "GraphBatch":
         """Return the batch that holds just this graph, with its own weights."""
-        return graph.derived(_own_batch, device)
+        return graph._derived(_own_batch, device)
 
     @staticmethod
     def reweighted(graph: Graph, edge_weights: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of fixed-point weights. Zero drops an edge."""
-        return _weigh_rows(graph, graph.adjacency(device), edge_weights, device)
+        return _weigh_rows(graph, graph._adjacency(device), edge_weights, device)
 
     def repeated(self, count: int) -> "GraphBatch":
         """Return a batch of one graph so many times over. The copies share their arcs."""
@@ -117,7 +117,7 @@ class GraphBatch:
 
 def _own_batch(graph: Graph, device: Device) -> GraphBatch:
     # Louvain alone never reads the adjacency's edge numbers again, so they need not stay.
-    adjacency = graph.adjacency(device, keep=False)
+    adjacency = graph._adjacency(device, keep=False)
     return _weigh_rows(graph, adjacency, fixed_weights(graph, device)[None], device)
 
 
@@ -151,7 +151,7 @@ def _weigh_rows(
         weights=batch.weights,
     )
     if n_arcs < 2 * n_edges:
-        edges = graph.edge_list(device)
+        edges = graph._edge_list(device)
         loops = xp.flatnonzero(edges.source == edges.destination)
         strength = batch.strength.reshape(n_graphs, n_vertices)
         strength[:, edges.source[loops]] += 2 * edge_weights[:, loops]

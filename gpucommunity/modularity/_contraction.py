@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ..backend import Array
+from ..backend import Array, first_of, running_starts, second_of
 from ._batch import GraphBatch
-from ._spill import running_starts, spill_for
+from ._spill import spill_for
 
 
 class Groups(NamedTuple):
@@ -101,6 +101,6 @@ def _find_borders(fine: GraphBatch, groups: Groups) -> tuple[_Borders, Array]:
         group_strength=strength,
         **shared,
     )
-    start, vertices = running_starts(census >> 32, device), xp.empty(n_vertices, xp.int32)
+    start, vertices = running_starts(first_of(census), device), xp.empty(n_vertices, xp.int32)
     device.launch("list_borders", blocks, start=start, vertices=vertices, **shared)
-    return _Borders(vertices, start, census & 0xFFFFFFFF), strength
+    return _Borders(vertices, start, second_of(census)), strength

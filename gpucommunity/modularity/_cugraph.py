@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..backend import Array, to_host
+from ..backend import Array, running_starts, to_host
 from ._batch import GraphBatch
-from ._spill import running_starts
 
 _MAX_LEVELS = 100  # cugraph.louvain's own defaults
 _THRESHOLD = 1e-7

@@ -43,8 +43,8 @@ class Partition:
         resolution: float,
         random_state: int,
     ) -> None:
-        self._clustering, self._index, self._device = clustering, graph.index, device
-        self._sketch = graph.sketch(device)
+        self._clustering, self._index, self._device = clustering, graph._index, device
+        self._sketch = graph._sketch(device)
         self.vertices = self._table(-1)
         self.modularity = float(clustering.terms.modularity(resolution)[0])
         self.n_communities = int(clustering.group_starts[-1][-1])
@@ -135,7 +135,7 @@ def _start_labels(start: Any, graph: Graph, device: Device) -> Array:
     xp, table = device.xp, getattr(start, "vertices", start)
     if not {"vertex", "partition"} <= set(getattr(table, "columns", ())):
         raise InputError("start must be a result, or a table of 'vertex' and 'partition'")
-    codes = device.asarray(graph.index.codes_of(table["vertex"]))
+    codes = device.asarray(graph._index.codes_of(table["vertex"]))
     groups = device.asarray(table["partition"].factorize()[0])
     known = (codes >= 0) & (groups >= 0)
     if not known.any():

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..backend import Array, Device
+from ..backend import Array, Device, running_starts
 
 
 class Spill(NamedTuple):
@@ -19,10 +19,3 @@ def spill_for(row_length: Array, n_keys: int | Array, device: Device) -> Spill:
     words = slots + (slots + 1) // 2  # a sum takes a word, and a key half of one
     start = running_starts(words * (slots > device.tally_slots_on_chip), device)
     return Spill(xp.zeros(int(start[-1]), xp.int64), start)
-
-
-def running_starts(lengths: Array, device: Device) -> Array:
-    """Return where runs of these lengths start when laid end to end, and then their total."""
-    starts = device.xp.zeros(len(lengths) + 1, device.xp.int64)
-    lengths.cumsum(dtype=starts.dtype, out=starts[1:])
-    return starts

@@ -23,4 +23,4 @@ def to_fixed_point(weights: Array, device: Device) -> Array:
 
 def fixed_weights(graph: Graph, device: Device) -> Array:
     """Return a graph's own weights in fixed point."""
-    return to_fixed_point(graph.edge_list(device).weight, device)
+    return to_fixed_point(graph._edge_list(device).weight, device)

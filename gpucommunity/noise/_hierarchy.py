@@ -55,7 +55,7 @@ def read_groups(given: Any, graph: Graph, name: str = "groups") -> np.ndarray:
     groups = np.full(graph.n_vertices, -1)
     groups[codes[codes >= 0]] = labels.factorize()[0][codes >= 0]
     if (lacking := np.flatnonzero(groups < 0)).size:
-        (first,) = PANDAS.adopt(graph.index.ids_of(lacking[:1])).tolist()
+        (first,) = PANDAS.adopt(graph._index.ids_of(lacking[:1])).tolist()
         raise InputError(
             f"{name} leaves out {len(lacking):,} of the vertices, first {first!r}; "
             "give every vertex a group"
@@ -94,7 +94,7 @@ def _by_vertex(
             f"{name} is a {type(given).__name__} without the columns 'vertex' and {columns[0]!r}; "
             "pass such a table, or a dict by vertex"
         )
-    codes = to_host(graph.index.codes_of(ids))
+    codes = to_host(graph._index.codes_of(ids))
     if len(np.unique(codes[codes >= 0])) < np.count_nonzero(codes >= 0):
         raise InputError(f"{name} lists a vertex twice; list each one once")
     return ids, codes, values

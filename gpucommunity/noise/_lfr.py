@@ -7,7 +7,8 @@ place of power laws. Members and edges are drawn anew.
 
 import numpy as np
 
-from ..graph import EdgeList, unordered_keys
+from ..backend import unordered_keys
+from ..graph import EdgeList
 
 _MOST_REPAIRS = 100
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array
-from ..graph import EdgeList, pair_keys, split_keys
+from ..backend import Array, pair_keys, split_keys
+from ..graph import EdgeList
 from ._variants import Variants
 
 _WORDS_PER_CANDIDATE = 3

@@ -56,7 +56,7 @@ class Pool(Ensemble):
         settings: PoolSettings,
         hierarchy: Hierarchy | None,
     ) -> None:
-        super().__init__(partitions, statistics, graph.index, graph, device)
+        super().__init__(partitions, statistics, graph._index, graph, device)
         self.settings = settings
         self.resolution = settings.resolution
         self.hierarchy = hierarchy

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from .. import report
-from ..backend import Array, DeviceName, Frame, public_call, stream_key, to_host
+from ..backend import Array, DeviceName, Frame, pair_keys, public_call, stream_key, to_host
 from ..ensemble import agreement, modularities
-from ..graph import Graph, pair_keys
+from ..graph import Graph
 from ..options import check_choice, check_count
 from ._hierarchy import commonest_samples
 from ._lookahead import entropies_ahead
@@ -77,7 +77,7 @@ class Rewiring:
         """Draw "rewiring" (the default), or the best round's "network" or "communities"."""
         pictures: dict[str, report.Picture] = {
             "rewiring": partial(report.plot_rewiring, self.rounds),
-            **report.partition_pictures(self.vertices, self.graph.sketch(self.pool.device)),
+            **report.partition_pictures(self.vertices, self.graph._sketch(self.pool.device)),
         }
         return report.draw(pictures, kind, ax)
 
@@ -196,7 +196,7 @@ def _next_pool(pool: Pool, candidates: np.ndarray, search: Search, progress: boo
 def _describe(pool: Pool, partition: Array, n_candidates: int, first: Pool, start: Array) -> _Round:
     device, entropy = pool.device, pool.entropy()
     observed, now = (
-        pair_keys(*map(to_host, each.graph.edge_list(device)[:2])) for each in (first, pool)
+        pair_keys(*map(to_host, each.graph._edge_list(device)[:2])) for each in (first, pool)
     )
     n_kept = len(np.intersect1d(observed, now, assume_unique=True))
     limits = pool.predictability(max_visits=2, progress=False)  # visits set only the real limit

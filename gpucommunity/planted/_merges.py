@@ -2,7 +2,7 @@
 
 import math
 
-from ..backend import Array
+from ..backend import Array, match_pairs, sum_by
 from ._model import EVIDENCE_UNIT, STRONG_EVIDENCE, Fit
 
 _MATCHING_ROUNDS = 4
@@ -49,16 +49,11 @@ def _match(fit: Fit, first: Array, second: Array, gain: Array) -> tuple[Array, A
     """Pair up communities that are each other's best choice. The rest are their own partners."""
     xp, k = fit.links.device.xp, fit.n_communities
     partner, matched_gain = xp.arange(k), xp.zeros(k)
-    pairs = xp.argsort(-gain, kind="stable")
-    for _ in range(_MATCHING_ROUNDS):
-        a, b, rank = first[pairs], second[pairs], xp.arange(len(pairs))
-        best = xp.full(k, len(pairs))
-        xp.minimum.at(best, a, rank)
-        xp.minimum.at(best, b, rank)
-        chosen = pairs[(best[a] == rank) & (best[b] == rank)]
-        partner[first[chosen]], partner[second[chosen]] = second[chosen], first[chosen]
-        matched_gain[first[chosen]] = matched_gain[second[chosen]] = gain[chosen]
-        pairs = pairs[(partner[a] == a) & (partner[b] == b)]
+    order = xp.argsort(-gain, kind="stable")
+    ranked = first[order], second[order], -xp.arange(len(order))
+    chosen = order[match_pairs(*ranked, k, fit.links.device, _MATCHING_ROUNDS)]
+    partner[first[chosen]], partner[second[chosen]] = second[chosen], first[chosen]
+    matched_gain[first[chosen]] = matched_gain[second[chosen]] = gain[chosen]
     return partner, matched_gain
 
 
@@ -75,7 +70,9 @@ def _doubt(fit: Fit, partner: Array) -> Array:
     relevant = xp.flatnonzero((partner.take(a) != a) & (fit.is_inside | (partner.take(a) == b)))
     a, b = a.take(relevant), b.take(relevant)
     marks, sign = fit.bin_evidence.take(links.bins.take(relevant)), xp.where(a == b, 1, -1)
-    linked = links.sum_by(links.source.take(relevant), sign * (pull[b] + marks), links.n_vertices)
+    linked = sum_by(
+        links.source.take(relevant), sign * (pull[b] + marks), links.n_vertices, links.device
+    )
     xp.add.at(linked, links.destination.take(relevant), sign * (pull[a] + marks))
 
     crowding = fit.crowding[own] * (fit.volume[own] - links.degree)
@@ -85,4 +82,4 @@ def _doubt(fit: Fit, partner: Array) -> Array:
     odds = xp.exp(-log_odds)
     entropy = xp.log1p(odds) + log_odds * odds / (1 + odds)
     units = xp.rint(entropy / EVIDENCE_UNIT).astype(xp.int64)
-    return links.sum_by(own, units, fit.n_communities) * EVIDENCE_UNIT
+    return sum_by(own, units, fit.n_communities, links.device) * EVIDENCE_UNIT

@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..backend import Array, Device
+from ..backend import Array, Device, sum_by
 from ..graph import Graph
 
 STRONG_EVIDENCE = 3.0
@@ -26,9 +26,9 @@ class Links:
     """A graph's edges without its loops, with their weights in bins of about equal counts."""
 
     def __init__(self, graph: Graph, device: Device) -> None:
-        xp, edges = device.xp, graph.edge_list(device)
+        xp, edges = device.xp, graph._edge_list(device)
         self.device, self.n_vertices = device, graph.n_vertices
-        self.adjacency = graph.adjacency(device)
+        self.adjacency = graph._adjacency(device)
         self.degree = xp.diff(self.adjacency.offsets)
         kept = edges.source != edges.destination
         self.source, self.destination = edges.source[kept], edges.destination[kept]
@@ -43,13 +43,7 @@ class Links:
         bounds = xp.unique(bounds[bounds < ordered[-1]])
         bins = xp.searchsorted(bounds, edges.weight).astype(xp.uint8)
         self.bins, self.arc_bins = bins[kept], bins.take(self.adjacency.edges)
-        self.bin_counts = self.sum_by(self.bins, 1, len(bounds) + 1)
-
-    def sum_by(self, groups: Array, integers: Array | int, n_groups: int) -> Array:
-        """Return each group's sum. Integers, as a GPU adds floats in no fixed order."""
-        sums = self.device.xp.zeros(n_groups, self.device.xp.int64)
-        self.device.xp.add.at(sums, groups, integers)
-        return sums
+        self.bin_counts = sum_by(self.bins, 1, len(bounds) + 1, self.device)
 
     def log_gamma(self, x: Array) -> Array:
         """Return log gamma by Stirling's series, to 1e-4."""
@@ -79,11 +73,11 @@ class Fit:
 
     @cached_property
     def size(self) -> Array:
-        return self.links.sum_by(self.labels, 1, self.n_communities)
+        return sum_by(self.labels, 1, self.n_communities, self.links.device)
 
     @cached_property
     def volume(self) -> Array:
-        return self.links.sum_by(self.labels, self.links.degree, self.n_communities)
+        return sum_by(self.labels, self.links.degree, self.n_communities, self.links.device)
 
     @cached_property
     def n_linked(self) -> int:
@@ -93,13 +87,15 @@ class Fit:
     @cached_property
     def inside(self) -> Array:
         """The links inside each community."""
-        return self.links.sum_by(self.ends[0][self.is_inside], 1, self.n_communities)
+        return sum_by(self.ends[0][self.is_inside], 1, self.n_communities, self.links.device)
 
     @cached_property
     def inside_by_bin(self) -> Array:
         if len(self.links.bin_counts) == 1:
             return self.inside.sum(keepdims=True)
-        return self.links.sum_by(self.links.bins[self.is_inside], 1, len(self.links.bin_counts))
+        return sum_by(
+            self.links.bins[self.is_inside], 1, len(self.links.bin_counts), self.links.device
+        )
 
     def expected(self, volume: Array) -> Array:
         """Return the links that chance puts inside communities of these volumes."""
@@ -190,7 +186,7 @@ class Fit:
         other = xp.concatenate([self.ends[1][cut], self.ends[0][cut]])
         _, by_vertex = xp.unique(vertex * k + other, return_counts=True)
         pairs, by_pair = xp.unique(self.labels[vertex] * xp.int64(k) + other, return_counts=True)
-        same_vertex = links.sum_by(self.labels, links.degree * (links.degree - 1), k)
+        same_vertex = sum_by(self.labels, links.degree * (links.degree - 1), k, links.device)
         chance = same_vertex / xp.maximum(self.volume * (self.volume - 1.0), 1)
         expected = float((by_pair * (by_pair - 1.0) * chance[pairs // k]).sum())
         few = 10  # pulls the ratio towards 1 when there is little to count

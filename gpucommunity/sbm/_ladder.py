@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device, stream_key
+from ..backend import Array, Device, pair_keys, stream_key
 from ..graph import Graph, number_by_size
 from ..modularity import GraphBatch, cluster, to_fixed_point
 from ._chains import scores_of
@@ -29,7 +29,7 @@ class Ladder(NamedTuple):
 def climb_ladder(graph: Graph, model: Model, random_state: int, tick: Callable[[], None]) -> Ladder:
     """Run Louvain at resolutions 1, 2, 4 and on, until the block model's score falls."""
     device, xp = model.device, model.device.xp
-    counts = graph.edge_list(device).weight
+    counts = graph._edge_list(device).weight
     if model.arc_counts is None:
         counts = xp.ones_like(counts)
     batch = GraphBatch.reweighted(graph, to_fixed_point(counts, device)[None], device)
@@ -58,5 +58,5 @@ def _small_groups(labels: Array, device: Device) -> tuple[Array, Array]:
     sizes = device.bincount(labels)
     fit = (sizes > 1) & (sizes <= _LARGEST_BUNDLE)
     members = xp.flatnonzero(fit[labels])
-    by_group = xp.sort(labels[members].astype(xp.int64) << 32 | members)
+    by_group = xp.sort(pair_keys(labels[members], members))
     return sizes[fit], by_group.astype(xp.int32)

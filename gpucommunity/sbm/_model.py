@@ -50,7 +50,7 @@ class Model:
         """The vertices and arcs that one sweep passes over."""
         return self.n_vertices + len(self.adjacency.neighbours)
 
-    def to(self, device: Device) -> "Model":
+    def _to(self, device: Device) -> "Model":
         def moved(array: Array | None) -> Array | None:
             return None if array is None else device.asarray(array)
 
@@ -73,7 +73,7 @@ def build_model(graph: Graph, weights: Weights, device: Device) -> Model:
     xp, n = device.xp, graph.n_vertices
     if n < 3:
         raise InputError(f"the block model needs 3 vertices or more, and the graph has {n}")
-    edges, adjacency = graph.edge_list(device), graph.adjacency(device)
+    edges, adjacency = graph._edge_list(device), graph._adjacency(device)
     counted = weights == "counts" and has_weights(graph, device)
     if counted and bool((edges.weight != xp.rint(edges.weight)).any()):
         raise InputError("weights='counts' needs whole numbers; round them, or pass 'ignore'")
@@ -101,7 +101,7 @@ def build_model(graph: Graph, weights: Weights, device: Device) -> Model:
 
 
 def has_weights(graph: Graph, device: Device) -> bool:
-    return bool((graph.edge_list(device).weight != 1).any())
+    return bool((graph._edge_list(device).weight != 1).any())
 
 
 def paper_scores(score: np.ndarray, k: np.ndarray, n_vertices: int) -> np.ndarray:

@@ -50,7 +50,7 @@ class SBMEnsemble(Ensemble):
         diagnostics: Diagnostics,
         options: dict[str, Any],
     ) -> None:
-        super().__init__(partitions, statistics, graph.index, graph, device)
+        super().__init__(partitions, statistics, graph._index, graph, device)
         self.diagnostics = diagnostics
         self.options = options
         """The `moves`, `weights` and `random_state` that it was drawn with."""
@@ -172,7 +172,7 @@ def sample_sbm(
         _k=k,
         _proposed=trace.proposed.sum(axis=0),
         _accepted=trace.accepted.sum(axis=0),
-        _frames=graph.index.frames,
+        _frames=graph._index.frames,
     )
     return SBMEnsemble(
         _renumber_rows(trace.labels, chain * n_draws + draw, target),

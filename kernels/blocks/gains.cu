@@ -60,7 +60,7 @@ struct Placement {
 
   // Gives up on a block once it could not win even with all of the remaining samples.
   DEVICE void consider(i64 block) {
-    constexpr i64 SAMPLES_AT_ONCE = BLOCK_LANES == 1 ? 8 : 128;
+    constexpr i64 SAMPLES_AT_ONCE = larger(8, BLOCK_LANES);
     const i64 size = table.sizes[block], most_each = terms.log_of(size + 1);
     const double cost = costs.of_joining(size, 1);
     i64 overlap = 0;

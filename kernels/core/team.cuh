@@ -3,11 +3,11 @@
 #include "core/platform.cuh"
 
 template <class T>
-DEVICE T smaller(T a, T b) {
+DEVICE constexpr T smaller(T a, T b) {
   return b < a ? b : a;
 }
 template <class T>
-DEVICE T larger(T a, T b) {
+DEVICE constexpr T larger(T a, T b) {
   return a < b ? b : a;
 }
 

@@ -30,7 +30,7 @@ KERNEL(hash_communities, ChosenRows chosen, u64* hashes, i32* sizes) {
 // Appends to each vertex's list, which stops at `ends`, the communities that a row is the first to
 // show. `introduced` is -1 at other places. Without `items`, this only measures the lists.
 KERNEL(list_communities, ChosenRows chosen, const i32* introduced, i64* ends, i32* items) {
-  constexpr i64 TILE = BLOCK_LANES == 1 ? 64 : BLOCK_LANES;  // vertices that read a row together
+  constexpr i64 TILE = larger(64, BLOCK_LANES);  // vertices that read a row together
   const Span span = block_span(chosen.n_vertices);
   for (i64 first = span.first; first < span.last; first += TILE) {
     for (i64 row = 0; row < chosen.n_rows; ++row) {

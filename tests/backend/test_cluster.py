@@ -152,12 +152,12 @@ def test_commands_take_a_scheduler(client, sent, capsys, command):
 
 def test_a_worker_gets_the_bare_graph_once_and_builds_its_arrays_once(client):
     graph = read_graph([(f"secret {i}", f"secret {i // 2}") for i in range(1, 50)])
-    graph.adjacency(select_device("cpu"))
+    graph._adjacency(select_device("cpu"))
 
     def inspect(dask_worker):
         (parcel,) = (value for key, value in dask_worker.data.items() if key.startswith("Parcel"))
         copy = parcel.open()
-        return parcel._packed, id(copy), id(copy.adjacency(select_device("cpu")).offsets)
+        return parcel._packed, id(copy), id(copy._adjacency(select_device("cpu")).offsets)
 
     wait_until(lambda: not any(held(client).values()))
     spread = select_device("cpu", client)

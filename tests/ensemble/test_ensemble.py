@@ -3,9 +3,7 @@ import pandas as pd
 import pytest
 
 from gpucommunity import Ensemble, InputError
-from gpucommunity.backend import select_device, to_host
-from gpucommunity.ensemble._lists import least_in_runs
-from gpucommunity.ensemble._sums import sum_runs
+from gpucommunity.backend import least_in_runs, select_device, sum_runs, to_host
 from gpucommunity.ensemble._together import count_together
 
 PATH = pd.DataFrame({"source": ["a", "b", "c"], "target": ["b", "c", "d"]})

@@ -50,7 +50,7 @@ def test_networkx_nodes_stay_the_callers_objects(device, given):
     graph = read_graph(given, device=device.name)
 
     assert {frozenset(edge[:2]) for edge in edges_of(graph)} == set(map(frozenset, given.edges))
-    assert [ids_of(graph)[code] for code in graph.index.codes_of(list(given))] == list(given)
+    assert [ids_of(graph)[code] for code in graph._index.codes_of(list(given))] == list(given)
 
 
 @pytest.mark.parametrize(

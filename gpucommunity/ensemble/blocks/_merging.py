@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import WARP_LANES, Array, Device
+from ...backend import (
+    WARP_LANES,
+    Array,
+    Device,
+    first_of,
+    match_pairs,
+    pair_keys,
+    second_of,
+    unordered_keys,
+)
 from ._tables import Division, Tables
 
 # All pairs of a few blocks are scored, within these limits.
@@ -15,7 +24,6 @@ _MANY_BLOCKS = 1024  # a round merges all the pairs that it can match, not just 
 _MATCHING_PASSES = 3
 _TRICKLE = 1 / 16
 _WEAK = 1 / 4  # of the merit of a round's best pairs
-_NO_BID = -(2**63)
 
 
 class Pairs(NamedTuple):
@@ -93,7 +101,7 @@ class Agglomeration:
             if found == 0:
                 return
             # A weak pair waits, since its blocks may only have missed their real partners.
-            merits = (pairs.priorities >> 32).astype(np.int32).view(np.float32)
+            merits = first_of(pairs.priorities).astype(np.int32).view(np.float32)
             strong = self._xp.count_nonzero(merits >= _WEAK * merits[found // 10])
             self._merge(pairs.take(slice(int(strong))), found // 2)
             largest = max(largest, overlap)
@@ -115,18 +123,18 @@ class Agglomeration:
         xp, table = self._xp, self._table
         if self._can_score_all_pairs():
             blocks = xp.arange(self.n_blocks)
-            codes = (blocks[:, None] << 32 | blocks)[blocks[:, None] < blocks]
+            codes = pair_keys(blocks[:, None], blocks)[blocks[:, None] < blocks]
         else:
             _, keys = self._tables.line_up(table, groups)
             # Of blocks with nothing in common, the smallest are the cheapest to merge.
             keys = xp.vstack([keys, table.sizes]) if by_size else keys
             order = xp.argsort(keys, axis=1, kind="stable")
             left, right = order[:, :-1], order[:, 1:]
-            codes = xp.sort((xp.minimum(left, right) << 32 | xp.maximum(left, right)).ravel())
+            codes = xp.sort(unordered_keys(left, right).ravel())
             codes = xp.concatenate([codes[:1], codes[1:][codes[1:] != codes[:-1]]])
         if groups is not None:
-            codes = codes[groups[codes >> 32] == groups[codes & 0xFFFFFFFF]]
-        return codes >> 32, codes & 0xFFFFFFFF
+            codes = codes[groups[first_of(codes)] == groups[second_of(codes)]]
+        return first_of(codes), second_of(codes)
 
     def _can_score_all_pairs(self) -> bool:
         """Whether that is cheap. Many samples make it dear, and make the lineups reliable."""
@@ -151,22 +159,9 @@ class Agglomeration:
 
     def _match(self, pairs: Pairs) -> Pairs:
         """Return disjoint pairs, best first: each is the best that both its blocks have left."""
-        device, xp = self._tables.device, self._xp
-        n_pairs = len(pairs.first)
-        bids = xp.full((_MATCHING_PASSES, self.n_blocks), _NO_BID, xp.int64)
-        matches = xp.full(self.n_blocks, -1, xp.int64)
-        common = {"first": pairs.first, "second": pairs.second, "priorities": pairs.priorities}
-        bid, accept = (
-            device.prepare(
-                kernel, device.blocks(n_pairs), n_pairs=n_pairs, matches=matches, **common
-            )
-            for kernel in ("bid_for_blocks", "accept_bids")
-        )
-        for best in bids:
-            bid(best=best)
-            accept(best=best)
-        chosen = xp.flatnonzero(matches[pairs.first] == xp.arange(n_pairs))
-        return pairs.take(chosen[xp.argsort(~pairs.priorities[chosen])])
+        device, ends = self._tables.device, (pairs.first, pairs.second)
+        chosen = match_pairs(*ends, pairs.priorities, self.n_blocks, device, _MATCHING_PASSES)
+        return pairs.take(chosen[self._xp.argsort(~pairs.priorities[chosen])])
 
     def _merge(self, pairs: Pairs, best: int) -> None:
         if self.n_blocks < _MANY_BLOCKS:

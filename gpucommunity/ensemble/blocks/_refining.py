@@ -1,6 +1,8 @@
 """Moving single vertices between blocks."""
 
-from ...backend import WARP_LANES, Array, to_host
+from functools import partial
+
+from ...backend import WARP_LANES, Array, halve_until_better, to_host
 from ._tables import Division, Lineups, Tables
 
 _MOST_SWEEPS = 20
@@ -19,21 +21,26 @@ def refine(tables: Tables, division: Division, tolerance: float) -> tuple[Divisi
         targets, gains = _best_moves(tables, division, vertices)
         movers = xp.flatnonzero(gains > _ROUNDING)
         movers = movers[xp.argsort(-gains[movers], kind="stable")]
-        # Each move was scored alone. If together they do harm, try the better half.
-        while len(movers):
-            names = division.block_of.copy()
-            names[vertices[movers]] = targets[movers]
-            moved = tables.divide(names)
-            if (rise := _information(tables, moved) - information) > 0:
-                break
-            movers = movers[: len(movers) // 2]
-        else:
+        attempt = partial(_moved, tables, division, information, vertices, targets)
+        if (better := halve_until_better(movers, attempt)) is None:
             break
-        division, information = moved, information + rise
+        division, rise = better
+        information += rise
         if rise < tolerance:
             break
         vertices = vertices[targets >= 0]
     return division, information
+
+
+def _moved(
+    tables: Tables, start: Division, before: float, vertices: Array, targets: Array, movers: Array
+) -> tuple[Division, float] | None:
+    """Return the blocks after these moves and what that adds, unless it adds nothing."""
+    names = start.block_of.copy()
+    names[vertices[movers]] = targets[movers]
+    moved = tables.divide(names)
+    rise = _information(tables, moved) - before
+    return (moved, rise) if rise > 0 else None
 
 
 def _information(tables: Tables, division: Division) -> float:

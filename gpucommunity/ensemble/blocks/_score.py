@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, Device, to_host
+from ...backend import Array, Device, pair_keys, to_host
 from .._overlaps import community_sizes
 
 _CHEBYSHEV_DEGREE = 48
@@ -46,7 +46,7 @@ class Score:
         k = partitions.max(axis=1).astype(xp.int64) + 1
         self.community_sizes = community_sizes(partitions, device)
         self.most_communities = self.community_sizes.shape[1]
-        kinds = (k[:, None] << 32 | self.community_sizes)[self.community_sizes > 0]
+        kinds = pair_keys(k[:, None], self.community_sizes)[self.community_sizes > 0]
         kinds, repeats = xp.unique(kinds, return_counts=True)
         self._community_k, self._community_size = np.divmod(to_host(kinds), 2**32)
         self._community_share = to_host(repeats) / self.n_samples

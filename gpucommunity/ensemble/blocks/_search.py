@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, Device, to_host
+from ...backend import Array, Device, pair_keys, to_host
 from .._entropy import distinct_rows
 from ._merging import Agglomeration, Merges
 from ._refining import refine
@@ -62,7 +62,7 @@ class Search:
     def history_through(self, block_of: Array) -> History:
         """Merge greedily within the given blocks until they are whole, and then on to one block."""
         tables = self._tables
-        growing = Agglomeration(tables, tables.divide(block_of << 32 | self._classes))
+        growing = Agglomeration(tables, tables.divide(pair_keys(block_of, self._classes)))
         growing.merge_down(int(block_of.max()) + 1, block_of)
         growing.merge_down(1)
         merges = growing.merges()

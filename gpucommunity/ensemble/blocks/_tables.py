@@ -11,8 +11,6 @@ from ._score import Score
 _FEWEST_LINEUPS, _MOST_LINEUPS = 2, 8
 _PLACES_IN_LINEUPS = 2**12
 _DEEPEST_LINEUP = 12
-_LARGEST_FOR_A_WARP = 1024
-_MOST_GIANTS = 16
 
 
 class Contingency:
@@ -71,9 +69,7 @@ class Tables:
         overlaps = xp.zeros(len(members), xp.int64)
         common = {"table": table, "terms": self.score.terms, "labels": self.labels}
         common |= {"members": members, "first_member": xp.cumsum(sizes) - sizes}
-        largest = len(members)
-        if device.name == "gpu":  # where a few warps would otherwise keep all the rest waiting
-            largest = max(_LARGEST_FOR_A_WARP, len(members) // _MOST_GIANTS)
+        largest = device.most_for_one_warp(len(members))
         n_teams = table.n_blocks * -(-table.n_samples // 32)
         blocks = device.blocks(n_teams, lanes=WARP_LANES, steps=self.labels.size / n_teams)
         device.launch("tabulate_blocks", blocks, overlaps=overlaps, largest=largest, **common)

@@ -1,8 +1,7 @@
 """A partition on its way to the consensus, with the overlaps that price any change to it."""
 
-from ...backend import Array
-from .._lists import Lists, run_starts, sum_counts
-from .._sums import sum_runs
+from ...backend import Array, first_of, pair_keys, run_starts, second_of, sum_counts, sum_runs
+from .._lists import Lists
 from ._costs import Objective
 
 _BYTES_PER_CELL = 96
@@ -13,7 +12,10 @@ class Candidate:
     """Groups of vertices, 0..k-1, then an empty group k for a vertex to be alone in."""
 
     def __init__(self, objective: Objective, labels: Array, cells: Array, overlaps: Array) -> None:
-        """Take sorted cells `label << 32 | community` and their overlaps. Labels may have gaps."""
+        """Take sorted cells, the keys of label and community, and their overlaps.
+
+        Labels may have gaps.
+        """
         self.objective, self.communities = objective, objective.communities
         self.device = device = self.communities.device
         xp = device.xp
@@ -36,7 +38,7 @@ class Candidate:
         return Candidate(objective, labels, *_tabulate(objective, vertices, labels))
 
     def sizes_by_cell(self) -> Array:
-        return self.sizes.astype(self.device.xp.float64)[self.cells >> 32]
+        return self.sizes.astype(self.device.xp.float64)[first_of(self.cells)]
 
     def merged(self, kept: Array, absorbed: Array) -> "Candidate":
         """Return the candidate with these disjoint pairs of groups merged."""
@@ -67,15 +69,18 @@ class Candidate:
 
 
 def _relabelled(cells: Array, new_label: Array) -> Array:
-    return new_label[cells >> 32] << 32 | cells & 0xFFFFFFFF
+    return pair_keys(new_label[first_of(cells)], second_of(cells))
 
 
 def _tabulate(objective: Objective, vertices: Array, labels: Array) -> tuple[Array, Array]:
     """Return the cells and overlaps of just these vertices."""
     device, xp = objective.communities.device, objective.communities.device.xp
-    members = xp.sort(labels[vertices].astype(xp.int64) << 32 | vertices)
+    members = xp.sort(pair_keys(labels[vertices], vertices))
     groups = Lists.from_tagged(members, int(labels.max()) + 1, device)
-    parts = [(cells + (at.start << 32), sizes) for at, cells, sizes in objective.tabulate(groups)]
+    parts = [
+        (pair_keys(first_of(cells) + at.start, second_of(cells)), sizes)
+        for at, cells, sizes in objective.tabulate(groups)
+    ]
     needed = _BYTES_PER_CELL * sum(len(cells) for cells, _ in parts)
     device.require_memory(needed, "this consensus", "use fewer samples or the edge consensus")
     cells, overlaps = (xp.concatenate(column) for column in zip(*parts, strict=True))

@@ -141,7 +141,7 @@ def _by_edges(ensemble: "Ensemble", key: int, resolution: float) -> tuple[Array,
     )
     shares = edge_shares(graph, ensemble.partitions, device)
     labels = edge_consensus(graph, shares, device, key=key, resolution=resolution)
-    edges = graph.edge_list(device)
+    edges = graph._edge_list(device)
     inside = labels[edges.source] == labels[edges.destination]
     return labels, float(xp.abs(inside - shares).sum())
 

@@ -5,12 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ...backend import WARP_LANES, Array, to_host
+from ...backend import (
+    WARP_LANES,
+    Array,
+    first_of,
+    run_starts,
+    running_starts,
+    split_keys,
+    sum_runs,
+    to_host,
+)
 from ...errors import InputError
-from ...modularity import running_starts
 from .._communities import Communities
-from .._lists import Lists, in_chunks, run_starts
-from .._sums import sum_runs
+from .._lists import Lists, in_chunks
 
 _CELLS_PER_ITEM = 8  # a full table this sparse is still quicker than sorting
 
@@ -62,7 +69,7 @@ class Objective:
         return Objective(Communities(partitions[device.asarray(samples)], device), self.cost)
 
     def tabulate(self, groups: Lists) -> Iterator[tuple[slice, Array, Array]]:
-        """Yield ranges of groups, their sorted cells `group << 32 | community`, and overlaps.
+        """Yield ranges of groups, their sorted cells (keys of group and community), and overlaps.
 
         Groups are counted from the start of each range.
         """
@@ -85,7 +92,7 @@ class Objective:
         costs = device.xp.empty_like(sizes)
         for chunk, cells, overlaps in self.tabulate(groups):
             met = Lists.from_tagged(cells, chunk.stop - chunk.start, device)
-            terms = self.terms(sizes[chunk][cells >> 32], met.items, overlaps)
+            terms = self.terms(sizes[chunk][first_of(cells)], met.items, overlaps)
             costs[chunk] = sum_runs(terms, met.starts, device)
         return costs
 
@@ -122,7 +129,7 @@ def _count_in_table(communities: Communities, members: Array, n_groups: int) -> 
 
 def _count_by_sorting(communities: Communities, members: Array) -> tuple[Array, Array]:
     device, xp = communities.device, communities.device.xp
-    vertices, groups = members.astype(xp.int32), (members >> 32).astype(xp.int32)
+    groups, vertices = split_keys(members)
     cells = communities.of_vertex.tagged(vertices, groups, device)
     cells.sort()
     starts = run_starts(cells, device)

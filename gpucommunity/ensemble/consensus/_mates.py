@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...backend import Array
+from ...backend import Array, first_of, least_in_runs, pair_keys, run_starts, second_of, sum_counts
 from .._communities import Communities
-from .._lists import least_in_runs, run_starts, sum_counts
 from .._together import count_together
 
 _DRAWS = 6
@@ -57,7 +56,7 @@ class Mates:
         shuffled = device.asarray(self.rng.permutation(n_vertices), np.int32)
         drawn = partitions[device.asarray(self.rng.integers(n_samples, size=_DRAWS))]
         labels = drawn.take(shuffled, axis=1)
-        lined_up = xp.sort(labels.astype(xp.int64) << 32 | xp.arange(n_vertices), axis=1)
-        together = xp.diff(lined_up >> 32, axis=1) == 0
-        vertices = shuffled.take(lined_up & 0xFFFFFFFF)
+        lined_up = xp.sort(pair_keys(labels, xp.arange(n_vertices)), axis=1)
+        together = xp.diff(first_of(lined_up), axis=1) == 0
+        vertices = shuffled.take(second_of(lined_up))
         return vertices[:, :-1][together], vertices[:, 1:][together]

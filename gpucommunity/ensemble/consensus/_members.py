@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ...backend import Array
+from ...backend import Array, sum_runs
 from .._communities import Communities
-from .._sums import sum_runs
 from ._costs import Objective
 
 _AFFORDABLE_LOOKUPS = 100_000_000

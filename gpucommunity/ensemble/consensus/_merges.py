@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from ...backend import Array
-from ...modularity import running_starts
+from ...backend import Array, match_pairs, running_starts, sum_runs
 from .._lists import in_chunks
-from .._sums import sum_runs
 from ._candidate import Candidate
 
 
@@ -68,14 +66,6 @@ def merge_at_once(candidate: Candidate, first: Array, second: Array) -> Candidat
     xp = candidate.device.xp
     changes = price_merges(candidate, first, second)
     order = xp.argsort(changes, kind="stable")[: int((changes < -candidate.tolerance).sum())]
-    pairs, chosen = xp.stack([first[order], second[order]]), []
-    while pairs.size:
-        rank = xp.arange(pairs.shape[1], dtype=xp.int32)
-        best_rank = xp.full(candidate.k, len(rank), xp.int32)
-        for ends in pairs:
-            xp.minimum.at(best_rank, ends, rank)
-        chosen.append(pairs[:, (best_rank[pairs] == rank).all(axis=0)])
-        taken = xp.zeros(candidate.k, bool)
-        taken[chosen[-1].ravel()] = True
-        pairs = pairs[:, ~taken[pairs].any(axis=0)]
-    return candidate.merged(*xp.concatenate(chosen, axis=1)) if chosen else candidate
+    first, second = first[order], second[order]
+    chosen = match_pairs(first, second, -xp.arange(len(order)), candidate.k, candidate.device)
+    return candidate.merged(first[chosen], second[chosen]) if len(chosen) else candidate

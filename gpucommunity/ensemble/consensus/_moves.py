@@ -2,9 +2,16 @@
 
 from typing import NamedTuple
 
-from ...backend import BLOCK_LANES, WARP_LANES, Array
-from .._lists import Lists, least_in_runs, scratch_rows
-from .._sums import sum_runs
+from ...backend import (
+    BLOCK_LANES,
+    WARP_LANES,
+    Array,
+    halve_until_better,
+    least_in_runs,
+    pair_keys,
+    sum_runs,
+)
+from .._lists import Lists, scratch_rows
 from ._candidate import Candidate
 
 _MOVES_PER_TEAM = 32
@@ -43,13 +50,12 @@ def move_at_once(candidate: Candidate, vertices: Array, targets: Array) -> Candi
     best = least_in_runs(vertices, changes, device)
     best = best[changes[best] < -candidate.tolerance]
     best = best[xp.argsort(changes[best], kind="stable")]
-    # Moves that gain alone may lose together. The best one cannot.
-    while len(best):
-        moved = candidate.moved(vertices[best], targets[best])
-        if moved.total < candidate.total - candidate.tolerance:
-            return moved
-        best = best[: len(best) // 2]
-    return candidate
+
+    def attempt(moves: Array) -> Candidate | None:
+        moved = candidate.moved(vertices[moves], targets[moves])
+        return moved if moved.total < candidate.total - candidate.tolerance else None
+
+    return halve_until_better(best, attempt) or candidate
 
 
 def _price_resizing(candidate: Candidate, vertices: Array, groups: Array, step: int) -> Array:
@@ -69,7 +75,7 @@ def _price_resizing(candidate: Candidate, vertices: Array, groups: Array, step: 
         fresh_column=column,
     )
     n_moves = len(groups)
-    by_group = xp.sort(groups.astype(xp.int64) << 32 | xp.arange(n_moves))
+    by_group = xp.sort(pair_keys(groups, xp.arange(n_moves)))
     wanted = min(n_moves // _MOVES_PER_TEAM, _TEAMS_PER_BLOCK * device.concurrent_blocks)
     cell_ends = scratch_rows(wanted, len(communities), device)
     steps = 2 * communities.per_vertex * n_moves / len(cell_ends)

@@ -5,7 +5,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from ...backend import Array, progress_bar
+from ...backend import Array, first_of, progress_bar, second_of, unordered_keys
 from .._communities import Communities
 from ._candidate import Candidate
 from ._costs import Objective
@@ -100,8 +100,8 @@ def _merge(candidate: Candidate, mates: Mates) -> Candidate:
         first, second = xp.triu_indices(candidate.k, 1)
     else:
         first, second = mates.nominate(candidate.labels, candidate.labels)
-    pairs = xp.unique(xp.minimum(first, second) << 32 | xp.maximum(first, second))
-    return merge_at_once(candidate, pairs >> 32, pairs & 0xFFFFFFFF)
+    pairs = xp.unique(unordered_keys(first, second))
+    return merge_at_once(candidate, first_of(pairs), second_of(pairs))
 
 
 def _move(candidate: Candidate, mates: Mates) -> Candidate:

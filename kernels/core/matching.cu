@@ -1,10 +1,10 @@
-// One pass of a greedy matching: a pair is matched when it is the best left to both its blocks.
-// `matches` holds each block's pair, or -1.
+// One pass of a greedy matching: a pair is matched when it is the best left to both its ends.
+// `matches` holds each end's pair, or -1.
 #include "core/team.cuh"
 
-namespace blocks {
+namespace matching {
 
-KERNEL(bid_for_blocks, const i64* first, const i64* second, const i64* priorities, i64 n_pairs,
+KERNEL(bid_for_ends, const i64* first, const i64* second, const i64* priorities, i64 n_pairs,
        const i64* matches, i64* best) {
   for (i64 pair : Lane::items(n_pairs)) {
     if (matches[first[pair]] >= 0 || matches[second[pair]] >= 0) continue;
@@ -22,4 +22,4 @@ KERNEL(accept_bids, const i64* first, const i64* second, const i64* priorities, 
   }
 }
 
-}  // namespace blocks
+}  // namespace matching

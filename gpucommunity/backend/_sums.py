@@ -1,0 +1,67 @@
+"""Sums by group that come out the same on every device, which a GPU's own float sums do not."""
+
+import numpy as np
+
+from ._arrays import Array
+from ._device import BLOCK_LANES, Device
+
+_LONGEST_FOR_A_LANE = 512  # as in kernels/core/sums.cu
+
+
+def sum_runs(values: Array, starts: Array, device: Device) -> Array:
+    """Return the sum of `values[starts[i]:starts[i + 1]]` for each i."""
+    sums = device.xp.empty(len(starts) - 1, device.xp.float64)
+    length = len(values) / max(len(sums), 1)
+    device.launch(
+        "sum_runs",
+        device.blocks(
+            len(sums), lanes=BLOCK_LANES if length > _LONGEST_FOR_A_LANE else 1, steps=length
+        ),
+        values=values,
+        starts=starts,
+        n_runs=len(sums),
+        sums=sums,
+    )
+    return sums
+
+
+def sum_sorted(groups: Array, values: Array, n_groups: int, device: Device) -> Array:
+    """Return the sum of each group's real numbers. `groups` is sorted."""
+    xp = device.xp
+    starts = xp.searchsorted(groups, xp.arange(n_groups + 1, dtype=groups.dtype))
+    return sum_runs(values, starts, device)
+
+
+def sum_by(groups: Array, integers: Array | int, n_groups: int, device: Device) -> Array:
+    """Return the sum of each group's integers. `groups` is in any order."""
+    sums = device.xp.zeros(n_groups, np.int64)
+    device.xp.add.at(sums, groups, integers)
+    return sums
+
+
+def running_starts(lengths: Array, device: Device) -> Array:
+    """Return where runs of these lengths start when laid end to end, and then their total."""
+    starts = device.xp.zeros(len(lengths) + 1, device.xp.int64)
+    lengths.cumsum(dtype=starts.dtype, out=starts[1:])
+    return starts
+
+
+def run_starts(values: Array, device: Device) -> Array:
+    """Return where each run of equal values starts, and then their number."""
+    is_start = device.xp.ones(len(values) + 1, bool)
+    is_start[1:-1] = values[1:] != values[:-1]
+    return device.xp.flatnonzero(is_start)
+
+
+def sum_counts(counts: Array, starts: Array, device: Device) -> Array:
+    """Return the sum of each run of integers."""
+    return device.xp.diff(running_starts(counts, device)[starts])
+
+
+def least_in_runs(groups: Array, values: Array, device: Device) -> Array:
+    """Return the position of the least float in each run of sorted groups; of ties, the first."""
+    xp = device.xp
+    least = xp.full(int(groups[-1]) + 1 if len(groups) else 0, np.inf)
+    xp.minimum.at(least, groups, values)
+    ties = xp.flatnonzero(values == least[groups])
+    return ties[run_starts(groups[ties], device)[:-1]]
