@@ -15,7 +15,7 @@ from timing import beside_target, common_options, timed
 
 from gpucommunity import datasets, detect, read_graph
 from gpucommunity.backend import select_device
-from gpucommunity.ensemble import agreement
+from gpucommunity.partition import agreement
 
 EDGES_A_VERTEX = 8
 

@@ -6,6 +6,7 @@ from ._device import BLOCK_LANES, WARP_LANES, Device
 from ._frames import PANDAS, Frame, Frames, Series, cudf_frames
 from ._greedy import halve_until_better, match_pairs
 from ._pairs import first_of, pair_keys, second_of, split_keys, unordered_keys
+from ._pickling import Picklable
 from ._progress import progress_bar
 from ._random import sample_keys, stream_key
 from ._scheduler import connect
@@ -33,6 +34,7 @@ __all__ = [
     "DeviceName",
     "Frame",
     "Frames",
+    "Picklable",
     "Series",
     "Task",
     "connect",

@@ -2,7 +2,8 @@
 
 from ..backend import Array, Device
 from ..ensemble import Ensemble
-from ..graph import Graph, VertexIndex, number_by_size
+from ..graph import Graph, VertexIndex
+from ..partition import number_by_size
 from ._finding import Finding
 
 

@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 from ..backend import Array, Device, stream_key
 from ..ensemble import LouvainRuns, edge_consensus, edge_shares, exponential_noise, modularities
-from ..graph import Graph, number_by_size
+from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
+from ..partition import number_by_size
 from ..planted import Fit, heat_bath
 from ._finding import Finding
 from ._search import Search

@@ -7,7 +7,8 @@ from typing import Any
 from ..backend import Device
 from ..ensemble import aligned_votes, commonest_votes
 from ..ensemble.blocks import reduced_mutual_information
-from ..graph import Graph, number_by_size
+from ..graph import Graph
+from ..partition import number_by_size
 from ..sbm import SBMEnsemble, sample_sbm
 from ._finding import Finding
 from ._verdict import compare_with_shuffles

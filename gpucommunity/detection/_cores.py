@@ -2,8 +2,9 @@
 
 from ..backend import Array, Device
 from ..ensemble import edge_shares
-from ..graph import Graph, number_by_size
+from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
+from ..partition import number_by_size
 
 NO_CORE = -1
 _LEAST_SHARE = 0.8

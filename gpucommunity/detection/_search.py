@@ -7,16 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..backend import Array, Device, pair_keys, stream_key
-from ..ensemble import (
-    Columns,
-    LouvainRuns,
-    agreement,
-    edge_consensus,
-    edge_shares,
-    exponential_noise,
-)
+from ..ensemble import Columns, LouvainRuns, edge_consensus, edge_shares, exponential_noise
 from ..graph import Graph
 from ..modularity import Clustering, GraphBatch, ModularityTerms, modularity_terms
+from ..partition import agreement
 from ..planted import STRONG_EVIDENCE, Fit, Links, refine
 from ._weighting import Weighting, has_weights, weighted
 

@@ -1,9 +1,10 @@
 """The tables of a `Result`, from what a method found."""
 
 from ..backend import Array, Device, Frame
-from ..ensemble import confused_with, group_stability, overlaps, placement
+from ..ensemble import confused_with, group_stability, placement
 from ..graph import Graph
 from ..lineage import Lineage, renumbered
+from ..partition import overlaps
 from ._blocks import building_blocks
 from ._cores import NO_CORE, find_cores
 from ._finding import Finding

@@ -6,8 +6,9 @@ import pandas as pd
 
 from ..backend import PANDAS, Array, Device
 from ..ensemble import aligned_votes
-from ..graph import Graph, number_by_size
+from ..graph import Graph
 from ..lineage import NOBODY, Lineage, trace
+from ..partition import number_by_size
 from ._finding import Finding
 from ._result import Result
 

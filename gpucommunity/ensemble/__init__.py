@@ -1,11 +1,9 @@
 """Many plausible partitions of one graph, and all that is read from them."""
 
-from ._agreement import agreement
 from ._confidence import aligned_votes, commonest_votes, placement
 from ._edge_consensus import edge_consensus, edge_shares
 from ._ensemble import Ensemble, louvain_ensemble
 from ._entropy import Entropy, distinct_rows
-from ._overlaps import overlaps
 from ._runs import (
     Columns,
     Draw,
@@ -27,7 +25,6 @@ __all__ = [
     "Ensemble",
     "Entropy",
     "LouvainRuns",
-    "agreement",
     "aligned_votes",
     "commonest_votes",
     "confused_with",
@@ -39,7 +36,6 @@ __all__ = [
     "group_stability",
     "louvain_ensemble",
     "modularities",
-    "overlaps",
     "placement",
     "reduced_mutual_information",
     "save_with",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..backend import Array, Frame, Series
 from ..errors import InputError
-from ._overlaps import overlaps
+from ..partition import overlaps
 from ._together import count_together
 
 if TYPE_CHECKING:

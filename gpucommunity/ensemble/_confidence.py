@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..backend import Array, Device, Frame, pair_keys, second_of
 from ..errors import InputError
-from ..graph import number_by_size
 from ..modularity import spill_for
-from ._overlaps import community_sizes, overlaps
+from ..partition import community_sizes, number_by_size, overlaps
 
 if TYPE_CHECKING:
     from ._ensemble import Ensemble

@@ -1,8 +1,9 @@
 """The edge consensus, after Poulin and Théberge, "Ensemble Clustering for Graphs"."""
 
 from ..backend import Array, Device, sample_keys
-from ..graph import Graph, number_by_size
+from ..graph import Graph
 from ..modularity import GraphBatch, cluster, to_fixed_point
+from ..partition import number_by_size
 from ._together import count_together
 
 _LEAST_SHARE = 0.05

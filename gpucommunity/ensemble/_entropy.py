@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..backend import WARP_LANES, Array, Device, Frame, public_call, stream_key, to_host
-from ._agreement import mean_agreement
+from ..partition import mean_agreement
 
 if TYPE_CHECKING:
     from ._ensemble import Ensemble

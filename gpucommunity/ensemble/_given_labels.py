@@ -7,7 +7,8 @@ import pandas as pd
 
 from ..backend import PANDAS, Array, Device, to_host
 from ..errors import InputError
-from ..graph import Graph, VertexIndex, number_by_size
+from ..graph import Graph, VertexIndex
+from ..partition import number_by_size
 
 
 def read_labels(labels: Any, graph: Graph | None, device: Device) -> tuple[Array, VertexIndex]:

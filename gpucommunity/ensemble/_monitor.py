@@ -21,9 +21,9 @@ from ..backend import (
 )
 from ..errors import InputError
 from ..options import check_count
+from ..partition import community_sizes, overlaps
 from ._entropy import DistinctRows, distinct_rows
 from ._lists import scratch_rows
-from ._overlaps import community_sizes, overlaps
 from .consensus import Consensus
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import numpy as np
 from .. import report
 from ..backend import Array, Frame, to_host
 from ..errors import InputError
-from ..graph import VertexIndex, number_by_size
+from ..graph import VertexIndex
+from ..partition import number_by_size
 from ._entropy import distinct_rows
 
 if TYPE_CHECKING:

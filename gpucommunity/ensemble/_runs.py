@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ..backend import Advance, Array, Columns, Device, Task, progress_bar, sample_keys, to_host
-from ..graph import Graph, number_by_size
+from ..graph import Graph
 from ..modularity import (
     Clustering,
     Engine,
@@ -19,6 +19,7 @@ from ..modularity import (
     plan_crews,
     select_engine,
 )
+from ..partition import number_by_size
 
 _log = logging.getLogger(__name__)
 

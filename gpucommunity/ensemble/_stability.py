@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..backend import Array, Device, Frame, pair_keys, split_keys, unordered_keys
-from ._overlaps import Overlaps, community_sizes, overlaps
+from ..partition import Overlaps, community_sizes, overlaps
 
 _BYTES_A_LABEL = 200
 

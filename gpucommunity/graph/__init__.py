@@ -4,7 +4,6 @@ from . import datasets
 from ._arrays import Adjacency, EdgeList
 from ._fingerprint import fingerprint
 from ._graph import Graph
-from ._partitions import number_by_size
 from ._read import as_graph, read_graph
 from ._report import ReadReport
 from ._vertices import VertexIndex
@@ -18,6 +17,5 @@ __all__ = [
     "as_graph",
     "datasets",
     "fingerprint",
-    "number_by_size",
     "read_graph",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from ..backend import Array, Device, Frame, public_call
+from ..backend import Array, Device, Frame, Picklable, public_call
 from ..errors import InputError
 from ._arrays import Adjacency, EdgeList, build_adjacency
 from ._report import ReadReport
@@ -15,7 +15,7 @@ T = TypeVar("T")
 _SKETCH_EDGES = 2**20
 
 
-class Graph:
+class Graph(Picklable):
     """An undirected weighted graph with its IDs normalised and its repeated edges summed.
 
     Make one with `read_graph`, and pass it to several calls to read the input only once.
@@ -99,6 +99,9 @@ class Graph:
         if keep:
             self._kept[key] = built
         return built
+
+    def _state(self) -> dict[str, Any]:
+        return vars(self) | {"_kept": {}}
 
     def __repr__(self) -> str:
         return f"<Graph of {self.n_vertices:,} vertices and {self.n_edges:,} edges>"

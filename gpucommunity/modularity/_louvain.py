@@ -16,7 +16,8 @@ from ..backend import (
     stream_key,
 )
 from ..errors import InputError
-from ..graph import Graph, as_graph, number_by_size
+from ..graph import Graph, as_graph
+from ..partition import number_by_size
 from ._batch import GraphBatch
 from ._engines import Engine, check_resolution, cluster_with, select_engine
 from ._native import Clustering, bytes_per_run, cluster

@@ -9,9 +9,10 @@ import numpy as np
 
 from .. import report
 from ..backend import Array, DeviceName, Frame, pair_keys, public_call, stream_key, to_host
-from ..ensemble import agreement, modularities
+from ..ensemble import modularities
 from ..graph import Graph
 from ..options import check_choice, check_count
+from ..partition import agreement
 from ._hierarchy import commonest_samples
 from ._lookahead import entropies_ahead
 from ._pool import Pool, draw_pool

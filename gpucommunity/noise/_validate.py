@@ -18,11 +18,12 @@ from ..backend import (
     stream_key,
     to_host,
 )
-from ..ensemble import Ensemble, agreement, louvain_ensemble
+from ..ensemble import Ensemble, louvain_ensemble
 from ..errors import InputError
 from ..graph import EdgeList, Graph, as_graph, read_graph
 from ..modularity import Engine
 from ..options import check_choice, check_count
+from ..partition import agreement
 from ._generator import GeneratorName, PoolSettings, read_settings
 from ._hierarchy import hierarchy_of, usual_groups
 from ._lfr import matched_lfr

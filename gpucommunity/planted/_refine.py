@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..backend import Array, stream_key
 from ..ensemble import commonest_votes
-from ..graph import number_by_size
+from ..partition import number_by_size
 from ._heat_bath import heat_bath
 from ._merges import merge_alike
 from ._model import Fit, Links

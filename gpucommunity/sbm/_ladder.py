@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import Array, Device, pair_keys, stream_key
-from ..graph import Graph, number_by_size
+from ..graph import Graph
 from ..modularity import GraphBatch, cluster, to_fixed_point
+from ..partition import number_by_size
 from ._chains import scores_of
 from ._model import Bundles, Model
 

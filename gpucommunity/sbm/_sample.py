@@ -18,9 +18,10 @@ from ..backend import (
     select_device,
     stream_key,
 )
-from ..ensemble import Ensemble, agreement, saved_graph, saved_samples
-from ..graph import Graph, as_graph, number_by_size
+from ..ensemble import Ensemble, saved_graph, saved_samples
+from ..graph import Graph, as_graph
 from ..options import check_choice, check_count
+from ..partition import agreement, number_by_size
 from ..storage import Saved
 from ._chains import Leg, advance
 from ._diagnostics import Diagnostics

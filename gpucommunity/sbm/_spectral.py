@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..backend import Array, stream_key, to_host
-from ..graph import number_by_size
+from ..partition import number_by_size
 from ._model import Model
 
 _BLOCK_WIDTHS = (4, 32)

@@ -8,7 +8,8 @@ from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_s
 
 from gpucommunity import Ensemble
 from gpucommunity.backend import to_host
-from gpucommunity.ensemble import agreement, distinct_rows
+from gpucommunity.ensemble import distinct_rows
+from gpucommunity.partition import agreement
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (300, 3), (70, 6), (9, 131)])

@@ -4,7 +4,7 @@ import pytest
 
 from gpucommunity import read_graph
 from gpucommunity.backend import to_host
-from gpucommunity.graph import number_by_size
+from gpucommunity.partition import number_by_size
 
 
 @pytest.mark.parametrize(("n", "rows"), [(1, 1), (5, 3), (40, 300), (300, 2000)])

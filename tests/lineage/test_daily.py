@@ -11,9 +11,9 @@ from gpucommunity import InputError, detect, load, read_graph
 from gpucommunity.backend import select_device
 from gpucommunity.cli import main
 from gpucommunity.detection import TABLES
-from gpucommunity.ensemble import agreement
 from gpucommunity.graph import datasets
 from gpucommunity.lineage._lineage import trace
+from gpucommunity.partition import agreement
 
 
 def cliques(*members):

@@ -7,10 +7,11 @@ from scipy.sparse.csgraph import connected_components
 
 from gpucommunity import read_graph
 from gpucommunity.backend import select_device, to_host
-from gpucommunity.ensemble import LouvainRuns, exponential_noise, overlaps, unperturbed
+from gpucommunity.ensemble import LouvainRuns, exponential_noise, unperturbed
 from gpucommunity.graph import datasets
 from gpucommunity.modularity import GraphBatch, modularity_terms, to_fixed_point
 from gpucommunity.modularity._contraction import connected_groups, contract
+from gpucommunity.partition import overlaps
 
 N_GRAPHS = 3
 

@@ -10,8 +10,9 @@ from scipy.special import logsumexp, softmax
 from sklearn.metrics import adjusted_rand_score
 
 from gpucommunity.backend import select_device, to_host
-from gpucommunity.graph import number_by_size, read_graph
+from gpucommunity.graph import read_graph
 from gpucommunity.graph.datasets import example, planted
+from gpucommunity.partition import number_by_size
 from gpucommunity.sbm import _chains
 from gpucommunity.sbm._chains import Leg, Sweep, advance, scores_of
 from gpucommunity.sbm._model import Bundles, build_model

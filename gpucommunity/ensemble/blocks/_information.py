@@ -6,8 +6,8 @@ import numpy as np
 
 from ...backend import Array, Device, DeviceName, public_call, select_device, to_host
 from ...errors import InputError
+from ...partition import overlaps
 from .._given_labels import read_labels
-from .._overlaps import overlaps
 from ._score import Score
 
 

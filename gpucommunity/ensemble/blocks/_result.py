@@ -8,8 +8,8 @@ import numpy as np
 
 from ... import report
 from ...backend import Frame, public_call
-from ...graph import number_by_size
 from ...options import check_count
+from ...partition import number_by_size
 from .._pictures import matrix_pictures
 from ._search import History
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...backend import Array, Device, pair_keys, to_host
-from .._overlaps import community_sizes
+from ...partition import community_sizes
 
 _CHEBYSHEV_DEGREE = 48
 _COUPLING_STEPS = 1024

@@ -8,8 +8,9 @@ import numpy as np
 from ... import report
 from ...backend import Array, Frame, stream_key, to_host
 from ...errors import InputError
-from ...graph import EdgeList, number_by_size
+from ...graph import EdgeList
 from ...modularity import check_resolution
+from ...partition import number_by_size
 from .._communities import Communities
 from .._edge_consensus import edge_consensus, edge_shares
 from ._costs import Cost, Objective, checked, fraction, frequency
