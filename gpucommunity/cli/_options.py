@@ -14,7 +14,7 @@ from ..backend import Client, DeviceName, Frame, connect, select_device
 from ..errors import InputError
 from ..graph import Graph, ReadReport, datasets, read_graph
 from ..report import counted
-from ..storage import check_destination, save_folder, to_json
+from ..storage import PathLike, check_destination, save_folder, to_json, without_secrets
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
@@ -63,8 +63,8 @@ class Input:
     encoding: Annotated[str, Option(metavar="NAME", help="Of a text file.")] = "utf-8"
 
     @property
-    def paths(self) -> list[Path]:
-        return [Path(path) for path in (self.file, self.vertices) if path is not None]
+    def paths(self) -> list[PathLike]:
+        return [path for path in (self.file, self.vertices) if path is not None]
 
     def read(self, device: DeviceName, like: ReadReport | None = None) -> Graph:
         if bool(self.file) == (self.example is not None):
@@ -147,7 +147,7 @@ class Output:
     """Where the tables and the summary go."""
 
     folder: Annotated[
-        str | None, optional("DIR", "Save the tables and summary.json here.", "-o", "--output")
+        str | None, optional("DIR", "A folder or URL to save the tables in.", "-o", "--output")
     ] = None
     format: Annotated[
         Literal["parquet", "csv"], Option(help="csv adds copies for spreadsheets.")
@@ -158,10 +158,18 @@ class Output:
     def csv(self) -> bool:
         return self.format == "csv"
 
-    def check(self, tables: Iterable[str], inputs: Iterable[Path], report: bool = False) -> None:
+    def check(
+        self,
+        tables: Iterable[str],
+        inputs: Iterable[PathLike],
+        report: bool = False,
+        kind: str | None = None,
+    ) -> None:
         """Refuse an unusable folder. Call this before the work."""
         if self.folder is not None:
-            check_destination(self.folder, tables, csv=self.csv, report=report, inputs=inputs)
+            check_destination(
+                self.folder, tables, kind=kind, csv=self.csv, report=report, inputs=inputs
+            )
         elif self.csv or report:
             option = "--report" if report else "--format csv"
             raise InputError(f"{option} has nowhere to write; add -o DIR")
@@ -183,7 +191,7 @@ class Output:
         elif self.folder is None:
             say([*lines, "Add -o DIR to save the tables."])
         else:
-            say([*lines, f"Saved in {self.folder}"])
+            say([*lines, f"Saved in {without_secrets(self.folder)}"])
 
 
 def graph_lines(graph: Graph) -> list[str]:

@@ -7,25 +7,62 @@ The files are written to a draft folder, and one rename commits them:
 - Any other (a mount point, the current folder, one with the user's files, one on a file system
   that cannot swap) stays where it is. The draft becomes its `PENDING` folder, whose files then
   move up one by one. Should that be cut short, `locate` still finds them and `settle` finishes.
+
+An object store renames no folder, but a single object appears whole or not at all. There the files
+are written straight to `PENDING`, and the summary's arrival beside them commits them.
 """
 
 import os
 import shutil
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ..errors import InputError
 from ._manifest import SUMMARY, Manifest
-from ._system import exchange, sync, write_durably
+from ._places import Place, Url
+from ._system import exchange, locked, sync, write_durably
 
 DRAFT = ".gpucommunity-draft"
 PENDING = ".gpucommunity-pending"
+LOCK = ".gpucommunity-lock"
+
+_LARGEST_OBJECT = 5 * 2**30  # that S3 moves in one step
 
 
-def commit(folder: Path, files: Iterable[tuple[str, bytes]], replaced: set[str]) -> None:
-    """Make `files` the content of a locked folder, in place of the files named in `replaced`."""
+@contextmanager
+def own_turn(folder: Place) -> Iterator[None]:
+    """Wait for our other saves to this folder, and for nobody else. URLs have no locks."""
+    with ExitStack() as held:
+        if isinstance(folder, Path):
+            # The first stands for a folder that is absent or being swapped; the second is what two
+            # containers with one volume have in common.
+            held.enter_context(locked(_beside(folder, LOCK)))
+            held.enter_context(locked(folder / LOCK))
+        yield
+
+
+def commit(folder: Place, files: Iterable[tuple[str, bytes]], replaced: set[str]) -> None:
+    """Make `files` the content of a folder, in place of the files named in `replaced`."""
     settle(folder)
+    if isinstance(folder, Url):
+        _commit_objects(folder, files)
+    else:
+        _commit_draft(folder, files, replaced)
+
+
+def _commit_objects(folder: Url, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        if len(content) > _LARGEST_OBJECT:
+            raise InputError(f"{name} is over 5 GiB, the limit at a URL; save to a local folder")
+        # An interrupted write can leave a short object, which the summary must never be.
+        (folder / PENDING / (DRAFT if name == SUMMARY else name)).write_bytes(content)
+    (folder / PENDING / DRAFT).replace(folder / PENDING / SUMMARY)
+    settle(folder)
+
+
+def _commit_draft(folder: Path, files: Iterable[tuple[str, bytes]], replaced: set[str]) -> None:
     is_new = not folder.exists()
     draft = _beside(folder) if is_new else folder / DRAFT
     try:
@@ -45,35 +82,41 @@ def commit(folder: Path, files: Iterable[tuple[str, bytes]], replaced: set[str])
         raise
 
 
-def locate(folder: Path, name: str) -> Path:
+def locate(folder: Place, name: str) -> Place:
     """Return where the latest committed version of a file is."""
-    pending = folder / PENDING / name
-    return pending if pending.exists() else folder / name
+    pending = folder / PENDING
+    return (
+        pending / name
+        if (pending / SUMMARY).exists() and (pending / name).exists()
+        else folder / name
+    )
 
 
-def settle(folder: Path) -> None:
+def settle(folder: Place) -> None:
     """Finish a save that was committed, and clear away one that was not."""
-    for draft in (folder / DRAFT, _beside(folder)):
-        shutil.rmtree(draft, ignore_errors=True)
+    if isinstance(folder, Path):
+        for draft in (folder / DRAFT, _beside(folder)):
+            shutil.rmtree(draft, ignore_errors=True)
     pending = folder / PENDING
     if (pending / SUMMARY).exists():
-        new = Manifest.read(pending / SUMMARY, folder)
+        new = Manifest.decode((pending / SUMMARY).read_bytes(), folder)
         if (folder / SUMMARY).exists():
-            old = Manifest.read(folder / SUMMARY, folder)
+            old = Manifest.decode((folder / SUMMARY).read_bytes(), folder)
             for name in old.files.keys() - new.files.keys():
                 if old.wrote(folder / name):
                     (folder / name).unlink()
         # The summary goes last, since the old one says which files are stale.
         for name in [*new.files, SUMMARY]:
-            with suppress(FileNotFoundError):
-                (pending / name).replace(folder / name)
-        sync(folder)
+            if (pending / name).exists():
+                (pending / name).replace(folder / name)  # type: ignore[arg-type]
+        if isinstance(folder, Path):
+            sync(folder)
     if pending.exists():
         pending.rmdir()
 
 
-def _beside(folder: Path) -> Path:
-    return folder.parent / f"{DRAFT}-{zlib.crc32(os.fsencode(folder.name)):08x}"
+def _beside(folder: Path, kind: str = DRAFT) -> Path:
+    return folder.parent / f"{kind}-{zlib.crc32(os.fsencode(folder.name)):08x}"
 
 
 def _can_move(folder: Path, replaced: set[str]) -> bool:
@@ -82,7 +125,7 @@ def _can_move(folder: Path, replaced: set[str]) -> bool:
     return (
         (old.st_uid, old.st_gid) == (new.st_uid, new.st_gid)
         and not folder.samefile(os.curdir)
-        and {entry.name for entry in folder.iterdir()} == replaced | {DRAFT}
+        and {entry.name for entry in folder.iterdir()} - {LOCK} == replaced | {DRAFT}
     )
 
 

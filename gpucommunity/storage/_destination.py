@@ -5,69 +5,92 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
 
 from ..errors import InputError
-from ._commit import DRAFT, PENDING, locate
+from ._commit import DRAFT, LOCK, PENDING, locate, own_turn
 from ._encoding import file_names
 from ._manifest import OUR_FILE, SUMMARY, Manifest
-from ._system import locked
+from ._places import PathLike, Place, Url, ancestry, place_of, without_secrets, would_match
 
-PathLike: TypeAlias = str | os.PathLike[str]
-
-_FOUND_IN_EMPTY_FOLDERS = {DRAFT, PENDING, "lost+found", ".DS_Store", ".gitkeep"}
+_FOUND_IN_EMPTY_FOLDERS = {DRAFT, LOCK, PENDING, "lost+found", ".DS_Store", ".gitkeep"}
+_CHAINED_KINDS = {"detect", "track"}
+"""The next run takes its community numbers from such a folder."""
 
 
 def check_destination(
     path: PathLike,
     tables: Iterable[str] = (),
     *,
+    kind: str | None = None,
     csv: bool = False,
     report: bool = False,
-    inputs: Iterable[Path] = (),
+    inputs: Iterable[PathLike] = (),
 ) -> None:
     """Refuse, before the work starts, a folder that `save_folder` would refuse after it.
 
     Parameters
     ----------
-    tables, csv, report
-        The names of the tables to come, and whether they will have CSV copies and a report.
+    tables, kind, csv, report
+        The names of the tables to come, their kind, and whether they have CSV copies and a report.
     inputs
-        Files that the work reads, and which the save must therefore not replace.
+        Files, folders and patterns that the work reads, and which the save must leave as they are.
     """
-    with folder_at(path, "write") as folder, locked(folder, shared=True):
-        replaced = replaced_files(folder, file_names(tables, csv, report))
-        for file in map(_resolved, inputs):
+    with folder_at(path, "write") as folder, own_turn(folder):
+        incoming = file_names(tables, csv, report)
+        read = [*map(_resolved, inputs)]
+        for place in read:
+            _refuse_inside(place, folder, incoming)
+        replaced = replaced_files(folder, incoming, kind)
+        for file in read:
             if file.parent == folder and file.name in replaced:
                 raise InputError(
                     f"saving to {str(folder)!r} would replace the input {file.name!r}; "
                     "choose another folder"
                 )
-        # Only a trial sees every obstacle: permissions, a read-only mount, a file in the way.
+        _try_writing(folder)
+
+
+def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
+    written = [folder / name for name in incoming if folder / name != read]
+    if any(would_match(read, place) for place in (*written, *ancestry(folder))):
+        raise InputError(
+            f"{str(folder)!r} is inside the input {str(read)!r}, so the next run would read the "
+            "result as edges; choose a folder outside it"
+        )
+
+
+def _try_writing(folder: Place) -> None:
+    """Only a trial sees every obstacle: permissions, a read-only mount, a file in the way."""
+    if isinstance(folder, Url):
+        (folder / LOCK).write_bytes(b"")
+        (folder / LOCK).unlink()
+    else:
         nearest = next(place for place in (folder, *folder.parents) if place.exists())
         tempfile.TemporaryFile(dir=nearest).close()
 
 
 @contextmanager
-def folder_at(path: PathLike, verb: str) -> Iterator[Path]:
+def folder_at(path: PathLike, verb: str) -> Iterator[Place]:
     """Yield the folder that a path leads to, and report the system's errors under its name."""
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
+    if not isinstance(path, str | os.PathLike) or not str(path) or "\0" in str(path):
         raise InputError(f"the folder is {path!r}; pass a path")
     try:
         yield _resolved(path)
     except OSError as error:
+        reason = without_secrets(error.strerror or error).partition("\n")[0]
         raise InputError(
-            f"cannot {verb} the folder {os.fspath(path)!r}: {error.strerror or error}; "
+            f"cannot {verb} the folder {without_secrets(path)!r}: {reason}; "
             "mend that, or choose another folder"
         ) from error
 
 
-def _resolved(path: PathLike) -> Path:
-    """Unlike pathlib's methods, these accept a name such as `~old`, and a loop of links."""
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+def _resolved(path: PathLike) -> Place:
+    """Unlike pathlib's `resolve`, this accepts a loop of links."""
+    place = place_of(path)
+    return place if isinstance(place, Url) else Path(os.path.realpath(place))
 
 
-def replaced_files(folder: Path, incoming: set[str]) -> set[str]:
+def replaced_files(folder: Place, incoming: set[str], kind: str | None) -> set[str]:
     """Return the names of our files in a folder, or refuse if a save would harm any other."""
     for name in incoming:
         if not OUR_FILE.fullmatch(name):
@@ -83,10 +106,15 @@ def replaced_files(folder: Path, incoming: set[str]) -> set[str]:
                 f"{min(present)!r}; choose a new or empty folder"
             )
         return set()
-    manifest = Manifest.read(locate(folder, SUMMARY), folder)
+    manifest = Manifest.decode(locate(folder, SUMMARY).read_bytes(), folder)
+    if manifest.kind in _CHAINED_KINDS and kind not in (None, manifest.kind):
+        raise InputError(
+            f"{str(folder)!r} holds a result of {manifest.kind!r}, whose community numbers the "
+            f"next run continues, and one of {kind!r} would end that; choose another folder"
+        )
     ours = {name for name in manifest.files if manifest.wrote(locate(folder, name))}
     if (folder / PENDING / SUMMARY).exists() and SUMMARY in present:
-        earlier = Manifest.read(folder / SUMMARY, folder)
+        earlier = Manifest.decode((folder / SUMMARY).read_bytes(), folder)
         ours |= {name for name in earlier.files if earlier.wrote(folder / name)}
     if in_the_way := (incoming & present) - ours:
         raise InputError(

@@ -39,7 +39,18 @@ def encode_tables(tables: Mapping[str, Frame], csv: bool) -> Iterator[tuple[str,
 def decode_table(content: bytes) -> Frame:
     from pyarrow.parquet import ParquetFile
 
-    return ParquetFile(pa.BufferReader(content)).read().to_pandas()
+    return ParquetFile(arrow_reader(content)).read().to_pandas()
+
+
+def arrow_reader(content: bytes | memoryview) -> pa.BufferReader:
+    """Return a reader of Arrow's own copy of some bytes.
+
+    Arrow's threads let go of their input after the call has returned. To free a Python object they
+    need the interpreter, and if that is exiting by then, the process aborts.
+    """
+    copy = pa.allocate_buffer(len(content))
+    memoryview(copy).cast("B")[:] = content
+    return pa.BufferReader(copy)
 
 
 def to_json(summary: Mapping[str, Any]) -> str:

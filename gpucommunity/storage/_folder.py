@@ -1,6 +1,7 @@
 """Saving and loading a folder of Parquet tables with one summary.json."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,11 +11,11 @@ import pyarrow as pa
 
 from ..backend import Frame
 from ..errors import InputError
-from ._commit import commit, locate
-from ._destination import PathLike, folder_at, replaced_files
+from ._commit import commit, locate, own_turn
+from ._destination import folder_at, replaced_files
 from ._encoding import REPORT, decode_table, encode_tables, file_names
-from ._manifest import SUMMARY, Manifest, checksum, damaged
-from ._system import locked
+from ._manifest import FORMAT_VERSION, SUMMARY, Manifest, checksum, damaged
+from ._places import PathLike, Place
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +25,22 @@ class Saved:
     kind: str
     tables: dict[str, Frame]
     summary: dict[str, Any]
-    folder: Path
+    folder: Place
+    version: int = FORMAT_VERSION
 
     def lacks(self, name: str) -> InputError:
         """Return the error for a table or a key that its reader needs."""
         return damaged(self.folder, f"{SUMMARY} lacks {name!r}")
+
+    @contextmanager
+    def trusting(self) -> Iterator[None]:
+        """Call the folder damaged if its summary fails a reader. Version 1 gave it no checksum."""
+        try:
+            yield
+        except KeyError as error:
+            raise self.lacks(error.args[0]) from error
+        except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+            raise damaged(self.folder, f"{SUMMARY} holds a value that cannot be used") from error
 
     def __repr__(self) -> str:
         return f"<Saved {self.kind} with the tables {', '.join(self.tables)}>"
@@ -48,13 +60,15 @@ def save_folder(
     Parameters
     ----------
     path
-        A new folder, an empty one, or one saved before. Files that the user added to it stay.
+        A new folder, an empty one, or one saved before, as a path or URL. Files that the user
+        added to it stay.
     kind
         What the folder holds, such as "detect" or "louvain".
     tables
         pandas or cuDF frames. Their indexes are not saved.
     summary
-        Plain or NumPy values. The keys `format`, `format_version`, `kind` and `files` are taken.
+        Plain or NumPy values. The keys `format`, `format_version`, `kind`, `files` and `checksum`
+        are taken.
     csv
         Also write NAME.csv for spreadsheets, with an apostrophe before formula-like text.
     report
@@ -78,31 +92,55 @@ def save_folder(
         yield SUMMARY, Manifest(kind, summary, checksums).encode()
 
     with folder_at(path, "write") as folder:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with locked(folder):
-            commit(
-                folder, files(), replaced_files(folder, file_names(tables, csv, report is not None))
-            )
+        if isinstance(folder, Path):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+        with own_turn(folder):
+            incoming = file_names(tables, csv, report is not None)
+            commit(folder, files(), replaced_files(folder, incoming, kind))
 
 
 def load_folder(path: PathLike, kind: str | None = None) -> Saved:
     """Read a saved folder, refusing one that is damaged, newer, or not of the given kind."""
-    with folder_at(path, "read") as folder, locked(folder, shared=True):
-        folder.stat()
-        manifest = Manifest.read(locate(folder, SUMMARY), folder)
-        if kind not in (None, manifest.kind):
-            raise InputError(
-                f"{str(folder)!r} holds a result of {manifest.kind!r}; name one of {kind!r}"
-            )
-        tables = {}
-        for name in (name for name in manifest.files if name.endswith(".parquet")):
-            file = locate(folder, name)
-            if not file.is_file():
-                raise damaged(folder, f"{name} is missing")
-            if checksum(content := file.read_bytes()) != manifest.files[name]:
-                raise damaged(folder, f"{name} has changed since it was saved")
+    with folder_at(path, "read") as folder:
+        # A load takes no lock, so a fault counts only if no save came in between.
+        failed_with: list[bytes | None] = []
+        while True:
+            summary = _content(folder, SUMMARY)
             try:
-                tables[file.stem] = decode_table(content)
-            except pa.ArrowInvalid:
-                raise damaged(folder, f"{name} is not a Parquet file") from None
-    return Saved(manifest.kind, tables, dict(manifest.summary), folder)
+                return _read(folder, summary, kind)
+            except InputError:
+                if failed_with == [summary]:
+                    raise
+                failed_with = [summary]
+
+
+def _read(folder: Place, summary: bytes | None, kind: str | None) -> Saved:
+    if summary is None:
+        cause = f"it has no {SUMMARY}" if folder.exists() else "No such file or directory"
+        raise InputError(
+            f"{str(folder)!r} is not a gpucommunity folder: {cause}; "
+            "name a folder that gpucommunity wrote"
+        )
+    manifest = Manifest.decode(summary, folder)
+    if kind not in (None, manifest.kind):
+        raise InputError(
+            f"{str(folder)!r} holds a result of {manifest.kind!r}; name one of {kind!r}"
+        )
+    tables = {}
+    for name in (name for name in manifest.files if name.endswith(".parquet")):
+        if (content := _content(folder, name)) is None:
+            raise damaged(folder, f"{name} is missing")
+        if checksum(content) != manifest.files[name]:
+            raise damaged(folder, f"{name} has changed since it was saved")
+        try:
+            tables[name.removesuffix(".parquet")] = decode_table(content)
+        except pa.ArrowInvalid:
+            raise damaged(folder, f"{name} is not a Parquet file") from None
+    return Saved(manifest.kind, tables, dict(manifest.summary), folder, manifest.version)
+
+
+def _content(folder: Place, name: str) -> bytes | None:
+    for file in locate(folder, name), folder / name:  # a save may be moving it up
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return file.read_bytes()
+    return None

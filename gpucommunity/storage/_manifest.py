@@ -5,17 +5,17 @@ import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ._encoding import REPORT, to_json
+from ._places import Place
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUMMARY = "summary.json"
 OUR_FILE = re.compile(rf"[\w-]+\.(parquet|csv)|{re.escape(REPORT)}")
 _FORMAT = "gpucommunity"
-_RESERVED = ("format", "format_version", "kind", "files")
+_RESERVED = ("format", "format_version", "kind", "files", "checksum")
 
 
 @dataclass(frozen=True)
@@ -24,48 +24,54 @@ class Manifest:
     summary: Mapping[str, Any]
     files: dict[str, str]
     """The checksum of each file."""
+    version: int = FORMAT_VERSION
 
     @classmethod
-    def read(cls, file: Path, folder: Path) -> "Manifest":
-        if not file.is_file():
-            raise InputError(
-                f"{str(folder)!r} is not a gpucommunity folder: it has no {SUMMARY}; "
-                "name a folder that gpucommunity wrote"
-            )
+    def decode(cls, text: bytes, folder: Place) -> "Manifest":
         try:
-            content = json.loads(file.read_bytes())
+            content = json.loads(text)
         except (ValueError, RecursionError):
             raise damaged(folder, f"{SUMMARY} is not valid JSON") from None
         if not isinstance(content, dict) or content.get("format") != _FORMAT:
             raise InputError(
                 f"{str(folder)!r} is not a gpucommunity folder: its {SUMMARY} is another "
-                "program's; choose another folder"
+                "program's, or damaged; choose another folder"
             )
-        _, version, kind, files = (content.pop(key, None) for key in _RESERVED)
-        if isinstance(version, int) and version > FORMAT_VERSION:
+        expected = _checksum_of(content)
+        _, version, kind, files, stated = (content.pop(key, None) for key in _RESERVED)
+        if type(version) is int and version > FORMAT_VERSION:
             raise InputError(
                 f"{str(folder)!r} has format version {version}, newer than this release's "
-                f"{FORMAT_VERSION}; upgrade gpucommunity"
+                f"{FORMAT_VERSION}, or is damaged; upgrade gpucommunity"
             )
         lists_files = isinstance(files, dict) and all(map(OUR_FILE.fullmatch, files))
-        if not (version == FORMAT_VERSION and isinstance(kind, str) and lists_files):
+        if not (type(version) is int and version > 0 and isinstance(kind, str) and lists_files):
             raise damaged(folder, f"{SUMMARY} lacks a valid format_version, kind or files")
-        return cls(kind, content, files)
+        if stated != (expected if version > 1 else None):
+            raise damaged(folder, f"{SUMMARY} has changed since it was saved")
+        return cls(kind, content, files, version)
 
     def encode(self) -> bytes:
-        head = {"format": _FORMAT, "format_version": FORMAT_VERSION, "kind": self.kind}
+        head = {"format": _FORMAT, "format_version": self.version, "kind": self.kind}
         own = {key: value for key, value in self.summary.items() if key not in _RESERVED}
-        return f"{to_json(head | own | {'files': self.files})}\n".encode()
+        content = json.loads(to_json(head | own | {"files": self.files}))
+        return f"{to_json(content | {'checksum': _checksum_of(content)})}\n".encode()
 
-    def wrote(self, file: Path) -> bool:
+    def wrote(self, file: Place) -> bool:
         """Whether a file is still as we wrote it. Once edited, it is the user's."""
         listed = self.files.get(file.name)
         return listed is not None and file.is_file() and checksum(file.read_bytes()) == listed
+
+
+def _checksum_of(content: dict[str, Any]) -> str:
+    """Cover the values and not their layout, so that a program may indent or sort them."""
+    values = {key: value for key, value in content.items() if key != "checksum"}
+    return checksum(json.dumps(values, sort_keys=True).encode())
 
 
 def checksum(content: bytes) -> str:
     return f"crc32:{zlib.crc32(content):08x}"
 
 
-def damaged(folder: Path, fault: str) -> InputError:
+def damaged(folder: Place, fault: str) -> InputError:
     return InputError(f"{str(folder)!r} is damaged: {fault}; restore it, or use another folder")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
+_LOCK_FLAGS = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
 
 
 def exchange(first: Path, second: Path) -> bool:
@@ -32,21 +33,33 @@ def sync(folder: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path, *, shared: bool = False) -> Iterator[None]:
-    """Take turns with other threads and processes, on file systems that have locks."""
+def locked(file: Path) -> Iterator[None]:
+    """Take turns through a file that exists only meanwhile, where one can be made and locked."""
     with ExitStack() as held:
-        # The parent stands for a folder that is absent or being swapped; the folder itself is
-        # what two containers with one volume have in common.
-        for place in dict.fromkeys([folder.parent, folder]):
-            with suppress(OSError):
-                descriptor = held.enter_context(_opened(place))
-                fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        with suppress(OSError):
+            while True:
+                descriptor = held.enter_context(_opened(file, _LOCK_FLAGS))
+                with suppress(OSError):
+                    fcntl.flock(descriptor, fcntl.LOCK_EX)
+                if _is_at(file, descriptor):  # else its last holder has removed it
+                    break
+            held.callback(_remove, file, descriptor)
         yield
 
 
+def _is_at(file: Path, descriptor: int) -> bool:
+    return file.exists() and os.path.samestat(file.stat(), os.fstat(descriptor))
+
+
+def _remove(file: Path, descriptor: int) -> None:
+    with suppress(OSError):
+        if _is_at(file, descriptor):
+            file.unlink()
+
+
 @contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+def _opened(path: Path, flags: int = os.O_RDONLY | os.O_DIRECTORY) -> Iterator[int]:
+    descriptor = os.open(path, flags, 0o666)
     try:
         yield descriptor
     finally:

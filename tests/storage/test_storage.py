@@ -1,6 +1,7 @@
 """What a saved folder holds, and what saving and loading refuse."""
 
 import csv
+import fcntl
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -114,7 +115,7 @@ def edited_csv(out):
 
 def newer(out):
     save(out)
-    edit_summary(out, format_version=2)
+    edit_summary(out, format_version=3)
 
 
 @pytest.mark.parametrize(
@@ -156,9 +157,9 @@ def test_checking_writes_nothing_and_protects_the_input(tmp_path):
         (lambda out: os.truncate(out / "vertices.parquet", 50), "vertices.parquet has changed"),
         (lambda out: os.truncate(out / "summary.json", 50), "not valid JSON"),
         (lambda out: (out / "summary.json").unlink(), "has no summary.json"),
-        (lambda out: edit_summary(out, format_version=2), "version 2.*upgrade"),
+        (lambda out: edit_summary(out, format_version=3), "version 3.*upgrade"),
         (lambda out: edit_summary(out, files={"../a.parquet": ""}), "damaged"),
-        (lambda out: edit_summary(out, kind="noise"), "result of 'noise'"),
+        (lambda out: save_folder(out, "noise", {}, {}), "result of 'noise'"),
         (lambda out: out.rename(out.with_name("gone")), "No such file"),
     ],
 )
@@ -167,6 +168,69 @@ def test_a_damaged_or_newer_folder_is_refused_by_name(damage, message, tmp_path)
     damage(out)
     with pytest.raises(InputError, match=f"out'.*{message}"):
         load_folder(out, "louvain")
+
+
+@pytest.mark.parametrize("value", [None, 1, 0.5, "x", [], {}, "absent"])
+def test_any_edit_of_the_summary_is_damage(value, tmp_path):
+    save(tmp_path)
+    file = tmp_path / "summary.json"
+    whole = json.loads(file.read_text())
+    for key in [*whole, "added"]:
+        edited = {name: v for name, v in (whole | {key: value}).items() if v != "absent"}
+        file.write_text(json.dumps(edited, sort_keys=True))
+        if edited == whole:
+            assert load_folder(tmp_path).version == 2
+        else:
+            with pytest.raises(InputError, match="damaged"):
+                load_folder(tmp_path)
+
+
+def test_a_reader_of_the_first_format_turns_its_failures_into_damage():
+    saved = load_folder(Path(__file__).parents[1] / "saved/format-1")
+    assert saved.version == 1
+    for use in (lambda s: s["absent"]), (lambda s: s["verdict"] + 1):
+        with pytest.raises(InputError, match="format-1' is damaged"), saved.trusting():
+            use(saved.summary)
+
+
+@pytest.mark.parametrize("kind", ["detect", "track"])
+def test_another_kind_of_result_does_not_end_a_chain(kind, tmp_path):
+    for _ in range(2):
+        save_folder(tmp_path, kind, {}, {})
+    for end_it in save, lambda path: check_destination(path, kind="louvain"):
+        with pytest.raises(InputError, match=f"result of '{kind}'"):
+            end_it(tmp_path)
+    assert load_folder(tmp_path).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("read", "inside", "outside"),
+    [
+        ("log", "log/a/out", "log-out"),
+        ("log/day=*", "log/day=2/out", "log/out"),
+        ("log/**/*.parquet", "log/a/out", "out"),
+        ("*/*.parquet", "out", "a/out"),
+    ],
+)
+def test_an_output_inside_the_input_is_refused(read, inside, outside, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    check_destination(outside, ["vertices"], inputs=[read])
+    with pytest.raises(InputError, match="inside the input"):
+        check_destination(inside, ["vertices"], inputs=[read])
+
+
+def test_the_locks_of_a_job_hold_nothing_up(tmp_path):
+    save(out := tmp_path / "out")
+    held = [os.open(folder, os.O_RDONLY) for folder in (tmp_path, out)]
+    for descriptor in held:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with ThreadPoolExecutor(1) as thread:
+        job = thread.submit(lambda: (check_destination(out), save(out, 1), load_folder(out)))
+        try:
+            assert job.result(timeout=30)[-1].summary == {"run": 1}
+        finally:
+            for descriptor in held:
+                os.close(descriptor)
 
 
 def test_rival_saves_and_loads_never_mix(tmp_path):

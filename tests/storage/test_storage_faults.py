@@ -102,7 +102,7 @@ def test_a_stopped_save_leaves_the_old_folder_or_the_new(start, stop, stopped):
     theirs = {"edges.csv"} if start == "with_users_file" else set()
     for folder, run in zip(folders, runs, strict=True):
         if stop == "SIGINT":
-            assert not list(folder.parent.rglob(".*"))
+            assert all(p.name.startswith(_commit.LOCK) for p in folder.parent.rglob(".*"))
         if start == "ours" and sys.platform == "linux":
             # Other programs, which know nothing of pending files, see one save too.
             assert {pd.read_parquet(file).run[0] for file in folder.glob("*.parquet")} == {run}

@@ -1,0 +1,169 @@
+"""Paths and URLs behind one interface, and the wildcards in either."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import quote, unquote, urlsplit
+
+from ..errors import UnavailableError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+]+):/(?:/|(?=.))(.*)", re.DOTALL)  # pathlib drops a slash
+_ARROW_SCHEMES = {"s3", "gs", "gcs", "abfs", "abfss", "hdfs", "viewfs"}
+_WILDCARD = re.compile(r"[*?[]")
+
+
+@dataclass(frozen=True)
+class Url:
+    """A file or folder of a pyarrow file system, with the methods of `Path` that we use."""
+
+    scheme: str
+    path: str
+    filesystem: Any = field(compare=False)
+    listed_as: str | None = field(default=None, compare=False)
+    """The type that a listing gave, which spares a request."""
+
+    def __str__(self) -> str:
+        return without_secrets(self.path if "://" in self.path else f"{self.scheme}://{self.path}")
+
+    def __truediv__(self, name: str) -> "Url":
+        return Url(self.scheme, f"{self.path}/{name}", self.filesystem)
+
+    @property
+    def name(self) -> str:
+        return str(self).rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Url":
+        return Url(self.scheme, self.path.rpartition("/")[0] or self.path, self.filesystem)
+
+    @property
+    def is_native(self) -> bool:
+        """Whether Arrow reaches it without calling back into Python."""
+        return self.scheme in _ARROW_SCHEMES
+
+    def exists(self) -> bool:
+        return self._type() != "NotFound"
+
+    def is_file(self) -> bool:
+        return self._type() == "File"
+
+    def is_dir(self) -> bool:
+        return self._type() == "Directory"
+
+    def iterdir(self) -> Iterator["Url"]:
+        from pyarrow.fs import FileSelector
+
+        for entry in self.filesystem.get_file_info(FileSelector(self.path)):
+            yield replace(self / entry.base_name, listed_as=entry.type.name)
+
+    def read_bytes(self) -> bytes:
+        with self.filesystem.open_input_stream(self.path, compression=None) as stream:
+            return stream.read()
+
+    def write_bytes(self, content: bytes) -> None:
+        if not self.is_native:
+            self.filesystem.create_dir(self.parent.path)
+        with self.filesystem.open_output_stream(self.path, compression=None) as stream:
+            stream.write(content)
+
+    def replace(self, target: Any) -> None:
+        self.filesystem.move(self.path, target.path)
+
+    def unlink(self) -> None:
+        self.filesystem.delete_file(self.path)
+
+    def rmdir(self) -> None:
+        """Remove the folder with whatever it holds."""
+        self.filesystem.delete_dir(self.path)
+
+    def _type(self) -> str:
+        return self.listed_as or self.filesystem.get_file_info(self.path).type.name
+
+
+Place: TypeAlias = Path | Url
+
+
+def place_of(path: PathLike) -> Place:
+    """Return where a path or URL leads. A URL's path is taken literally, as `aws s3` takes it."""
+    url = _URL.fullmatch(str(path))
+    if url is None:
+        return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib refuses a name such as ~old)
+    scheme, rest = url[1].lower().replace("s3a", "s3"), url[2]
+    if scheme == "file":
+        return Path(unquote(urlsplit(url[0]).path))
+    try:
+        filesystem, inside = _connect(scheme, rest)
+    except (ImportError, NotImplementedError) as error:
+        raise UnavailableError(f"{scheme}:// needs a package that is absent: {error}") from error
+    except ValueError as error:
+        raise OSError(f"the URL is not valid: {without_secrets(str(error))}") from None
+    return Url(scheme, inside.rstrip("/"), filesystem)
+
+
+def _connect(scheme: str, rest: str) -> tuple[Any, str]:
+    from pyarrow import fs
+
+    if scheme in _ARROW_SCHEMES:
+        host, path, query = re.split(r"^([^/?]*)(.*?)(?=\?\w+=|$)", rest, maxsplit=1)[1:]
+        return fs.FileSystem.from_uri(f"{scheme}://{host}{quote(path)}{query}")
+    import fsspec
+
+    filesystem, path = fsspec.core.url_to_fs(f"{scheme}://{rest}")
+    return fs.PyFileSystem(fs.FSSpecHandler(filesystem)), path
+
+
+def without_secrets(path: object) -> str:
+    """Return a path or URL for a message: without a password, and without a signed query."""
+    return re.sub(r"(://?)(?:[^/\s]*@)?(.*?)(?:\?[\w-]+=[^\s'\"]*|$)", r"\1\2", str(path))
+
+
+def expand(pattern: Place) -> list[Place]:
+    """Return what a name with `*`, `?`, `[...]` or `**` stands for. Any other stands for itself."""
+    if not _WILDCARD.search(str(pattern)) or pattern.exists():
+        return [pattern]
+    folders = [folder for folder in expand(pattern.parent) if folder.is_dir()]
+    if pattern.name == "**":
+        return [inner for folder in folders for inner in _folders_from(folder)]
+    found = (entry for folder in folders for entry in entries(folder))
+    return [entry for entry in found if _fits(entry.name, pattern.name)]
+
+
+def would_match(pattern: Place, place: Place) -> bool:
+    """Whether `expand` would find a place, once it exists."""
+    if pattern == place or pattern == pattern.parent or place == place.parent:
+        return pattern == place
+    if pattern.name == "**":
+        return would_match(pattern.parent, place) or would_match(pattern, place.parent)
+    return _fits(place.name, pattern.name) and would_match(pattern.parent, place.parent)
+
+
+def ancestry(place: Place) -> list[Place]:
+    """Return a place and each folder above it."""
+    return [place] if place == place.parent else [place, *ancestry(place.parent)]
+
+
+def entries(folder: Place) -> list[Place]:
+    found: list[Place] = [*folder.iterdir()]
+    return sorted(found, key=str)
+
+
+def is_hidden(name: str) -> bool:
+    """Spark and Hive keep their marks, logs and unfinished work under such names."""
+    return name.startswith((".", "_")) and "=" not in name
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return name == pattern or (fnmatchcase(name, pattern) and is_hidden(name) <= is_hidden(pattern))
+
+
+def _folders_from(folder: Place) -> Iterator[Place]:
+    yield folder
+    for entry in entries(folder):
+        if not is_hidden(entry.name) and entry.is_dir():
+            yield from _folders_from(entry)
