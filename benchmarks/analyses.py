@@ -44,10 +44,13 @@ def our_calls(ensemble, labels, ami):
         return lambda table: f"mean {table[column].mean():.3f}"
 
     def consensus(found):
-        return f"k {found.k}, cost {found.cost:.6g} {ami(found.labels)} {found.degenerate or ''}"
+        summary = f"k {found.n_communities}, cost {found.cost:.6g}"
+        return f"{summary} {ami(found.labels)} {found.degenerate or ''}"
 
-    wrap = partial(Ensemble.from_labels, labels, graph=ensemble.graph, device=ensemble.device.name)
-    pair = tuple(ensemble.index.ids_of(np.array([0, 1])).to_numpy())
+    wrap = partial(
+        Ensemble.from_labels, labels, graph=ensemble.graph, device=ensemble._data.device.name
+    )
+    pair = tuple(ensemble._data.index.ids_of(np.array([0, 1])).to_numpy())
     observation = "together" if labels[0, 0] == labels[0, 1] else "apart"
     calls = {
         "from_labels": (wrap, lambda wrapped: f"Q {wrapped.samples.score.mean():.4f}"),
@@ -115,7 +118,7 @@ def compare(ensemble, truth, graph_tool):
             return ""
         return f"AMI {adjusted_mutual_info_score(truth.group, to_host(found)):.3f}"
 
-    labels = to_host(ensemble.partitions)
+    labels = to_host(ensemble._data.partitions)
     peers = plain_calls(ensemble.graph, labels, ami)
     print(f"{'':22}{'seconds':>8}  {'answer':38}{'peer':>8}  its answer")
     for name, (call, describe) in our_calls(ensemble, labels, ami).items():
@@ -134,10 +137,10 @@ def main():
     graph_tool_peer.add_option(parser)
     options = parser.parse_args()
     small = noisy_runs(datasets.example("karate"), 8, options.device)
-    for compile_kernels, _ in our_calls(small, to_host(small.partitions), str).values():
+    for compile_kernels, _ in our_calls(small, to_host(small._data.partitions), str).values():
         compile_kernels()
 
-    print(small.device.describe())
+    print(small._data.device.describe())
     for name, edges, truth, n_samples in inputs(options):
         vertices = None if truth is None else truth.vertex
         graph = read_graph(edges, vertices=vertices, device=options.device)

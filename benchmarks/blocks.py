@@ -57,9 +57,11 @@ def graphs(folder):
 
 def measure(name, ensemble, groups=None):
     blocks, seconds, _ = timed(partial(ensemble.blocks, progress=False))
-    labels, rival = to_host(ensemble.partitions), ""
+    labels, rival = to_host(ensemble._data.partitions), ""
     if groups is not None:
-        score = partial(reduced_mutual_information, labels, groups, device=ensemble.device.name)
+        score = partial(
+            reduced_mutual_information, labels, groups, device=ensemble._data.device.name
+        )
         rival = "the groups have {:.3f}, scored in {:.2f} s".format(*timed(score))
     elif ensemble.n_vertices <= LARGEST_FOR_PLAIN_GREEDY:
         plain = PlainScore(labels)

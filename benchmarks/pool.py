@@ -76,7 +76,7 @@ def ours(generator, device, graph, n_samples):
     pool = sample_pool(
         graph, n_samples=n_samples, generator=generator, device=device, progress=False
     )
-    return pool.entropy().nats, float(pool.statistics["variant_score"].mean())
+    return pool.entropy().nats, float(pool._data.statistics["variant_score"].mean())
 
 
 def compare(tools, graph, n_samples):

@@ -81,7 +81,7 @@ def whole_calls(device, options):
         checks, totals[moves] = ensemble.diagnostics, seconds + more
         print(
             f"{moves:6} {seconds:8.2f} {checks.r_hat:6.2f} {checks.ess / seconds:6.0f} "
-            f"{k_error(to_host(ensemble.statistics['k'])):11.3f} {blocks.n_blocks:7} {more:13.2f}"
+            f"{k_error(ensemble.samples.k):11.3f} {blocks.n_blocks:7} {more:13.2f}"
         )
     if options.full:
         beside_target("From the graph to its blocks", totals["full"], 0.5)
@@ -101,7 +101,7 @@ def planted_groups(n, n_groups, target, device, options):
     for name, run in RUNS.items():
         if run["n_samples"] * n <= 10**7:
             ensemble, seconds, _ = timed(partial(sample_sbm, graph, **run, device=device.name))
-            report(name, to_host(ensemble.partitions[0]), seconds)
+            report(name, to_host(ensemble._data.partitions[0]), seconds)
     if options.graph_tool and options.full and n <= LARGEST_FOR_PEER:
         run = graph_tool_peer.ask(options.graph_tool, graph_tool_peer.fit, ends_of(graph))
         report("graph-tool", *run)
@@ -125,7 +125,7 @@ def other_shapes(device):
     for name, edges in other_graphs().items():
         graph = read_graph(edges, device=device.name)
         ensemble, seconds, _ = timed(partial(sample_sbm, graph, n_samples=32, device=device.name))
-        k, agreement = np.median(to_host(ensemble.statistics["k"])), ensemble.diagnostics.agreement
+        k, agreement = np.median(to_host(ensemble._data.k)), ensemble.diagnostics.agreement
         print(f"{name:10} {graph.n_edges:9,} {seconds:8.2f} {k:7.0f} {agreement:12.3f}", flush=True)
 
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from .errors import GPUCommunityError, InputError, OutOfMemoryError, UnavailableError
 
+__version__ = "0.3.0"
+
 __all__ = [
     "Ensemble",
     "GPUCommunityError",
@@ -15,6 +17,7 @@ __all__ = [
     "Partition",
     "Result",
     "UnavailableError",
+    "__version__",
     "datasets",
     "detect",
     "load",
@@ -24,16 +27,19 @@ __all__ = [
     "rewire",
     "sample_pool",
     "sample_sbm",
+    "score",
     "validate",
 ]
 
 if TYPE_CHECKING:
     from ._load import load
+    from ._score import score
     from .detection import Result, detect
     from .ensemble import Ensemble, reduced_mutual_information
     from .graph import Graph, datasets, read_graph
-    from .modularity import Partition, louvain
+    from .modularity import louvain
     from .noise import rewire, sample_pool, validate
+    from .partition import Partition
     from .sbm import sample_sbm
 else:
     # Names load on first use, so that the command line is running before pandas is imported.
@@ -41,7 +47,9 @@ else:
     _NAMES_IN = {
         "ensemble": ["Ensemble", "reduced_mutual_information"],
         "graph": ["Graph", "datasets", "read_graph"],
-        "modularity": ["Partition", "louvain"],
+        "modularity": ["louvain"],
+        "partition": ["Partition"],
+        "_score": ["score"],
         "noise": ["rewire", "sample_pool", "validate"],
         "detection": ["Result", "detect"],
         "_load": ["load"],

@@ -4,19 +4,29 @@ from os import PathLike
 from typing import Any
 
 from .backend import DeviceName, public_call, select_device
-from .detection import result_from
-from .ensemble import Ensemble
+from .detection import Result
+from .ensemble import Blocks, Consensus, Ensemble
 from .errors import InputError
+from .modularity import ModularityPartition
 from .noise import Pool
+from .partition import Partition
 from .sbm import SBMEnsemble
 from .storage import load_folder
 
+_RESULTS: dict[str, type[Partition]] = {
+    "detect": Result,
+    "louvain": ModularityPartition,
+    "consensus": Consensus,
+    "blocks": Blocks,
+    "noise": Partition,
+    "predict": Partition,
+}
 _ENSEMBLES: dict[str, type[Ensemble]] = {"ensemble": Ensemble, "pool": Pool, "sbm": SBMEnsemble}
 
 
 @public_call
 def load(path: str | PathLike[str], *, device: DeviceName = "auto") -> Any:
-    """Read a folder that `Result.save`, `Ensemble.save` or `gpucommunity detect -o` wrote.
+    """Read a folder that any `save` method or any command wrote.
 
     Parameters
     ----------
@@ -25,19 +35,17 @@ def load(path: str | PathLike[str], *, device: DeviceName = "auto") -> Any:
 
     Returns
     -------
-    Result or Ensemble
-        Of the class that was saved. Its tables are pandas, and IDs that were neither integers
-        nor text are now their text.
+    Partition or Ensemble
+        Of the class that was saved. The folders of the commands `noise` and `predict` give a plain
+        `Partition`, with all that they hold in `.tables` and `.summary`. Tables are pandas, and
+        IDs that were neither integers nor text are now their text.
     """
     saved = load_folder(path)
-    if saved.kind == "detect":
-        return result_from(saved)
-    if saved.kind not in _ENSEMBLES:
-        raise InputError(
-            f"{str(path)!r} holds the tables of {saved.kind!r}, not a result of 'detect' or an "
-            "ensemble; read them with pandas.read_parquet"
-        )
     try:
-        return _ENSEMBLES[saved.kind].from_saved(saved, select_device(device))
+        if saved.kind in _RESULTS:
+            return _RESULTS[saved.kind]._from_saved(saved)
+        if saved.kind in _ENSEMBLES:
+            return _ENSEMBLES[saved.kind]._from_saved(saved, select_device(device))
     except KeyError as error:
         raise saved.lacks(error.args[0]) from error
+    raise InputError(f"{str(path)!r} holds the unknown kind {saved.kind!r}; upgrade gpucommunity")

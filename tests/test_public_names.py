@@ -2,16 +2,21 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
 import gpucommunity
 
 
-@pytest.mark.parametrize("name", gpucommunity.__all__)
+@pytest.mark.parametrize("name", sorted({*gpucommunity.__all__} - {"__version__"}))
 def test_each_name_is_offered_and_loads(name):
     assert name in dir(gpucommunity)
     assert getattr(gpucommunity, name).__name__.rpartition(".")[2] == name
+
+
+def test_the_version_is_the_installed_one():
+    assert gpucommunity.__version__ == version("gpucommunity")
 
 
 def test_a_subpackage_needs_no_import_of_its_own():

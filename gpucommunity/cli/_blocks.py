@@ -11,7 +11,7 @@ from ..sbm import sample_sbm
 from ._options import Input, Output, Spread, graph_lines, optional
 from ._report import Report, blocks_contents
 
-_TABLES = ("vertices", "curve", "samples", "k_posterior", "acceptance")
+_TABLES = ("vertices", "curve", "merges", "samples", "k_posterior", "acceptance")
 _DIAGNOSTICS = (
     *("converged", "r_hat", "ess", "advice"),
     *("chains", "warmup", "thin", "restarts", "weights_ignored"),
@@ -54,17 +54,14 @@ def blocks(
     )
     chains = ensemble.diagnostics
     summary = {
-        "n_blocks": found.n_blocks,
-        "information": found.information,
+        **found.summary,
         "diagnostics": {name: getattr(chains, name) for name in _DIAGNOSTICS},
-        "n_samples": ensemble.n_samples,
         "moves": sampler.moves,
         "weights": sampler.weights,
         "device": ensemble.computed_on,
         "random_state": compute.random_state,
-        **graph.summary(),
     }
-    tables = found.vertices, found.curve, ensemble.samples, chains.k_posterior, chains.acceptance
+    tables = *found.tables.values(), ensemble.samples, chains.k_posterior, chains.acceptance
     lines = [
         f"{counted(found.n_blocks, 'building block', 'building blocks')}, with "
         f"{found.information:.3f} nats of information a vertex.",

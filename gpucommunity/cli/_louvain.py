@@ -20,15 +20,13 @@ def louvain(
         modularity.Engine, Option(help="auto is cuGraph wherever it is installed with a GPU.")
     ] = "auto",
 ) -> None:
-    output.check(["vertices"], data.paths)
+    output.check(["vertices", "levels"], data.paths)
     graph = data.read(compute.device)
     found = modularity.louvain(graph, resolution=resolution, engine=engine, **compute.keywords)
-    facts = ["n_communities", "modularity", "resolution", "engine", "device", "random_state"]
-    summary = {name: getattr(found, name) for name in facts} | graph.summary()
-    output.save("louvain", {"vertices": found.vertices}, summary)
+    output.save("louvain", found.tables, found.summary)
     headline = (
         f"{counted(found.n_communities, 'community', 'communities')}, modularity "
         f"{found.modularity:.4f} at resolution {found.resolution:g} "
         f"({found.engine} engine, {found.device.upper()})."
     )
-    output.show(summary, [headline, *graph_lines(graph)])
+    output.show(found.summary, [headline, *graph_lines(graph)])

@@ -135,7 +135,7 @@ def noise(
         )
         tables |= {"validation": found.methods, "match": found.match}
         summary["validation"] = _records(found.methods)
-    page = report.page(noise_contents, graph, pool.device, tables, summary)
+    page = report.page(noise_contents, graph, pool._data.device, tables, summary)
     output.save("noise", tables, summary, page)
     output.show(summary, [*describe(summary), "", *graph_lines(graph)])
 

@@ -74,11 +74,10 @@ def detect_contents(graph: Graph, result: Result) -> Contents:
 def blocks_contents(
     graph: Graph, blocks: Blocks, ensemble: SBMEnsemble, lines: Sequence[str]
 ) -> Contents:
-    judged = ensemble.confidence(blocks.vertices.rename(columns={"block": "partition"}))
-    judged = judged.rename(columns={"partition": "block"})
+    judged = ensemble.confidence(blocks).rename(columns={"partition": "block"})
     found = counted(blocks.n_blocks, "building block", "building blocks")
     verdict = f"The plausible divisions of this network are assembled from {found}."
-    strength = vertex_degrees(graph, ensemble.device)["strength"]
+    strength = vertex_degrees(graph, ensemble._data.device)["strength"]
     of_blocks = ("network", "information", "coassignment")
     return Contents(
         [verdict, *lines],

@@ -2,7 +2,7 @@
 
 from ._detect import Method, detect
 from ._links import vertex_degrees
-from ._result import MIN_CONFIDENCE, TABLES, Result, load_result, result_from
+from ._result import MIN_CONFIDENCE, TABLES, Result, load_result
 from ._weighting import Weighting
 
 __all__ = [
@@ -13,6 +13,5 @@ __all__ = [
     "Weighting",
     "detect",
     "load_result",
-    "result_from",
     "vertex_degrees",
 ]

@@ -1,8 +1,8 @@
 """The building blocks of a run's samples."""
 
 from ..backend import Array, Device
-from ..ensemble import Ensemble
-from ..graph import Graph, VertexIndex
+from ..ensemble import Samples, find_blocks
+from ..graph import Graph
 from ..partition import number_by_size
 from ._finding import Finding
 
@@ -21,11 +21,8 @@ def building_blocks(graph: Graph, found: Finding, device: Device, random_state: 
     vertices = xp.flatnonzero(is_linked[found.labels])
     if len(vertices) == 0:
         return found.labels
-    samples = number_by_size(xp.ascontiguousarray(found.samples[:, vertices]), device)
-    index = VertexIndex(graph._index.ids_of(vertices), graph._index.frames)
-    blocks = Ensemble(samples, {}, index, None, device).blocks(
-        random_state=random_state, progress=False
-    )
+    samples = Samples(found.samples, graph._index, None, device).among(vertices)
+    blocks = find_blocks(samples, random_state=random_state, progress=False)
     block = found.labels + blocks.n_blocks
     block[vertices] = blocks.block_of
     return number_by_size(block, device)

@@ -24,8 +24,8 @@ def find_by_sbm(graph: Graph, *, key: int, device: Device, tick: Callable[[], No
         return sample_sbm(graph, random_state=key, device=device, progress=False, **options)
 
     ensemble = sample(graph, n_samples=_SAMPLES)
-    best = ensemble.partitions[_typical_sample(ensemble)]
-    votes = aligned_votes(ensemble.partitions, best, device)
+    best = ensemble._data.partitions[_typical_sample(ensemble)]
+    votes = aligned_votes(ensemble._data.partitions, best, device)
     likeliest, _ = commonest_votes(votes, device.xp.full_like(best, -1), device)
     comparison = compare_with_shuffles(
         graph,
@@ -39,8 +39,8 @@ def find_by_sbm(graph: Graph, *, key: int, device: Device, tick: Callable[[], No
     unsettled = "The chains disagree, so confidence is rough; sample_sbm can run them for longer."
     return Finding(
         labels=labels,
-        samples=ensemble.partitions,
-        independent_samples=ensemble.partitions,
+        samples=ensemble._data.partitions,
+        independent_samples=ensemble._data.partitions,
         # Chains that share nothing can still outscore the shuffles' shorter ones.
         has_structure=comparison.beats_chance and comparison.observed > 0 and bool(labels.any()),
         facts={
@@ -56,13 +56,16 @@ def _typical_sample(ensemble: SBMEnsemble) -> int:
 
     The best of all can be a lone group that the posterior as a whole does not favour.
     """
-    xp, k = ensemble.device.xp, ensemble.statistics["k"]
+    xp, k = ensemble._data.device.xp, ensemble._data.k
     usual = k == xp.sort(k)[len(k) // 2]
-    return int(xp.where(usual, ensemble.statistics["score"], -xp.inf).argmax())
+    return int(xp.where(usual, ensemble._data.statistics["score"], -xp.inf).argmax())
 
 
 def _shared_information(ensemble: SBMEnsemble) -> float:
     """Return how much a typical sample tells of the other chains' samples, in nats a vertex."""
-    typical, chain = _typical_sample(ensemble), ensemble.statistics["chain"]
-    labels, others = ensemble.partitions[typical], ensemble.partitions[chain != chain[typical]]
-    return reduced_mutual_information(others, labels, device=ensemble.device.name)
+    typical, chain = _typical_sample(ensemble), ensemble._data.statistics["chain"]
+    labels, others = (
+        ensemble._data.partitions[typical],
+        ensemble._data.partitions[chain != chain[typical]],
+    )
+    return reduced_mutual_information(others, labels, device=ensemble._data.device.name)

@@ -13,6 +13,7 @@ from ..backend import (
     select_device,
     stream_key,
 )
+from ..ensemble import Ensemble, Samples
 from ..errors import InputError
 from ..graph import Graph, as_graph, fingerprint
 from ..lineage import EVENTS, Lineage, first_day, fit_rates
@@ -142,7 +143,9 @@ def detect(
         **graph.summary(),
     }
     sketch = graph._sketch(target) if graph.n_vertices <= MOST_VERTICES else None
-    return Result(**tables, summary=summary, _sketch=sketch)
+    result = Result("detect", tables, summary, sketch)
+    result.ensemble = Ensemble(Samples(found.samples, graph._index, graph, target))
+    return result
 
 
 def _changes(previous: Result, lineage: Lineage) -> dict[str, Any]:

@@ -1,74 +1,85 @@
 """What `detect` returns."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Real
 from operator import itemgetter
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 from .. import report
 from ..backend import PANDAS, DeviceName, Frame, cudf_frames, public_call, select_device
+from ..ensemble import Ensemble
 from ..errors import EmptyInputError, InputError
-from ..graph import EdgeList, ReadReport, as_graph
+from ..graph import ReadReport, as_graph
 from ..lineage import Predictor
-from ..storage import Saved, load_folder, save_folder
+from ..partition import Partition, table
+from ..storage import Saved, load_folder
 from ._describe import describe
 
 TABLES = ("vertices", "communities", "blocks", "cores", "links", "degrees", "events", "flows")
 MIN_CONFIDENCE = 0.6
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Partition):
     """Communities, and how far they can be trusted.
 
-    Attributes
-    ----------
-    vertices
-        One row a `vertex`: its `partition` (its community), its `confidence` (0 to 1), its
-        `runner_up` community (or -1), its `block`, and its `core` (or -1).
-    communities
-        One row a `partition`: its `size`, `cohesion` (stays together, 0 to 1), `separation`
-        (stands apart, 0 to 1), the community that it is most `confused_with` (or -1), and its
-        `rate` (the links inside it, as a multiple of chance). The largest comes first.
-    blocks
-        One row a building `block`: the `partition` that holds most of it, its `size`, `cohesion`
-        and `separation`.
-    cores
-        The same for each `core`: a tight group that stays together whichever community hosts it.
-    links
-        The `edges` and their `weight` from community `source` to community `destination`, each
-        pair once. It has each community with itself, its 5 heaviest partners, and every linked
-        pair among the 100 largest.
-    degrees
-        In the order of `vertices`: each `vertex` with its `degree` and `strength` (summed weight).
-    events
-        What became of each `previous` community and where each `partition` came from: the `event`
-        ("continued", "born", "ended", "merged" or "split") and the vertices that they `shared`.
-        An absent side is -1. Empty without `previous=`.
-    flows
-        The vertices `shared` by every `previous` community and `partition` that have any in common.
-    summary
-        Plain values: the `verdict` ("clear", "weak" or "none"), the choices made and their scores,
-        the options, and what was done to the input.
+    Its `plot` also draws "confidence", "stability" and "flows".
     """
 
-    vertices: Frame
-    communities: Frame
-    blocks: Frame
-    cores: Frame
-    links: Frame
-    degrees: Frame
-    events: Frame
-    flows: Frame
-    summary: dict[str, Any]
-    _sketch: EdgeList | None = None
+    vertices = table(
+        "vertices",
+        "One row a `vertex`: its `partition` (its community), its `confidence` (0 to 1), its "
+        "`runner_up` community (or -1), its `block`, and its `core` (or -1).",
+    )
+    communities = table(
+        "communities",
+        "One row a `partition`: its `size`, `cohesion` (stays together, 0 to 1), `separation` "
+        "(stands apart, 0 to 1), the community that it is most `confused_with` (or -1), and its "
+        "`rate` (the links inside it, as a multiple of chance). The largest comes first.",
+    )
+    blocks = table(
+        "blocks",
+        "One row a building `block`: the `partition` that holds most of it, its `size`, "
+        "`cohesion` and `separation`.",
+    )
+    cores = table(
+        "cores",
+        "The same for each `core`: a tight group that stays together whichever community hosts it.",
+    )
+    links = table(
+        "links",
+        "The `edges` and their `weight` from community `source` to community `destination`, each "
+        "pair once. It has each community with itself, its 5 heaviest partners, and every linked "
+        "pair among the 100 largest.",
+    )
+    degrees = table(
+        "degrees",
+        "In the order of `vertices`: each `vertex` with its `degree` and `strength`.",
+    )
+    events = table(
+        "events",
+        "What became of each `previous` community and where each `partition` came from: the "
+        '`event` ("continued", "born", "ended", "merged" or "split") and the vertices that they '
+        "`shared`. An absent side is -1. Empty without `previous=`.",
+    )
+    flows = table(
+        "flows",
+        "The vertices `shared` by every `previous` community and `partition` that overlap.",
+    )
+    ensemble: Ensemble | None = None
+    """The samples behind the confidence. `save` leaves them out, so a loaded result has None."""
 
-    @property
-    def tables(self) -> dict[str, Frame]:
-        return {name: getattr(self, name) for name in TABLES}
+    @classmethod
+    def _from_saved(cls, saved: Saved) -> Self:
+        """Return the result, having looked up all that its methods and the next day will need."""
+        try:
+            result = cls(saved.kind, {name: saved.tables[name] for name in TABLES}, saved.summary)
+            result.describe()
+            itemgetter("input", "model", "next_partition", "fingerprint")(saved.summary)
+        except KeyError as error:
+            raise saved.lacks(error.args[0]) from error
+        return result
 
     @property
     def input(self) -> ReadReport:
@@ -137,19 +148,13 @@ class Result:
         """Return the summary as a few plain sentences."""
         return describe(self.summary)
 
-    def save(self, path: str | PathLike[str], *, csv: bool = False) -> None:
-        """Write the tables as Parquet and the summary as JSON to a folder, all or nothing."""
-        save_folder(path, "detect", self.tables, self.summary, csv=csv)
-
-    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
-        """Draw "network" (the default), "communities", "confidence", "stability" or "flows"."""
+    def _pictures(self) -> dict[str, report.Picture]:
         links = self.links if len(self.links) else None
-        pictures: dict[str, report.Picture] = {
+        return {
             **report.partition_pictures(self.vertices, self._sketch, links=links),
             "stability": partial(report.plot_stability, self.communities, self.cores),
             "flows": partial(report.plot_flows, self.flows),
         }
-        return report.draw(pictures, kind, ax)
 
     _repr_html_ = report.notebook_summary("communities")
 
@@ -158,15 +163,4 @@ class Result:
 
 
 def load_result(path: str | PathLike[str]) -> Result:
-    return result_from(load_folder(path, "detect"))
-
-
-def result_from(saved: Saved) -> Result:
-    """Return the result, having looked up all that its methods and the next day will need."""
-    try:
-        result = Result(**{name: saved.tables[name] for name in TABLES}, summary=saved.summary)
-        result.describe()
-        itemgetter("input", "model", "next_partition", "fingerprint")(saved.summary)
-    except KeyError as error:
-        raise saved.lacks(error.args[0]) from error
-    return result
+    return Result._from_saved(load_folder(path, "detect"))

@@ -1,9 +1,10 @@
 """Many plausible partitions of one graph, and all that is read from them."""
 
 from ._confidence import aligned_votes, commonest_votes, placement
+from ._distinct import distinct_rows
 from ._edge_consensus import edge_consensus, edge_shares
 from ._ensemble import Ensemble, louvain_ensemble
-from ._entropy import Entropy, distinct_rows
+from ._entropy import Entropy
 from ._runs import (
     Columns,
     Draw,
@@ -12,19 +13,22 @@ from ._runs import (
     modularities,
     unperturbed,
 )
-from ._saving import save_with, saved_graph, saved_samples
+from ._samples import Samples
+from ._saving import saved_samples
 from ._stability import confused_with, group_stability
 from ._together import count_together
-from .blocks import reduced_mutual_information
+from .blocks import Blocks, find_blocks, reduced_mutual_information
 from .consensus import Consensus
 
 __all__ = [
+    "Blocks",
     "Columns",
     "Consensus",
     "Draw",
     "Ensemble",
     "Entropy",
     "LouvainRuns",
+    "Samples",
     "aligned_votes",
     "commonest_votes",
     "confused_with",
@@ -33,13 +37,12 @@ __all__ = [
     "edge_consensus",
     "edge_shares",
     "exponential_noise",
+    "find_blocks",
     "group_stability",
     "louvain_ensemble",
     "modularities",
     "placement",
     "reduced_mutual_information",
-    "save_with",
-    "saved_graph",
     "saved_samples",
     "unperturbed",
 ]

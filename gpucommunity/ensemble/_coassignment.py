@@ -1,23 +1,20 @@
 """The probability that two vertices share a community."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ..backend import Array, Frame, Series
+from ..backend import WARP_LANES, Array, Frame
 from ..errors import InputError
-from ..partition import overlaps
+from ..partition import overlaps, read_partition
+from ._samples import Samples
 from ._together import count_together
-
-if TYPE_CHECKING:
-    from ._ensemble import Ensemble
 
 _PAIRS_AT_ONCE = 2**24
 
 
 def coassignment(
-    ensemble: "Ensemble", pairs: Any = None, *, by: Any = None, dense: bool = False
+    ensemble: Samples, pairs: Any = None, *, by: Any = None, dense: bool = False
 ) -> Frame | Array:
     """Return the share of the samples in which two vertices are in one community.
 
@@ -27,8 +24,8 @@ def coassignment(
         Pairs of IDs: a list, an array, or a table with two columns or with `source` and
         `destination`. By default, the graph's edges.
     by
-        Groups to average over: a table of `vertex` and one other column, or a result that has
-        one as its `.vertices`, such as that of `blocks`.
+        Groups to average over, in any form that `score` takes, such as the result of `blocks`.
+        Pairs with a vertex that it leaves out are not counted.
     dense
         Take all pairs of vertices, and return a square array. Its rows follow `vertex_ids`, or
         with `by` the groups in sorted order; a group's own entry is then over distinct vertices.
@@ -71,15 +68,14 @@ def coassignment(
     )
 
 
-def _mean_by_group(
-    ensemble: "Ensemble", first: Array, second: Array, counts: Array, by: Any
-) -> Frame:
+def _mean_by_group(ensemble: Samples, first: Array, second: Array, counts: Array, by: Any) -> Frame:
     frames, xp = ensemble.index.frames, ensemble.device.xp
-    group_of, names = _groups(ensemble, by)
+    group_of, names = read_partition(by, ensemble.index, ensemble.device, "by")
     ends = group_of[first], group_of[second]
     rows = frames.table(
         {"low": xp.minimum(*ends), "high": xp.maximum(*ends), "together": counts.astype(xp.int64)}
     )
+    rows = rows[rows["high"] < len(names)]
     sums = rows.groupby(["low", "high"], sort=True)["together"].agg(["sum", "count"]).reset_index()
     return frames.table(
         {
@@ -91,7 +87,7 @@ def _mean_by_group(
     )
 
 
-def _vertex_matrix(ensemble: "Ensemble") -> Array:
+def _vertex_matrix(ensemble: Samples) -> Array:
     device, xp, n = ensemble.device, ensemble.device.xp, ensemble.n_vertices
     _require_matrix(ensemble, n, copies=1)
     matrix = xp.empty((n, n))
@@ -107,19 +103,31 @@ def _vertex_matrix(ensemble: "Ensemble") -> Array:
     return matrix
 
 
-def _group_matrix(ensemble: "Ensemble", by: Any) -> Array:
+def _group_matrix(ensemble: Samples, by: Any) -> Array:
     device, xp = ensemble.device, ensemble.device.xp
-    group_of, names = _groups(ensemble, by)
-    _require_matrix(ensemble, len(names), copies=4)
-    n_labels = int(ensemble.statistics["k"].max())
+    group_of, names = read_partition(by, ensemble.index, device, "by")
+    n_groups = len(names)
+    _require_matrix(ensemble, n_groups, copies=4)
+    grouped = xp.flatnonzero(group_of < n_groups)
+    group_of, n_labels = group_of[grouped], int(ensemble.k.max())
 
     def count_pairs(batch: range) -> Array:
-        cells = overlaps(ensemble.partitions[batch.start : batch.stop], group_of, device)
-        table = xp.zeros((len(names), len(batch) * n_labels))
-        table[cells.reference, cells.sample * n_labels + cells.community] = cells.size
-        return table @ table.T  # of whole numbers, so exact in any order
+        cells = overlaps(ensemble.partitions[batch.start : batch.stop, grouped], group_of, device)
+        communities = cells.sample * n_labels + cells.community
+        counts = xp.zeros((n_groups, n_groups), xp.int64)
+        device.launch(
+            "count_pairs_of_groups",
+            device.blocks(len(communities), lanes=WARP_LANES, steps=n_groups),
+            communities=communities,
+            groups=cells.reference,
+            sizes=cells.size,
+            n_cells=len(communities),
+            n_groups=n_groups,
+            counts=counts,
+        )
+        return counts + counts.T - xp.diag(counts.diagonal())
 
-    bytes_each = 8 * len(names) * n_labels + 40 * ensemble.n_vertices
+    bytes_each = 80 * ensemble.n_vertices
     batches = device.in_batches(ensemble.n_samples, bytes_each, count_pairs, "a sample's table")
     together = sum(counts for _, counts in batches) / ensemble.n_samples
     sizes = device.bincount(group_of)
@@ -128,7 +136,7 @@ def _group_matrix(ensemble: "Ensemble", by: Any) -> Array:
     return (together - selves) / (sizes[:, None] * sizes - selves)
 
 
-def _require_matrix(ensemble: "Ensemble", side: int, copies: int) -> None:
+def _require_matrix(ensemble: Samples, side: int, copies: int) -> None:
     ensemble.device.require_memory(
         8 * copies * side**2, f"a {side:,} by {side:,} matrix", "pass pairs, or fewer groups in by"
     )
@@ -149,7 +157,7 @@ def _two_columns(pairs: Any) -> list[Any]:
     raise InputError("pairs does not have two IDs a row; pass a list of pairs or two columns")
 
 
-def _codes(ensemble: "Ensemble", ids: Any, argument: str) -> Array:
+def _codes(ensemble: Samples, ids: Any, argument: str) -> Array:
     codes = ensemble.device.asarray(ensemble.index.codes_of(ids))
     unknown = ensemble.device.xp.flatnonzero(codes < 0)
     if len(unknown):
@@ -158,21 +166,3 @@ def _codes(ensemble: "Ensemble", ids: Any, argument: str) -> Array:
             "pass only IDs from vertex_ids"
         )
     return codes
-
-
-def _groups(ensemble: "Ensemble", by: Any) -> tuple[Array, Series]:
-    """Return each vertex's group as a code, and the sorted names that the codes stand for."""
-    frames, device = ensemble.index.frames, ensemble.device
-    table = by if hasattr(by, "columns") else getattr(by, "vertices", pd.DataFrame())
-    others = [name for name in table.columns if name != "vertex"]
-    if len(others) != 1 or len(table.columns) != 2:
-        raise InputError(
-            f"by has the columns {list(table.columns)}; pass a table of 'vertex' and one other"
-        )
-    vertices = _codes(ensemble, table["vertex"], "by")
-    codes, names = frames.series(table[others[0]]).factorize(sort=True)
-    group_of = device.xp.full(ensemble.n_vertices, -1, np.int64)
-    group_of[vertices] = device.asarray(codes)
-    if len(vertices) != ensemble.n_vertices or (group_of < 0).any():
-        raise InputError("by leaves out or repeats a vertex; give each vertex one group")
-    return group_of, frames.module.Series(names)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..backend import WARP_LANES, Array, Device, running_starts
-from ._entropy import distinct_rows
+from ._distinct import distinct_rows
 from ._lists import Lists
 
 

@@ -1,14 +1,12 @@
 """How firmly the samples keep each vertex in its community."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..backend import Array, Device, Frame, pair_keys, second_of
-from ..errors import InputError
 from ..modularity import spill_for
-from ..partition import community_sizes, number_by_size, overlaps
-
-if TYPE_CHECKING:
-    from ._ensemble import Ensemble
+from ..partition import community_sizes, number_by_size, overlaps, read_partition
+from ._samples import Samples
+from .consensus import find_consensus
 
 NOWHERE = -1
 _BYTES_PER_VOTE = 48
@@ -19,7 +17,7 @@ class Placement(NamedTuple):
     runner_up: Array
 
 
-def confidence(ensemble: "Ensemble", partition: Any = None, *, random_state: int = 0) -> Frame:
+def confidence(ensemble: Samples, partition: Any = None, *, random_state: int = 0) -> Frame:
     """Say how firmly the samples keep each vertex in its community.
 
     A sample keeps a vertex if it puts it with the largest part of its community, or in a group
@@ -29,14 +27,14 @@ def confidence(ensemble: "Ensemble", partition: Any = None, *, random_state: int
     Parameters
     ----------
     partition
-        The communities to judge: a result, or a table of `vertex` and `partition` (whole numbers
-        from 0). The default is the consensus.
+        The communities to judge, in any form that `score` takes. The default is the consensus.
 
     Returns
     -------
     table
         `vertex`, `partition`, `confidence` (the share of samples that keep it, 0 to 1) and
-        `runner_up` (the other community with the most votes, or -1).
+        `runner_up` (the other community with the most votes). No community is -1, or a gap if
+        the labels are not whole numbers from 0.
 
     Examples
     --------
@@ -51,32 +49,21 @@ def confidence(ensemble: "Ensemble", partition: Any = None, *, random_state: int
     3       3          1         1.0         -1
     4       4          1         1.0         -1
     """
-    device, xp = ensemble.device, ensemble.device.xp
+    device, index = ensemble.device, ensemble.index
     if partition is None:
-        partition = ensemble.consensus(random_state=random_state)
-    given = _given_partition(ensemble, partition)
-    reference = number_by_size(xp.unique(given, return_inverse=True)[1].astype(xp.int32), device)
+        partition = find_consensus(ensemble, random_state=random_state)
+    given = read_partition(partition, index, device, "partition")
+    reference = number_by_size(given.labels, device)
     found = placement(ensemble.partitions, reference, device)
-    names = xp.full(int(reference.max()) + 2, NOWHERE, given.dtype)
-    names[reference] = given
-    return ensemble.index.table(
-        {"partition": given, "confidence": found.confidence, "runner_up": names[found.runner_up]}
+    own_label = device.xp.full(int(reference.max()) + 2, NOWHERE, reference.dtype)
+    own_label[reference] = given.labels
+    return index.table(
+        {
+            "partition": given.named(given.labels, index),
+            "confidence": found.confidence,
+            "runner_up": given.named(own_label[found.runner_up], index),
+        }
     )
-
-
-def _given_partition(ensemble: "Ensemble", partition: Any) -> Array:
-    device, table = ensemble.device, getattr(partition, "vertices", partition)
-    if not {"vertex", "partition"} <= set(getattr(table, "columns", ())):
-        raise InputError("partition must be a result, or a table of 'vertex' and 'partition'")
-    frames = ensemble.index.frames
-    column = frames.series(table["partition"])
-    if column.dtype.kind not in "iu" or column.isna().any() or (column < 0).any():
-        raise InputError("the column 'partition' must hold whole numbers from 0")
-    codes = device.asarray(ensemble.index.codes_of(table["vertex"]))
-    rows = device.xp.argsort(codes)[int((codes < 0).sum()) :]
-    if len(rows) != ensemble.n_vertices or (codes[rows] != device.xp.arange(len(rows))).any():
-        raise InputError("partition must list each of the ensemble's vertices once")
-    return device.asarray(frames.array(column), device.xp.int64)[rows]
 
 
 def placement(partitions: Array, reference: Array, device: Device) -> Placement:

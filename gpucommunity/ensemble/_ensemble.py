@@ -1,64 +1,68 @@
 """The `Ensemble`: samplers fill it and every analysis reads it."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from dataclasses import replace
+from functools import wraps
+from os import PathLike
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from ..backend import Array, Device, DeviceName, Frame, public_call, select_device
-from ..errors import InputError
-from ..graph import EdgeList, Graph, VertexIndex, as_graph
+from ..backend import Array, Device, DeviceName, Frame, Picklable, public_call, select_device
+from ..graph import Graph, as_graph
 from ..report import notebook_summary
 from ..storage import Saved
 from ._coassignment import coassignment
 from ._confidence import confidence
 from ._entropy import distinct_partitions, entropy
 from ._given_labels import read_labels
-from ._monitor import condition, monitor
+from ._monitor import fitting_samples, monitor
 from ._pictures import plot
 from ._predictability import predictability
 from ._runs import LouvainRuns, modularities
-from ._saving import save, saved_graph, saved_index, saved_samples
+from ._samples import Samples
+from ._saving import save_samples, saved_samples
 from .blocks import find_blocks
 from .consensus import find_consensus
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
-class Ensemble:
+
+def _method(
+    analysis: Callable[Concatenate[Samples, P], T],
+) -> Callable[Concatenate["Ensemble", P], T]:
+    @wraps(analysis)
+    def method(self: "Ensemble", /, *arguments: P.args, **options: P.kwargs) -> T:
+        return analysis(self._data, *arguments, **options)
+
+    return public_call(method)
+
+
+class Ensemble(Picklable):
     """Many plausible partitions of the same vertices, to be read together.
 
     `sample_pool` and `sample_sbm` return one, and `Ensemble.from_labels` wraps your own.
     """
 
-    resolution = 1.0
-    """The resolution that the edge consensus takes by default."""
-
-    blocks = public_call(find_blocks)
-    coassignment = public_call(coassignment)
-    condition = public_call(condition)
-    confidence = public_call(confidence)
-    consensus = public_call(find_consensus)
-    distinct = public_call(distinct_partitions)
-    entropy = public_call(entropy)
-    monitor = public_call(monitor)
-    plot = public_call(plot)
-    predictability = public_call(predictability)
+    blocks = _method(find_blocks)
+    coassignment = _method(coassignment)
+    confidence = _method(confidence)
+    consensus = _method(find_consensus)
+    distinct = _method(distinct_partitions)
+    entropy = _method(entropy)
+    monitor = _method(monitor)
+    plot = _method(plot)
+    predictability = _method(predictability)
     _repr_html_ = notebook_summary("samples")
-    save = public_call(save)
 
-    def __init__(
-        self,
-        partitions: Array,
-        statistics: Mapping[str, Array],
-        index: VertexIndex,
-        graph: Graph | None,
-        device: Device,
-    ) -> None:
-        self.partitions = partitions
-        """Samples by vertices, int32, on `device`, numbered by `number_by_size`."""
-        self.statistics = {"k": partitions.max(axis=1) + 1, **statistics}
-        """The columns of `samples`, as arrays on `device`."""
-        self.index = index
-        self.graph = graph
-        self.device = device.local
-        self.computed_on = device.label
+    def __init__(self, data: Samples) -> None:
+        self._data = replace(data, device=data.device.local)
+        self.graph = data.graph
+        """The graph that was partitioned, or None."""
+        self.resolution = data.resolution
+        """The resolution that the edge consensus takes by default."""
+        self.computed_on = data.device.label
+        """Where the samples were drawn: "cpu", "gpu" or "cpu+gpu"."""
 
     @staticmethod
     @public_call
@@ -84,57 +88,98 @@ class Ensemble:
         graph = None if graph is None else as_graph(graph, device)
         partitions, index = read_labels(labels, graph, target)
         scores = {} if graph is None else {"score": modularities(graph, partitions, target)}
-        return Ensemble(partitions, scores, index, graph, target)
+        return Ensemble(Samples(partitions, index, graph, target, scores))
 
     @staticmethod
-    def from_saved(saved: Saved, device: Device) -> "Ensemble":
-        graph = saved_graph(saved) if "edges" in saved.tables else None
-        return Ensemble(*saved_samples(saved, device), saved_index(saved), graph, device)
+    def _from_saved(saved: Saved, device: Device) -> "Ensemble":
+        return Ensemble(saved_samples(saved, device))
 
     @property
     def n_samples(self) -> int:
-        return self.partitions.shape[0]
+        return self._data.n_samples
 
     @property
     def n_vertices(self) -> int:
-        return self.partitions.shape[1]
+        return self._data.n_vertices
 
     @property
     @public_call
     def labels(self) -> Array:
         """Samples by vertices. Each row runs 0..k-1 by falling community size."""
-        return self.index.for_caller(self.partitions)
+        return self._data.index.for_caller(self._data.partitions)
 
     @property
     def vertex_ids(self) -> Array:
         """The ID of each column of `labels`: a host array, or a cuDF series for cuDF input."""
-        ids = self.index.ids
-        return ids.to_numpy() if self.index.frames.name == "pandas" else ids
+        ids = self._data.index.ids
+        return ids.to_numpy() if self._data.index.frames.name == "pandas" else ids
 
     @property
     @public_call
     def samples(self) -> Frame:
         """One row a sample: its number of communities `k`, its `score` and the sampler's own."""
-        return self.index.frames.table(self.statistics)
+        return self._data.table()
 
     @public_call
     def best(self) -> Frame:
         """Return the sample with the highest score, as `vertex` and `partition`."""
-        if "score" not in self.statistics:
-            raise InputError("these samples have no score; pass graph= to Ensemble.from_labels")
-        best = int(self.statistics["score"].argmax())
-        return self.index.table({"partition": self.partitions[best].copy()})
+        return self._data.best()
 
-    def sketch(self) -> EdgeList | None:
-        return None if self.graph is None else self.graph._sketch(self.device)
+    @public_call
+    def condition(
+        self,
+        observed: Mapping[Any, Any] | None = None,
+        *,
+        together: Iterable[tuple[Any, Any]] = (),
+        apart: Iterable[tuple[Any, Any]] = (),
+        consensus: Any = None,
+    ) -> Self:
+        """Return the samples that fit what was observed, as an ensemble of the same kind.
 
-    def require_graph(self, purpose: str) -> Graph:
-        if self.graph is None:
-            raise InputError(f"{purpose} needs the graph; pass graph= to Ensemble.from_labels")
-        return self.graph
+        Parameters
+        ----------
+        observed
+            For each watched vertex, by ID, the consensus `partition` that it was found in.
+        together, apart
+            Pairs of IDs that were found in one community, or in two.
+        consensus
+            The partition whose labels `observed` uses. By default, this ensemble's `consensus()`.
+            The result has its own, so pass the first one again to keep the numbers.
+
+        Examples
+        --------
+        >>> from gpucommunity import Ensemble
+        >>> ensemble = Ensemble.from_labels([[0, 0, 0, 1, 1]] * 30 + [[0, 0, 1, 1, 1]] * 20)
+        >>> ensemble.condition({2: 1}).n_samples, ensemble.condition(together=[(0, 2)]).n_samples
+        (20, 30)
+        """
+        conditioned = copy(self)
+        conditioned._data = fitting_samples(self._data, observed, together, apart, consensus)
+        return conditioned
+
+    @public_call
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the samples and their graph to a folder, all or nothing. `load` reads it.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> from gpucommunity import load
+        >>> with tempfile.TemporaryDirectory() as path:
+        ...     Ensemble.from_labels([[0, 0, 1], [0, 0, 0]]).save(path)
+        ...     load(path).labels.tolist()
+        [[0, 0, 1], [0, 0, 0]]
+        """
+        kind, tables, summary = self._own_parts()
+        save_samples(self._data, path, kind, tables, {"device": self.computed_on, **summary})
+
+    def _own_parts(self) -> tuple[str, dict[str, Frame], dict[str, Any]]:
+        """Return the kind of folder, and the tables and summary that a sampler adds to it."""
+        return "ensemble", {}, {}
 
     def __repr__(self) -> str:
-        fewest, most = int(self.statistics["k"].min()), int(self.statistics["k"].max())
+        k = self._data.k
+        fewest, most = int(k.min()), int(k.max())
         return (
             f"<{type(self).__name__}: {self.n_samples:,} partitions of {self.n_vertices:,} "
             f"vertices into {fewest:,} to {most:,} communities, on the {self.computed_on.upper()}>"
@@ -145,4 +190,4 @@ def louvain_ensemble(
     graph: Graph, runs: LouvainRuns, n_samples: int, device: Device, progress: bool | None = False
 ) -> Ensemble:
     columns = runs.run(graph, n_samples, device, progress)
-    return Ensemble(columns.pop("partition"), columns, graph._index, graph, device)
+    return Ensemble(Samples(columns.pop("partition"), graph._index, graph, device, columns))

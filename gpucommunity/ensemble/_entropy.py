@@ -4,46 +4,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
 
-from ..backend import WARP_LANES, Array, Device, Frame, public_call, stream_key, to_host
+from ..backend import Frame, Picklable, public_call, stream_key, to_host
 from ..partition import mean_agreement
-
-if TYPE_CHECKING:
-    from ._ensemble import Ensemble
-
-
-class DistinctRows(NamedTuple):
-    """The kinds of row in a table, in order of first appearance."""
-
-    first: Array
-    counts: Array
-    kind_of_row: Array
+from ._distinct import distinct_rows
+from ._samples import Samples
 
 
-def distinct_rows(rows: Array, device: Device) -> DistinctRows:
-    """Group the equal rows of an int32 table, exactly."""
-    xp = device.xp
-    n_rows, length = rows.shape
-    slots = xp.full(2 * n_rows, -1, xp.int32)
-    slot_of_row = xp.empty(n_rows, xp.int32)
-    device.launch(
-        "group_equal_rows",
-        device.blocks(n_rows, lanes=WARP_LANES, steps=2 * length),
-        rows=rows,
-        n_rows=n_rows,
-        length=length,
-        slots=slots,
-        n_slots=len(slots),
-        slot_of_row=slot_of_row,
-    )
-    first_equal = slots[slot_of_row]
-    counts = device.bincount(first_equal)
-    first = xp.flatnonzero(counts)
-    return DistinctRows(first, counts[first], (xp.cumsum(counts > 0) - 1)[first_equal])
-
-
-def distinct_partitions(ensemble: "Ensemble") -> Frame:
+def distinct_partitions(ensemble: Samples) -> Frame:
     """Return the distinct partitions, commonest first.
 
     Returns
@@ -68,13 +36,13 @@ def distinct_partitions(ensemble: "Ensemble") -> Frame:
             "sample": first,
             "count": counts,
             "share": counts / ensemble.n_samples,
-            "k": ensemble.statistics["k"][first],
+            "k": ensemble.k[first],
         }
     )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Entropy:
+class Entropy(Picklable):
     """The Shannon entropy of an ensemble's partitions."""
 
     nats: float
@@ -101,7 +69,7 @@ class Entropy:
         )
 
 
-def entropy(ensemble: "Ensemble", *, random_state: int = 0) -> Entropy:
+def entropy(ensemble: Samples, *, random_state: int = 0) -> Entropy:
     """Return the Shannon entropy of the partitions' shares.
 
     Parameters

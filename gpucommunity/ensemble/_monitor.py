@@ -1,14 +1,14 @@
 """Which vertices to watch, and what is left of an ensemble once they have been seen."""
 
-import copy
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..backend import (
     BLOCK_LANES,
+    PANDAS,
     Array,
     Device,
     Frame,
@@ -21,26 +21,22 @@ from ..backend import (
 )
 from ..errors import InputError
 from ..options import check_count
-from ..partition import community_sizes, overlaps
-from ._entropy import DistinctRows, distinct_rows
+from ..partition import GivenPartition, community_sizes, overlaps, read_partition
+from ._distinct import DistinctRows, distinct_rows
 from ._lists import scratch_rows
-from .consensus import Consensus
-
-if TYPE_CHECKING:
-    from ._ensemble import Ensemble
-
-SomeEnsemble = TypeVar("SomeEnsemble", bound="Ensemble")
+from ._samples import Samples
+from .consensus import find_consensus
 
 _FEWEST_RELIABLE_SAMPLES = 10
 _BYTES_PER_LABEL = 48
 
 
 def monitor(
-    ensemble: "Ensemble",
+    ensemble: Samples,
     n: int = 5,
     *,
     costs: Mapping[Any, float] | None = None,
-    consensus: Consensus | None = None,
+    consensus: Any = None,
     progress: bool | None = None,
 ) -> Frame:
     """Pick, one at a time, the vertices whose observation cuts the entropy most.
@@ -54,7 +50,8 @@ def monitor(
         The cost of watching some vertices, by ID; others cost 1. Picks go by cut per unit of
         cost, so infinity rules a vertex out.
     consensus
-        The communities that observations name. By default, `consensus()`.
+        The communities that observations name, in any form that `score` takes. By
+        default, `consensus()`.
 
     Returns
     -------
@@ -77,7 +74,9 @@ def monitor(
     prices = _prices(ensemble, costs)
     distinct = distinct_rows(ensemble.partitions, device)
     vertices = xp.arange(ensemble.n_vertices)
-    shown = _observations(ensemble, _reference(ensemble, consensus), distinct.first, vertices)
+    shown = _observations(
+        ensemble, _reference(ensemble, consensus).labels, distinct.first, vertices
+    )
     cells = _Cells(distinct, device)
     vertices = vertices[xp.isfinite(prices)]
     picks: list[int] = []
@@ -104,48 +103,29 @@ def monitor(
     )
 
 
-def condition(
-    ensemble: SomeEnsemble,
-    observed: Mapping[Any, int] | None = None,
-    *,
-    together: Iterable[tuple[Any, Any]] = (),
-    apart: Iterable[tuple[Any, Any]] = (),
-    consensus: Consensus | None = None,
-) -> SomeEnsemble:
-    """Return the samples that fit what was observed, as an ensemble of the same kind.
-
-    Parameters
-    ----------
-    observed
-        For each watched vertex, by ID, the consensus `partition` that it was found in.
-    together, apart
-        Pairs of IDs that were found in one community, or in two.
-    consensus
-        The consensus whose numbers `observed` uses. By default, this ensemble's `consensus()`.
-        The result has its own, so pass the first one again to keep the numbers.
-
-    Examples
-    --------
-    >>> from gpucommunity import Ensemble
-    >>> ensemble = Ensemble.from_labels([[0, 0, 0, 1, 1]] * 30 + [[0, 0, 1, 1, 1]] * 20)
-    >>> ensemble.condition({2: 1}).n_samples, ensemble.condition(together=[(0, 2)]).n_samples
-    (20, 30)
-    """
+def fitting_samples(
+    ensemble: Samples,
+    observed: Mapping[Any, Any] | None,
+    together: Iterable[tuple[Any, Any]],
+    apart: Iterable[tuple[Any, Any]],
+    consensus: Any,
+) -> Samples:
     device, xp, partitions = ensemble.device, ensemble.device.xp, ensemble.partitions
     fits = xp.ones(ensemble.n_samples, bool)
     for name, pairs in ("together", together), ("apart", apart):
         for first, second in to_host(_codes(ensemble, _ends(pairs, name), name)).reshape(-1, 2):
             fits &= (partitions[:, int(first)] == partitions[:, int(second)]) != (name == "apart")
     if observed is not None:
-        vertices, numbers = _by_vertex(ensemble, observed, "observed")
+        vertices, names = _by_vertex(ensemble, observed, "observed")
         reference = _reference(ensemble, consensus)
-        k = int(reference.max()) + 1
-        if len(unknown := numbers[~np.isin(numbers, np.arange(k))]):
+        numbers = pd.Index(PANDAS.adopt(reference.names)).get_indexer(names)
+        if (numbers < 0).any():
             raise InputError(
-                f"observed names partition {unknown[0]:g}; the consensus has 0 to {k - 1}"
+                f"observed names partition {names[numbers.argmin()]!r}, which the consensus "
+                "lacks; pass its own labels"
             )
         distinct = distinct_rows(partitions, device)
-        shown = _observations(ensemble, reference, distinct.first, vertices)
+        shown = _observations(ensemble, reference.labels, distinct.first, vertices)
         fits &= (shown == device.asarray(numbers)[:, None]).all(axis=0)[distinct.kind_of_row]
     kept = xp.flatnonzero(fits)
     if len(kept) == 0:
@@ -153,10 +133,7 @@ def condition(
             f"none of the {ensemble.n_samples:,} samples fits what was observed; "
             "draw more samples or noisier ones, or give fewer observations"
         )
-    conditioned = copy.copy(ensemble)
-    conditioned.partitions = partitions[kept]
-    conditioned.statistics = {name: rows[kept] for name, rows in ensemble.statistics.items()}
-    return conditioned
+    return ensemble.take(kept)
 
 
 class _Cells:
@@ -212,7 +189,7 @@ class _Cells:
         return self._total - sums
 
 
-def _observations(ensemble: "Ensemble", reference: Array, samples: Array, vertices: Array) -> Array:
+def _observations(ensemble: Samples, reference: Array, samples: Array, vertices: Array) -> Array:
     """Return vertices by samples: the reference community most like the vertex's, by Jaccard."""
     device, xp = ensemble.device, ensemble.device.xp
     reference_sizes = device.bincount(reference)
@@ -237,35 +214,28 @@ def _observations(ensemble: "Ensemble", reference: Array, samples: Array, vertic
     return shown
 
 
-def _reference(ensemble: "Ensemble", consensus: Consensus | None) -> Array:
-    if consensus is None:
-        consensus = ensemble.consensus()
-    elif not isinstance(consensus, Consensus):
-        raise InputError(f"consensus is a {type(consensus).__name__}; pass what consensus() gave")
-    elif not ensemble.index.frames.series(consensus.vertices["vertex"]).equals(ensemble.index.ids):
-        raise InputError(
-            "consensus is of other vertices; pass what this ensemble's consensus() gave"
-        )
-    return ensemble.device.asarray(consensus.labels)
+def _reference(ensemble: Samples, consensus: Any) -> GivenPartition:
+    consensus = find_consensus(ensemble) if consensus is None else consensus
+    return read_partition(consensus, ensemble.index, ensemble.device, "consensus")
 
 
-def _prices(ensemble: "Ensemble", costs: Mapping[Any, float] | None) -> Array:
+def _prices(ensemble: Samples, costs: Mapping[Any, float] | None) -> Array:
     prices = ensemble.device.xp.ones(ensemble.n_vertices)
     if costs is not None:
-        vertices, values = _by_vertex(ensemble, costs, "costs")
-        if len(bad := values[~(values > 0)]):
-            raise InputError(f"costs holds {bad[0]:g}; pass numbers above 0")
+        vertices, given = _by_vertex(ensemble, costs, "costs")
+        values = np.asarray(pd.to_numeric(given, errors="coerce"), float)
+        if not (values > 0).all():
+            raise InputError(f"costs holds {given[(values > 0).argmin()]!r}; pass numbers above 0")
         prices[vertices] = ensemble.device.asarray(values)
     return prices
 
 
-def _by_vertex(ensemble: "Ensemble", given: Any, name: str) -> tuple[Array, np.ndarray]:
+def _by_vertex(ensemble: Samples, given: Any, name: str) -> tuple[Array, list[Any]]:
     try:
         given = dict(given)
-        values = np.array([float(value) for value in given.values()])
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} cannot be read; pass a dict from ID to number") from error
-    return _codes(ensemble, list(given), name), values
+        raise InputError(f"{name} cannot be read; pass a dict by ID") from error
+    return _codes(ensemble, list(given), name), list(given.values())
 
 
 def _ends(pairs: Iterable[tuple[Any, Any]], name: str) -> list[Any]:
@@ -276,7 +246,7 @@ def _ends(pairs: Iterable[tuple[Any, Any]], name: str) -> list[Any]:
     return [end for pair in listed for end in pair]
 
 
-def _codes(ensemble: "Ensemble", ids: list[Any], name: str) -> Array:
+def _codes(ensemble: Samples, ids: list[Any], name: str) -> Array:
     codes = to_host(ensemble.index.codes_of(ids)) if ids else np.empty(0, np.int32)
     if (codes < 0).any():
         raise InputError(f"{name} names {ids[codes.argmin()]!r}; pass IDs from vertex_ids")

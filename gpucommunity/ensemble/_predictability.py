@@ -2,7 +2,7 @@
 Barabási, "Limits of Predictability in Human Mobility"."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ..backend import (
     BLOCK_LANES,
@@ -18,9 +18,7 @@ from ..errors import InputError
 from ..options import check_count
 from ._communities import Communities
 from ._lists import Lists
-
-if TYPE_CHECKING:
-    from ._ensemble import Ensemble
+from ._samples import Samples
 
 _WORDS_PER_VISIT = 24  # as in kernels/ensemble/visits.cu
 _BISECTIONS = 50
@@ -38,7 +36,7 @@ class Visits(NamedTuple):
 
 
 def predictability(
-    ensemble: "Ensemble",
+    ensemble: Samples,
     *,
     places: Literal["sets", "mates"] = "sets",
     max_visits: int = 10_000,

@@ -2,33 +2,16 @@
 
 from collections.abc import Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..backend import PANDAS, Array, Device, Frame
+from ..backend import PANDAS, Device, Frame
 from ..graph import EdgeList, Graph, ReadReport, VertexIndex, fingerprint
 from ..storage import Saved, save_folder
-
-if TYPE_CHECKING:
-    from ._ensemble import Ensemble
+from ._samples import Samples
 
 
-def save(ensemble: "Ensemble", path: str | PathLike[str]) -> None:
-    """Write the samples and their graph to a folder, all or nothing. `load` reads it.
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> from gpucommunity import Ensemble, load
-    >>> with tempfile.TemporaryDirectory() as path:
-    ...     Ensemble.from_labels([[0, 0, 1], [0, 0, 0]]).save(path)
-    ...     load(path).labels.tolist()
-    [[0, 0, 1], [0, 0, 0]]
-    """
-    save_with(ensemble, path, "ensemble", {}, {})
-
-
-def save_with(
-    ensemble: "Ensemble",
+def save_samples(
+    ensemble: Samples,
     path: str | PathLike[str],
     kind: str,
     own_tables: Mapping[str, Frame],
@@ -37,10 +20,10 @@ def save_with(
     graph, device = ensemble.graph, ensemble.device
     tables = {
         "vertices": ensemble.index.table({}),
-        "samples": ensemble.samples,
+        "samples": ensemble.table(),
         "labels": PANDAS.table({"partition": ensemble.partitions.ravel()}),
     }
-    summary = {"n_samples": ensemble.n_samples, "device": ensemble.computed_on, **own_summary}
+    summary = {"n_samples": ensemble.n_samples, **own_summary}
     if graph is not None:
         tables["edges"] = PANDAS.table(graph._edge_list(device)._asdict())
         if graph.directed:
@@ -49,21 +32,15 @@ def save_with(
     save_folder(path, kind, tables | dict(own_tables), summary)
 
 
-def saved_samples(saved: Saved, device: Device) -> tuple[Array, dict[str, Array]]:
-    """Return an ensemble's `partitions` and `statistics`."""
-    samples = saved.tables["samples"]
-    labels = device.asarray(saved.tables["labels"]["partition"].to_numpy())
-    statistics = {name: device.asarray(column.to_numpy()) for name, column in samples.items()}
-    return labels.reshape(len(samples), -1), statistics
-
-
-def saved_graph(saved: Saved) -> Graph:
+def saved_samples(saved: Saved, device: Device) -> Samples:
     def edges(name: str) -> EdgeList:
         return EdgeList(*(saved.tables[name][column].to_numpy() for column in EdgeList._fields))
 
-    arcs = edges("arcs") if "arcs" in saved.tables else None
-    return Graph(saved_index(saved), edges("edges"), ReadReport(**saved.summary["input"]), arcs)
-
-
-def saved_index(saved: Saved) -> VertexIndex:
-    return VertexIndex(saved.tables["vertices"]["vertex"], PANDAS)
+    index, graph = VertexIndex(saved.tables["vertices"]["vertex"], PANDAS), None
+    if "edges" in saved.tables:
+        arcs = edges("arcs") if "arcs" in saved.tables else None
+        graph = Graph(index, edges("edges"), ReadReport(**saved.summary["input"]), arcs)
+    rows = saved.tables["samples"]
+    labels = device.asarray(saved.tables["labels"]["partition"].to_numpy())
+    statistics = {name: device.asarray(rows[name].to_numpy()) for name in rows if name != "k"}
+    return Samples(labels.reshape(len(rows), -1), index, graph, device, statistics)

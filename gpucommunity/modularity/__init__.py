@@ -3,7 +3,7 @@
 from ._batch import GraphBatch, plan_crews
 from ._contraction import Groups, connected_groups, contract
 from ._engines import Engine, check_resolution, cluster_with, select_engine
-from ._louvain import Partition, louvain
+from ._louvain import ModularityPartition, louvain
 from ._moves import ROUNDS
 from ._native import Clustering, bytes_per_run, cluster
 from ._score import ModularityTerms, modularity_terms
@@ -17,8 +17,8 @@ __all__ = [
     "Engine",
     "GraphBatch",
     "Groups",
+    "ModularityPartition",
     "ModularityTerms",
-    "Partition",
     "bytes_per_run",
     "check_resolution",
     "cluster",

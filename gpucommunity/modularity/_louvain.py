@@ -1,9 +1,8 @@
 """`louvain`: one partition, from either engine."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from .. import report
 from ..backend import (
     Array,
     Device,
@@ -16,66 +15,37 @@ from ..backend import (
     stream_key,
 )
 from ..errors import InputError
-from ..graph import Graph, as_graph
-from ..partition import number_by_size
+from ..graph import Graph, VertexIndex, as_graph
+from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
 from ._engines import Engine, check_resolution, cluster_with, select_engine
 from ._native import Clustering, bytes_per_run, cluster
 
 
-class Partition:
-    """What `louvain` found.
+class ModularityPartition(Partition):
+    """What `louvain` found. Communities are numbered from 0 by falling size."""
 
-    Attributes
-    ----------
-    vertices
-        `vertex` and its `partition`, numbered from 0 by falling size.
-    modularity
-        Of that partition, at `resolution`. A self-loop adds twice its weight to a degree.
-    n_communities, resolution, random_state, engine, device
-    """
-
-    def __init__(
-        self,
-        clustering: Clustering,
-        graph: Graph,
-        device: Device,
-        engine: Engine,
-        resolution: float,
-        random_state: int,
-    ) -> None:
-        self._clustering, self._index, self._device = clustering, graph._index, device
-        self._sketch = graph._sketch(device)
-        self.vertices = self._table(-1)
-        self.modularity = float(clustering.terms.modularity(resolution)[0])
-        self.n_communities = int(clustering.group_starts[-1][-1])
-        self.resolution = resolution
-        self.random_state = random_state
-        self.engine = engine
-        self.device = device.name
+    modularity = fact("modularity", "At `resolution`. A loop adds twice its weight to a degree.")
+    resolution = fact("resolution", "As given.")
+    random_state = fact("random_state", "As given.")
+    engine = fact("engine", 'The one that ran: "native" or "cugraph".')
+    device = fact("device", 'Where it ran: "cpu" or "gpu".')
 
     @cached_property
-    @public_call
     def levels(self) -> list[Frame]:
         """Nested tables like `vertices`, finest first. cuGraph gives only the last."""
-        return [*map(self._table, range(self._clustering.n_levels - 1)), self.vertices]
+        finer = self.tables.get("levels", {})
+        ids = [name for name in finer if not name.startswith("level_")]
+        return [
+            *(finer[ids].assign(partition=finer[name]) for name in finer if name not in ids),
+            self.vertices,
+        ]
 
-    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
-        """Draw "network" (the default) or "communities"."""
-        return report.draw(report.partition_pictures(self.vertices, self._sketch), kind, ax)
-
-    _repr_html_ = report.notebook_summary("vertices")
-
-    def __repr__(self) -> str:
+    def _headline(self) -> str:
         return (
-            f"<Partition of {len(self._index):,} vertices into {self.n_communities:,} communities, "
-            f"modularity {self.modularity:.4f}, by the {self.engine} engine on the "
-            f"{self.device.upper()}>"
+            f"{super()._headline()}, modularity {self.modularity:.4f}, by the {self.engine} "
+            f"engine on the {self.device.upper()}"
         )
-
-    def _table(self, level: int) -> Frame:
-        labels = number_by_size(self._clustering.labels(level)[0], self._device)
-        return self._index.table({"partition": labels})
 
 
 @public_call
@@ -84,11 +54,11 @@ def louvain(
     *,
     resolution: float = 1.0,
     engine: Engine = "auto",
-    start: Partition | Frame | None = None,
+    start: Any = None,
     random_state: int = 0,
     device: DeviceName = "auto",
     progress: bool | None = None,
-) -> Partition:
+) -> ModularityPartition:
     """Find one partition of high modularity, whose communities are all connected.
 
     Parameters
@@ -101,8 +71,7 @@ def louvain(
         "auto" is cuGraph wherever it is installed with a GPU, unless `start` is given. "native"
         gives the same labels on every run and device; cuGraph does not promise that.
     start
-        An earlier answer to begin from, or a table of `vertex` and `partition`. Vertices that it
-        does not list begin alone.
+        A partition to begin from, in any form that `score` takes.
 
     Examples
     --------
@@ -128,23 +97,32 @@ def louvain(
 
     with progress_bar("Louvain", None, progress) as advance:
         ((_, clustering),) = target.in_batches(1, bytes_per_run(graph), run, "Louvain")
-    return Partition(clustering, graph, target, engine, resolution, random_state)
+    tables = {
+        "vertices": graph._index.table({"partition": _labels(clustering, -1, target)}),
+        "levels": partial(_finer_levels, clustering, graph._index, target),
+    }
+    summary = {
+        "n_communities": int(clustering.group_starts[-1][-1]),
+        "modularity": float(clustering.terms.modularity(resolution)[0]),
+        "resolution": resolution,
+        "engine": engine,
+        "device": target.name,
+        "random_state": int(random_state),
+        **graph.summary(),
+    }
+    return ModularityPartition("louvain", tables, summary, graph._sketch(target))
+
+
+def _labels(clustering: Clustering, level: int, device: Device) -> Array:
+    return number_by_size(clustering.labels(level)[0], device)
+
+
+def _finer_levels(clustering: Clustering, index: VertexIndex, device: Device) -> Frame:
+    levels = range(clustering.n_levels - 1)
+    return index.table({f"level_{level}": _labels(clustering, level, device) for level in levels})
 
 
 def _start_labels(start: Any, graph: Graph, device: Device) -> Array:
-    """Return an earlier answer's communities as labels on this graph, with new vertices alone."""
-    xp, table = device.xp, getattr(start, "vertices", start)
-    if not {"vertex", "partition"} <= set(getattr(table, "columns", ())):
-        raise InputError("start must be a result, or a table of 'vertex' and 'partition'")
-    codes = device.asarray(graph._index.codes_of(table["vertex"]))
-    groups = device.asarray(table["partition"].factorize()[0])
-    known = (codes >= 0) & (groups >= 0)
-    if not known.any():
-        raise InputError("start shares no vertex with the graph; check that their IDs match")
-    if len(xp.unique(codes[known])) < int(known.sum()):
-        raise InputError("start lists a vertex twice; give each one partition")
-    labels = xp.arange(graph.n_vertices) + len(table)
-    labels[codes[known]] = groups[known]
+    labels = read_partition(start, graph._index, device, "start").labels
     # Each community takes its first vertex's number, which leaves the others' own numbers free.
-    _, first, community = xp.unique(labels, return_index=True, return_inverse=True)
-    return first[community].astype(xp.int32)
+    return device.xp.unique(labels, return_index=True)[1].astype(device.xp.int32)[labels]

@@ -11,6 +11,7 @@ from ..ensemble import Ensemble, LouvainRuns, distinct_rows, louvain_ensemble
 from ..errors import InputError
 from ..graph import Graph
 from ..modularity import GraphBatch
+from ..partition import read_partition
 from ._roles import MEMBER, ROLES, assign_roles
 
 RUNS_FOR_GROUPS = 100
@@ -37,35 +38,27 @@ def hierarchy_of(graph: Graph, groups: Array, device: Device) -> Hierarchy:
 
 def commonest_samples(ensemble: Ensemble) -> Array:
     """Return the samples of the commonest partition. Among equals, the best score decides."""
-    _, counts, kind = distinct_rows(ensemble.partitions, ensemble.device)
-    xp = ensemble.device.xp
-    scores = xp.where(counts[kind] == counts.max(), ensemble.statistics["score"], -np.inf)
+    _, counts, kind = distinct_rows(ensemble._data.partitions, ensemble._data.device)
+    xp = ensemble._data.device.xp
+    scores = xp.where(counts[kind] == counts.max(), ensemble._data.statistics["score"], -np.inf)
     return xp.flatnonzero(kind == kind[scores.argmax()])
 
 
 def usual_groups(graph: Graph, runs: LouvainRuns, device: Device) -> np.ndarray:
     """Return the commonest partition of the graph itself."""
     ensemble = louvain_ensemble(graph, runs, RUNS_FOR_GROUPS, device)
-    return to_host(ensemble.partitions[int(commonest_samples(ensemble)[0])]).copy()
+    return to_host(ensemble._data.partitions[int(commonest_samples(ensemble)[0])]).copy()
 
 
-def read_groups(given: Any, graph: Graph, name: str = "groups") -> np.ndarray:
+def read_groups(given: Any, graph: Graph, device: Device, name: str = "groups") -> np.ndarray:
     """Return the caller's group of each vertex, numbered by first vertex."""
-    _, codes, labels = _by_vertex(given, graph, name, ("partition", "group"))
-    groups = np.full(graph.n_vertices, -1)
-    groups[codes[codes >= 0]] = labels.factorize()[0][codes >= 0]
-    if (lacking := np.flatnonzero(groups < 0)).size:
-        (first,) = PANDAS.adopt(graph._index.ids_of(lacking[:1])).tolist()
-        raise InputError(
-            f"{name} leaves out {len(lacking):,} of the vertices, first {first!r}; "
-            "give every vertex a group"
-        )
-    return pd.factorize(groups)[0].astype(np.int32)
+    labels = read_partition(given, graph._index, device, name).labels
+    return pd.factorize(to_host(labels))[0].astype(np.int32)
 
 
 def read_roles(given: Any, graph: Graph) -> np.ndarray:
     """Return the caller's role of each vertex. Those not listed are members."""
-    ids, codes, names = _by_vertex(given, graph, "roles", ("role",))
+    ids, codes, names = _listed_roles(given, graph)
     if (codes < 0).any():
         stranger = ids[codes < 0].tolist()[0]
         raise InputError(f"roles names {stranger!r}, which is not in the graph; check the IDs")
@@ -78,23 +71,18 @@ def read_roles(given: Any, graph: Graph) -> np.ndarray:
     return roles
 
 
-def _by_vertex(
-    given: Any, graph: Graph, name: str, columns: tuple[str, ...]
-) -> tuple[pd.Series, np.ndarray, pd.Series]:
-    """Return the IDs, their codes and their values from a result, a table or a mapping."""
-    table = given if hasattr(given, "columns") else getattr(given, "vertices", given)
-    held = list(getattr(table, "columns", ()))
-    column = next((column for column in columns if column in held), None)
+def _listed_roles(given: Any, graph: Graph) -> tuple[pd.Series, np.ndarray, pd.Series]:
+    """Return the IDs, their codes and their roles from a table or a mapping."""
     if isinstance(given, Mapping | pd.Series):
-        ids, values = (pd.Series([item[i] for item in given.items()], dtype=object) for i in (0, 1))
-    elif "vertex" in held and column:
-        ids, values = (PANDAS.series(table[each]) for each in ("vertex", column))
+        ids, names = (pd.Series([item[i] for item in given.items()], dtype=object) for i in (0, 1))
+    elif {"vertex", "role"} <= set(getattr(given, "columns", ())):
+        ids, names = (PANDAS.series(given[column]) for column in ("vertex", "role"))
     else:
         raise InputError(
-            f"{name} is a {type(given).__name__} without the columns 'vertex' and {columns[0]!r}; "
+            f"roles is a {type(given).__name__} without the columns 'vertex' and 'role'; "
             "pass such a table, or a dict by vertex"
         )
     codes = to_host(graph._index.codes_of(ids))
     if len(np.unique(codes[codes >= 0])) < np.count_nonzero(codes >= 0):
-        raise InputError(f"{name} lists a vertex twice; list each one once")
-    return ids, codes, values
+        raise InputError("roles lists a vertex twice; list each one once")
+    return ids, codes, names

@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from ..backend import Device, progress_bar, sample_keys, stream_key
-from ..ensemble import Ensemble, LouvainRuns
+from ..ensemble import Ensemble, LouvainRuns, Samples
 from ..graph import Graph
 from ..modularity import GraphBatch
 from ._generator import Generator
@@ -35,14 +35,14 @@ class _RunsOnEach(LouvainRuns):
 
 def entropies_ahead(pool: Pool, candidates: np.ndarray, progress: bool | None) -> list[float]:
     """Return, for each of these samples, the entropy of a pool like this one on its variant."""
-    settings, device, n_each = pool.settings, pool.device, pool.n_samples
+    settings, device, n_each = pool.settings, pool._data.device, pool.n_samples
     step = max(_ENTRIES_AT_ONCE // (n_each * pool.n_vertices + 10 * pool.graph.n_edges), 1)
     entropies = []
     with progress_bar("Candidates", len(candidates), progress) as advance:
         for first in range(0, len(candidates), step):
             samples = candidates[first : first + step]
             sources = [
-                (graph, Generator.of(graph, settings, pool.hierarchy_on(graph, sample), device))
+                (graph, Generator.of(graph, settings, pool._hierarchy_on(graph, sample), device))
                 for graph, sample in zip(pool.variants(samples), samples.tolist(), strict=True)
             ]
             runs = _RunsOnEach(
@@ -54,7 +54,9 @@ def entropies_ahead(pool: Pool, candidates: np.ndarray, progress: bool | None) -
             )
             kept = runs.run(pool.graph, len(sources) * n_each, device)
             for partitions in kept["partition"].reshape(len(sources), n_each, -1):
-                entropies.append(Ensemble(partitions, {}, pool.index, None, device).entropy().nats)
+                entropies.append(
+                    Ensemble(Samples(partitions, pool._data.index, None, device)).entropy().nats
+                )
             advance(len(sources))
     return entropies
 

@@ -1,9 +1,8 @@
 """The `Pool`: an ensemble whose every sample comes from its own noisy variant of the graph."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, replace
 from numbers import Integral
-from os import PathLike
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,11 +11,10 @@ import pandas as pd
 from ..backend import PANDAS, Array, Device, Frame, progress_bar, public_call, sample_keys, to_host
 from ..ensemble import (
     Ensemble,
+    Samples,
     distinct_rows,
     louvain_ensemble,
     modularities,
-    save_with,
-    saved_graph,
     saved_samples,
 )
 from ..errors import InputError
@@ -47,34 +45,22 @@ class Pool(Ensemble):
 
     graph: Graph
 
-    def __init__(
-        self,
-        partitions: Array,
-        statistics: Mapping[str, Array],
-        graph: Graph,
-        device: Device,
-        settings: PoolSettings,
-        hierarchy: Hierarchy | None,
-    ) -> None:
-        super().__init__(partitions, statistics, graph._index, graph, device)
+    def __init__(self, data: Samples, settings: PoolSettings, hierarchy: Hierarchy | None) -> None:
+        super().__init__(replace(data, resolution=settings.resolution))
         self.settings = settings
-        self.resolution = settings.resolution
-        self.hierarchy = hierarchy
-        """The groups and roles that the block generator kept."""
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """As `Ensemble.save`, with all that it takes to draw the variants again."""
-        own = (
-            {} if self.hierarchy is None else {"hierarchy": PANDAS.table(self.hierarchy._asdict())}
-        )
-        save_with(self, path, "pool", own, {"options": asdict(self.settings)})
+        self._hierarchy = hierarchy  # the groups and roles that the block generator kept
 
     @staticmethod
-    def from_saved(saved: Saved, device: Device) -> "Pool":
+    def _from_saved(saved: Saved, device: Device) -> "Pool":
         settings, hierarchy = PoolSettings(**saved.summary["options"]), None
         if (table := saved.tables.get("hierarchy")) is not None:
             hierarchy = Hierarchy(table["groups"].to_numpy(), table["roles"].to_numpy())
-        return Pool(*saved_samples(saved, device), saved_graph(saved), device, settings, hierarchy)
+        return Pool(saved_samples(saved, device), settings, hierarchy)
+
+    def _own_parts(self) -> tuple[str, dict[str, Frame], dict[str, Any]]:
+        kept = self._hierarchy
+        tables = {} if kept is None else {"hierarchy": PANDAS.table(kept._asdict())}
+        return "pool", tables, {"options": asdict(self.settings)}
 
     def variant(self, i: int) -> Graph:
         """Return the graph that row `i` of `labels` partitions, with all the original's vertices.
@@ -116,10 +102,10 @@ class Pool(Ensemble):
         >>> pool.distinct_variants().share.round(1).tolist()
         [0.8, 0.1, 0.1]
         """
-        words = self.fingerprints(progress=progress).view(np.int32).reshape(-1, 2)
-        first, counts, _ = distinct_rows(words, self.device)
-        order = self.device.xp.argsort(-counts, kind="stable")
-        return self.index.frames.table(
+        words = self._fingerprints(progress=progress).view(np.int32).reshape(-1, 2)
+        first, counts, _ = distinct_rows(words, self._data.device)
+        order = self._data.device.xp.argsort(-counts, kind="stable")
+        return self._data.index.frames.table(
             {"sample": first[order], "count": counts[order], "share": counts[order] / len(words)}
         )
 
@@ -136,8 +122,8 @@ class Pool(Ensemble):
             3 by 3: the cost of treating a true boss, manager or member (rows) as a boss, manager
             or member (columns). By default every mistake costs 1.
         within
-            Communities, as a consensus, a table of `vertex` and `partition`, or a dict. If given,
-            exactly one boss is assigned, and one manager in each community that has anyone else.
+            Communities, in any form that `score` takes. If given, exactly one boss is assigned,
+            and one manager in each community that has anyone else.
 
         Returns
         -------
@@ -156,11 +142,13 @@ class Pool(Ensemble):
         2     cy   0.0     0.28    0.72     0.86   member           0.28
         """
         matrix = read_loss(loss)
-        groups = None if within is None else read_groups(within, self.graph, "within")
+        groups = (
+            None if within is None else read_groups(within, self.graph, self._data.device, "within")
+        )
         shares = self._role_counts(progress) / self.n_samples
         expected = (shares[:, :, None] * matrix).sum(axis=1)
         role = cheapest_roles(expected) if groups is None else cheapest_hierarchy(expected, groups)
-        return self.index.table(
+        return self._data.index.table(
             {
                 **dict(zip(ROLES, shares.T.copy(), strict=True)),
                 "entropy": (shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=1),
@@ -173,23 +161,27 @@ class Pool(Ensemble):
     def without_noise(self, *, progress: bool | None = None) -> Ensemble:
         """Return as many runs on the observed graph, which vary only by Louvain's own order."""
         runs = self.settings.runs("without noise")
-        return louvain_ensemble(self.graph, runs, self.n_samples, self.device, progress)
+        return louvain_ensemble(self.graph, runs, self.n_samples, self._data.device, progress)
 
-    def fingerprints(self, samples: Array | None = None, progress: bool | None = False) -> Array:
+    def _fingerprints(self, samples: Array | None = None, progress: bool | None = False) -> Array:
         """Return the uint64 hash of these samples' variants; by default, of all."""
         batches = self._redraw(lambda drawn, _: drawn.fingerprints(), samples, progress)
-        return self.device.xp.concatenate(list(batches))
+        return self._data.device.xp.concatenate(list(batches))
 
-    def hierarchy_on(self, variant: Graph, sample: int) -> Hierarchy | None:
+    def _hierarchy_on(self, variant: Graph, sample: int) -> Hierarchy | None:
         """Return what this pool's generator needs in order to draw from a sample's variant."""
-        if self.hierarchy is None:
+        if self._hierarchy is None:
             return None
-        return hierarchy_of(variant, self.partitions[sample].copy(), self.device)
+        return hierarchy_of(variant, self._data.partitions[sample].copy(), self._data.device)
 
     def _role_counts(self, progress: bool | None) -> np.ndarray:
         def count(drawn: Variants, samples: Array) -> Array:
-            roles = assign_roles(drawn.batch().strength, self.partitions[samples], self.device)
-            return self.device.xp.stack([(roles == r).sum(axis=0) for r in range(len(ROLES))], 1)
+            roles = assign_roles(
+                drawn.batch().strength, self._data.partitions[samples], self._data.device
+            )
+            return self._data.device.xp.stack(
+                [(roles == r).sum(axis=0) for r in range(len(ROLES))], 1
+            )
 
         return to_host(sum(self._redraw(count, progress=progress)))
 
@@ -200,10 +192,10 @@ class Pool(Ensemble):
         progress: bool | None = False,
     ) -> Iterator[T]:
         """Yield the `work` of each batch of these samples' variants; by default, of all."""
-        graph, device = self.graph, self.device
+        graph, device = self.graph, self._data.device
         rows = device.xp.arange(self.n_samples) if samples is None else device.asarray(samples)
-        generator = Generator.of(graph, self.settings, self.hierarchy, device)
-        places = to_host(self.statistics["variant"][rows])
+        generator = Generator.of(graph, self.settings, self._hierarchy, device)
+        places = to_host(self._data.statistics["variant"][rows])
         span = range(int(places.min()), int(places.max()) + 1)
         keys = device.asarray(sample_keys(self.settings.runs(_PURPOSE).key, span)[places - span[0]])
 
@@ -233,4 +225,6 @@ def draw_pool(
         "variant_score": kept["score"],
         "variant": device.xp.arange(n_samples),
     }
-    return Pool(kept["partition"], statistics, graph, device, settings, hierarchy)
+    return Pool(
+        Samples(kept["partition"], graph._index, graph, device, statistics), settings, hierarchy
+    )

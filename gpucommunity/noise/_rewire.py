@@ -8,7 +8,16 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from .. import report
-from ..backend import Array, DeviceName, Frame, pair_keys, public_call, stream_key, to_host
+from ..backend import (
+    Array,
+    DeviceName,
+    Frame,
+    Picklable,
+    pair_keys,
+    public_call,
+    stream_key,
+    to_host,
+)
 from ..ensemble import modularities
 from ..graph import Graph
 from ..options import check_choice, check_count
@@ -34,7 +43,7 @@ class _Round(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Rewiring:
+class Rewiring(Picklable):
     """What `rewire` did. Round 0 is the pool of the observed graph.
 
     Attributes
@@ -78,7 +87,7 @@ class Rewiring:
         """Draw "rewiring" (the default), or the best round's "network" or "communities"."""
         pictures: dict[str, report.Picture] = {
             "rewiring": partial(report.plot_rewiring, self.rounds),
-            **report.partition_pictures(self.vertices, self.graph._sketch(self.pool.device)),
+            **report.partition_pictures(self.vertices, self.graph._sketch(self.pool._data.device)),
         }
         return report.draw(pictures, kind, ax)
 
@@ -141,16 +150,21 @@ def rewire(
 def rewire_from(
     first: Pool, search: Search, max_rounds: int = 20, progress: bool | None = False
 ) -> Rewiring:
-    start = first.partitions[int(commonest_samples(first)[0])]
+    start = first._data.partitions[int(commonest_samples(first)[0])]
     rounds: list[_Round] = []
     previous = pool = first
     while True:
         candidates = _candidates(pool)
-        partition = pool.partitions[int(candidates[0])].copy()
+        partition = pool._data.partitions[int(candidates[0])].copy()
         rounds.append(_describe(pool, partition, len(candidates), first, start))
         entropies = [each.entropy for each in rounds]
         if np.argmin(entropies) == len(rounds) - 1:
-            best = len(rounds) - 1, pool.graph, pool.index.table({"partition": partition}), previous
+            best = (
+                len(rounds) - 1,
+                pool.graph,
+                pool._data.index.table({"partition": partition}),
+                previous,
+            )
         stopped = {
             "saturated": rounds[-1].saturated,
             "certain": entropies[-1] == 0,
@@ -161,7 +175,7 @@ def rewire_from(
             columns = dict(
                 zip(_Round._fields, map(np.array, zip(*rounds, strict=True)), strict=True)
             )
-            table = first.index.frames.table({"round": np.arange(len(rounds)), **columns})
+            table = first._data.index.frames.table({"round": np.arange(len(rounds)), **columns})
             return Rewiring(table, *best, max(stopped, key=stopped.__getitem__), rounds)
         previous, pool = pool, _next_pool(pool, candidates, search, progress)
 
@@ -178,7 +192,7 @@ def passed_minimum(entropies: Sequence[float]) -> bool:
 def _candidates(pool: Pool) -> np.ndarray:
     """Return a sample for each distinct variant that shows the commonest partition."""
     samples = commonest_samples(pool)
-    _, distinct = np.unique(to_host(pool.fingerprints(samples)), return_index=True)
+    _, distinct = np.unique(to_host(pool._fingerprints(samples)), return_index=True)
     return to_host(samples)[np.sort(distinct)]
 
 
@@ -186,16 +200,16 @@ def _next_pool(pool: Pool, candidates: np.ndarray, search: Search, progress: boo
     if search == "exhaustive":
         chosen = candidates[np.argmin(entropies_ahead(pool, candidates, progress))]
     else:
-        chosen = candidates[to_host(pool.statistics["variant_score"])[candidates].argmax()]
+        chosen = candidates[to_host(pool._data.statistics["variant_score"])[candidates].argmax()]
     # A fresh draw, since the entropy that won the search owes something to luck.
     seed = stream_key(pool.settings.random_state, "next round")
     settings, graph = replace(pool.settings, random_state=seed), pool.variant(chosen)
-    hierarchy = pool.hierarchy_on(graph, int(chosen))
-    return draw_pool(graph, settings, hierarchy, pool.n_samples, pool.device, progress)
+    hierarchy = pool._hierarchy_on(graph, int(chosen))
+    return draw_pool(graph, settings, hierarchy, pool.n_samples, pool._data.device, progress)
 
 
 def _describe(pool: Pool, partition: Array, n_candidates: int, first: Pool, start: Array) -> _Round:
-    device, entropy = pool.device, pool.entropy()
+    device, entropy = pool._data.device, pool.entropy()
     observed, now = (
         pair_keys(*map(to_host, each.graph._edge_list(device)[:2])) for each in (first, pool)
     )

@@ -91,7 +91,7 @@ def sample_pool(
         if groups is None:
             labels = usual_groups(graph, settings.runs("groups"), target)
         else:
-            labels = read_groups(groups, graph)
+            labels = read_groups(groups, graph, target)
         hierarchy = hierarchy_of(graph, labels, target)
         if given_roles is not None:
             hierarchy = hierarchy._replace(roles=given_roles)

@@ -36,7 +36,9 @@ def survey(
     roles = pool.roles(loss=loss, progress=progress).rename(columns={"entropy": "role_entropy"})
     parts = pool.confidence(consensus), roles, pool.predictability(progress=progress)
     columns = {name: part[name] for part in parts for name in part.columns}
-    vertices = pool.index.table(columns | ({"prior_partition": prior.labels} if observed else {}))
+    vertices = pool._data.index.table(
+        columns | ({"prior_partition": prior.labels} if observed else {})
+    )
     tables = {
         "vertices": vertices,
         "monitor": pool.monitor(n_watched, consensus=prior, progress=progress),
@@ -52,8 +54,11 @@ def survey(
         "n_distinct_variants": len(pool.distinct_variants(progress=progress)),
         "predictability": {k: float(vertices[f"predictability_{k}"].mean()) for k in _LIMITS},
         "consensus": {
-            name: getattr(consensus, name) for name in ("method", "k", "cost", "warning")
+            "k": consensus.n_communities,
+            **{name: consensus.summary[name] for name in ("method", "cost", "warning")},
         },
+        "n_communities": consensus.n_communities,
+        "modularity": consensus.modularity,
     }
     return tables, summary
 

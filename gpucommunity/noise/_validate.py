@@ -12,6 +12,7 @@ from ..backend import (
     Device,
     DeviceName,
     Frame,
+    Picklable,
     progress_bar,
     public_call,
     select_device,
@@ -35,7 +36,7 @@ _BASELINE = "louvain"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Validation:
+class Validation(Picklable):
     """How well each method found the planted communities.
 
     Attributes
@@ -171,7 +172,7 @@ def _partitions(
     }
     asked["edge without noise"] = control, "edge"
     single = louvain_ensemble(graph, settings.runs("single"), _SINGLE_RUNS, device)
-    found = {_BASELINE: single.partitions}
+    found = {_BASELINE: single._data.partitions}
     for name, (ensemble, method) in asked.items():
         consensus = ensemble.consensus(
             method,

@@ -1,6 +1,6 @@
 """Samples from the posterior of the degree-corrected stochastic block model."""
 
 from ._diagnostics import Diagnostics
-from ._sample import SBMEnsemble, sample_sbm
+from ._sample import SBMEnsemble, log_posterior, sample_sbm
 
-__all__ = ["Diagnostics", "SBMEnsemble", "sample_sbm"]
+__all__ = ["Diagnostics", "SBMEnsemble", "log_posterior", "sample_sbm"]

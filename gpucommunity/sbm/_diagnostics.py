@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..backend import Frame, Frames
+from ..backend import Frame, Frames, Picklable
 from ._chains import MOVES
 
 _HIGHEST_R_HAT = 1.1
@@ -16,7 +16,7 @@ _ESS_WANTED = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnostics:
+class Diagnostics(Picklable):
     """How the chains ran and how well they agree. Print it for a summary.
 
     R-hat and the effective sample size are those of Vehtari, Gelman, Simpson, Carpenter and

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,21 +12,22 @@ from ..backend import (
     Client,
     Device,
     DeviceName,
+    Frame,
     progress_bar,
     public_call,
     select_device,
     stream_key,
 )
-from ..ensemble import Ensemble, saved_graph, saved_samples
+from ..ensemble import Ensemble, Samples, saved_samples
 from ..graph import Graph, as_graph
 from ..options import check_choice, check_count
 from ..partition import agreement, number_by_size
 from ..storage import Saved
-from ._chains import Leg, advance
+from ._chains import Leg, advance, scores_of
 from ._diagnostics import Diagnostics
 from ._ladder import climb_ladder
 from ._model import Weights, build_model, has_weights, paper_scores
-from ._saving import save, saved_diagnostics
+from ._saving import diagnostics_to_save, saved_diagnostics
 from ._schedule import PAPER_WARMUP, Moves, default_chains, default_thin, plan_sweep
 from ._starts import mixed_starts, paper_starts
 from ._warmup import WarmUp
@@ -40,26 +40,21 @@ _CHAINS_COMPARED = 16
 class SBMEnsemble(Ensemble):
     """Samples from the block model's posterior, with the `diagnostics` of their chains."""
 
-    save = save
-
-    def __init__(
-        self,
-        partitions: Array,
-        statistics: Mapping[str, Array],
-        graph: Graph,
-        device: Device,
-        diagnostics: Diagnostics,
-        options: dict[str, Any],
-    ) -> None:
-        super().__init__(partitions, statistics, graph._index, graph, device)
+    def __init__(self, data: Samples, diagnostics: Diagnostics, options: dict[str, Any]) -> None:
+        super().__init__(data)
         self.diagnostics = diagnostics
+        """How well the chains mixed."""
         self.options = options
         """The `moves`, `weights` and `random_state` that it was drawn with."""
 
     @staticmethod
-    def from_saved(saved: Saved, device: Device) -> "SBMEnsemble":
+    def _from_saved(saved: Saved, device: Device) -> "SBMEnsemble":
         chains = saved_diagnostics(saved), saved.summary["options"]
-        return SBMEnsemble(*saved_samples(saved, device), saved_graph(saved), device, *chains)
+        return SBMEnsemble(saved_samples(saved, device), *chains)
+
+    def _own_parts(self) -> tuple[str, dict[str, Frame], dict[str, Any]]:
+        tables, facts = diagnostics_to_save(self.diagnostics)
+        return "sbm", tables, {"options": self.options, "diagnostics": facts}
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n{self.diagnostics}"
@@ -175,14 +170,15 @@ def sample_sbm(
         _accepted=trace.accepted.sum(axis=0),
         _frames=graph._index.frames,
     )
-    return SBMEnsemble(
-        _renumber_rows(trace.labels, chain * n_draws + draw, target),
-        {name: target.asarray(column) for name, column in statistics.items()},
-        graph,
-        target,
-        diagnostics,
-        {"moves": moves, "weights": weights, "random_state": int(random_state)},
-    )
+    labels = _renumber_rows(trace.labels, chain * n_draws + draw, target)
+    columns = {name: target.asarray(column) for name, column in statistics.items()}
+    options = {"moves": moves, "weights": weights, "random_state": int(random_state)}
+    return SBMEnsemble(Samples(labels, graph._index, graph, target, columns), diagnostics, options)
+
+
+def log_posterior(graph: Graph, labels: Array, device: Device) -> float:
+    """Return the `score` that a sample with these labels, numbered from 0, would have."""
+    return float(scores_of(build_model(graph, "ignore", device), labels[None])[0])
 
 
 def _agreement(ends: Array, device: Device) -> float | None:

@@ -1,33 +1,25 @@
 """What a saved ensemble keeps of its chains."""
 
-from os import PathLike
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from ..backend import PANDAS
-from ..ensemble import save_with
+from ..backend import PANDAS, Frame
 from ..storage import Saved
 from ._chains import MOVES
 from ._diagnostics import Diagnostics
 
-if TYPE_CHECKING:
-    from ._sample import SBMEnsemble
-
 _FACTS = ("chains", "warmup", "thin", "restarts", "agreement", "weights_ignored")
 
 
-def save(ensemble: "SBMEnsemble", path: str | PathLike[str]) -> None:
-    """As `Ensemble.save`, with the diagnostics."""
-    chains = ensemble.diagnostics
+def diagnostics_to_save(chains: Diagnostics) -> tuple[dict[str, Frame], dict[str, Any]]:
     moves = {"move": np.array(MOVES), "proposed": chains._proposed, "accepted": chains._accepted}
     tables = {
         "traces": PANDAS.table({name: trace.ravel() for name, trace in chains._traces.items()}),
         "group_counts": PANDAS.table({"k": chains._k}),
         "moves": PANDAS.table(moves),
     }
-    facts = {name: getattr(chains, name) for name in _FACTS}
-    save_with(ensemble, path, "sbm", tables, {"options": ensemble.options, "diagnostics": facts})
+    return tables, {name: getattr(chains, name) for name in _FACTS}
 
 
 def saved_diagnostics(saved: Saved) -> Diagnostics:

@@ -117,7 +117,7 @@ def test_a_giant_block_is_tabulated_as_any_other():
 def test_a_move_gains_what_a_recount_finds(device):
     labels, _ = assembled([9, 7, 5, 3], 40, 3, strays=0.3)
     start = np.append(np.arange(23) % 4, 4)
-    partitions = Ensemble.from_labels(labels, device=device.name).partitions
+    partitions = Ensemble.from_labels(labels, device=device.name)._data.partitions
     tables, plain = Tables(partitions, device, 0, lambda _: None), PlainScore(labels)
 
     _, gains = _best_moves(tables, tables.divide(device.asarray(start)), device.xp.arange(24))

@@ -89,10 +89,6 @@ def test_a_matrix_that_cannot_fit_is_refused(device):
         ({"pairs": [("a", "b"), ("a",)]}, "two IDs a row"),
         ({"pairs": 3}, "two IDs a row"),
         ({"pairs": [("a", "b")], "dense": True}, "all pairs"),
-        ({"by": "team"}, "'vertex' and one other"),
-        ({"by": GROUPS.assign(more=1)}, "'vertex' and one other"),
-        ({"by": GROUPS[1:]}, "leaves out"),
-        ({"by": pd.concat([GROUPS, GROUPS[:1]])}, "repeats"),
     ],
 )
 def test_bad_options_are_refused(ensemble, options, message):

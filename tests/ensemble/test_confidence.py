@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from known import BRIDGE, TRIANGLES, edge_table
 
-from gpucommunity import Ensemble, InputError
+from gpucommunity import Ensemble
 from gpucommunity.backend import to_host
 from gpucommunity.ensemble import confused_with, group_stability, placement
 
@@ -104,5 +104,4 @@ def test_a_given_partition_keeps_its_numbers_in_any_row_order(device):
 
     assert table.partition.tolist() == [9, 9, 9, 70, 70]
     assert table.runner_up.tolist() == [-1, -1, 70, -1, -1]
-    with pytest.raises(InputError, match="each of the ensemble's vertices once"):
-        ensemble.confidence(given.head(4))
+    assert ensemble.confidence(given.head(4)).partition.tolist() == [-1, 9, 9, 70, 70]

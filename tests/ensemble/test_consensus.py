@@ -41,7 +41,7 @@ def plain_greedy(samples, cost):
 
 
 def objective_for(samples, cost, device):
-    partitions = Ensemble.from_labels(samples, device=device.name).partitions
+    partitions = Ensemble.from_labels(samples, device=device.name)._data.partitions
     return Objective(Communities(partitions, device), cost)
 
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def test_conditioning_keeps_the_samples_that_fit(device):
     samples = noisy_labels(1, n_samples=200)
     plain = Ensemble.from_labels(samples, device=device.name)
     numbers = {"number": device.xp.arange(200)}
-    ensemble = Numbered(plain.partitions, numbers, plain.index, None, device)
+    ensemble = Numbered(replace(plain._data, statistics=numbers))
     shown = observations(samples, ensemble.consensus().labels)
     fits = (shown[:, 0] == 0) & (shown[:, 4] == 1)
     fits &= (samples[:, 2] == samples[:, 5]) & (samples[:, 3] != samples[:, 6])
@@ -82,7 +83,7 @@ def test_conditioning_keeps_the_samples_that_fit(device):
         (lambda e: e.monitor(costs={"a": 0}), "above 0"),
         (lambda e: e.monitor(costs=[1, 2]), "costs cannot be read"),
         (lambda e: e.monitor(consensus=[0, 0, 0, 1, 1]), "consensus is a list"),
-        (lambda e: e.monitor(consensus=Ensemble.from_labels([[0] * 5]).consensus()), "other vert"),
+        (lambda e: e.monitor(consensus=Ensemble.from_labels([[0] * 5]).consensus()), "no vertex"),
         (lambda e: e.condition({"z": 0}), "observed names 'z'"),
         (lambda e: e.condition({"a": 2}), "partition 2"),
         (lambda e: e.condition(together=("a", "b")), "pairs of IDs"),

@@ -73,7 +73,7 @@ def test_stable_communities(device, places, expected):
 def test_batch_size_changes_nothing(places, monkeypatch):
     ensemble = Ensemble.from_labels(noisy_labels(1, n=150), device="cpu")
     whole = ensemble.predictability(places=places)
-    monkeypatch.setattr(ensemble.device, "best_batch_bytes", 1)
+    monkeypatch.setattr(ensemble._data.device, "best_batch_bytes", 1)
 
     pd.testing.assert_frame_equal(ensemble.predictability(places=places), whole, check_exact=True)
 

@@ -19,7 +19,7 @@ SAVED = Path(__file__).parents[1] / "saved"
 
 def reloaded(ensemble, folder):
     ensemble.save(folder)
-    loaded = load(folder, device=ensemble.device.name)
+    loaded = load(folder, device=ensemble._data.device.name)
     assert (type(loaded), repr(loaded)) == (type(ensemble), repr(ensemble))
     np.testing.assert_array_equal(loaded.labels, ensemble.labels)
     assert_frame_equal(loaded.samples, ensemble.samples)
@@ -105,10 +105,10 @@ def test_the_fingerprint_follows_the_graph_and_not_the_rows(device, tmp_path):
 
 
 def test_other_kinds_of_folder_are_refused(tmp_path):
-    save_folder(tmp_path / "tables", "louvain", {}, {})
+    save_folder(tmp_path / "tables", "other", {}, {})
     Ensemble.from_labels([[0, 1]]).save(tmp_path / "ensemble")
 
-    with pytest.raises(InputError, match="holds the tables of 'louvain'"):
+    with pytest.raises(InputError, match="holds the unknown kind 'other'"):
         load(tmp_path / "tables")
     with pytest.raises(InputError, match="holds a result of 'ensemble'"):
         detect([(0, 1)], previous=tmp_path / "ensemble")

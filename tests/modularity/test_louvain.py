@@ -212,7 +212,7 @@ def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(monkeypatch):
         ({"engine": "cugraph"}, UnavailableError, "only on a GPU"),
         ({"start": [0, 1]}, InputError, "table of 'vertex' and 'partition'"),
         ({"start": pd.DataFrame({"vertex": [9], "partition": 0})}, InputError, "no vertex"),
-        ({"start": pd.DataFrame({"vertex": [1, 1], "partition": 0})}, InputError, "twice"),
+        ({"start": pd.DataFrame({"vertex": [1, 1], "partition": [0, 1]})}, InputError, "two"),
     ],
 )
 def test_bad_options_are_refused(options, error, message):

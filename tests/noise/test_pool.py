@@ -147,10 +147,10 @@ def test_groups_and_roles_come_in_any_form():
     forms = [HALVES, pd.Series(HALVES), louvain(BARBELL), louvain(BARBELL).vertices[::-1], None]
     for given in forms:
         pool = sample_pool(BARBELL, n_samples=1, generator="block", groups=given, device="cpu")
-        assert [*map(list, pool.hierarchy)] == [[0, 0, 0, 1, 1, 1], [1, 2, 0, 1, 2, 2]]
+        assert [*map(list, pool._hierarchy)] == [[0, 0, 0, 1, 1, 1], [1, 2, 0, 1, 2, 2]]
     roles = pd.DataFrame({"vertex": ["5", "0"], "role": ["boss", "manager"]})
     pool = sample_pool(BARBELL, n_samples=1, generator="block", roles=roles, device="cpu")
-    assert pool.hierarchy.roles.tolist() == [1, 2, 2, 2, 2, 0]
+    assert pool._hierarchy.roles.tolist() == [1, 2, 2, 2, 2, 0]
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
@@ -179,13 +179,17 @@ def test_entropy_falls_with_the_noise_and_resolution_splits():
     assert noisy.entropy().nats > quiet.entropy().nats > quiet.without_noise().entropy().nats
     finer = sample_pool(graph, n_samples=20, resolution=3, device="cpu")
     assert finer.samples.k.mean() > quiet.samples.k.mean() + 2
-    assert finer.confidence().partition.nunique() == finer.consensus().k > quiet.consensus().k + 2
+    assert (
+        finer.confidence().partition.nunique()
+        == finer.consensus().n_communities
+        > quiet.consensus().n_communities + 2
+    )
 
 
 def test_a_generator_and_its_settings_can_be_sent_elsewhere():
     pool, cpu = small_pool("block", "cpu", p_b=np.float32(0.5)), select_device("cpu")
     assert json.loads(json.dumps(asdict(pool.settings)))["p_b"] == 0.5
-    runs = pool.settings.runs("pool", Generator.of(pool.graph, pool.settings, pool.hierarchy, cpu))
+    runs = pool.settings.runs("pool", Generator.of(pool.graph, pool.settings, pool._hierarchy, cpu))
     again = pickle.loads(pickle.dumps(runs)).run_batch(pool.graph, range(5, 9), cpu)
     assert (again["partition"] == pool.labels[5:9]).all()
 
@@ -216,8 +220,7 @@ def test_cudf_in_gives_cudf_out_from_either_engine():
         ({"random_state": None}, "random_state is None"),
         ({"groups": HALVES}, "choose 'block'"),
         ({"generator": "block", "groups": [0, 0, 0, 1, 1, 1]}, "dict by vertex"),
-        ({"generator": "block", "groups": HALVES | {4: None}}, "leaves out 1 .* first 4"),
-        ({"generator": "block", "groups": HALVES | {"4": "a"}}, "twice"),
+        ({"generator": "block", "groups": HALVES | {"4": "a"}}, "two communities"),
         ({"generator": "block", "roles": {9: "boss"}}, "names 9"),
         ({"generator": "block", "roles": {1: "chief"}}, "holds 'chief'"),
     ],

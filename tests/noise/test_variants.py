@@ -29,9 +29,9 @@ def counted_graph(seed, directed, n=24, rows=90):
 
 
 def drawn_variants(pool):
-    generator = Generator.of(pool.graph, pool.settings, pool.hierarchy, pool.device)
-    keys = pool.device.asarray(sample_keys(2, range(pool.n_samples)))
-    return generator.variants(pool.graph, keys, pool.device)
+    generator = Generator.of(pool.graph, pool.settings, pool._hierarchy, pool._data.device)
+    keys = pool._data.device.asarray(sample_keys(2, range(pool.n_samples)))
+    return generator.variants(pool.graph, keys, pool._data.device)
 
 
 def test_a_single_record_is_dropped_kept_or_doubled():
@@ -119,7 +119,7 @@ def test_block_gives_each_weight_the_richest_unused_pair(device, directed, n, ro
         drawn, links = drawn_variants(pool), [*map(to_host, links_of(graph, device))]
         for variant, counts in zip(drawn.graphs(), to_host(drawn.counts), strict=True):
             found = (variant.arcs if directed else variant.edges).itertuples(index=False)
-            expected = place_literally(links, counts, pool.hierarchy.classes(), directed)
+            expected = place_literally(links, counts, pool._hierarchy.classes(), directed)
             assert {(u, v): weight for u, v, weight in found} == expected
 
 

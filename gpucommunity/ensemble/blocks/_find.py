@@ -1,25 +1,22 @@
 """`Ensemble.blocks`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...backend import progress_bar, stream_key
 from ...errors import InputError
 from ...options import check_count
-from ._result import Blocks
+from .._samples import Samples
+from ._result import Blocks, cut_history
 from ._search import Search, always_together
 from ._tables import Tables
-
-if TYPE_CHECKING:
-    from .._ensemble import Ensemble
 
 _BYTES_PER_LABEL = 40  # a transposed copy of the labels, and three sets of tables
 
 
 def find_blocks(
-    ensemble: "Ensemble",
+    ensemble: Samples,
     *,
     n_blocks: int | None = None,
     together_in: Sequence[int] | None = None,
@@ -69,7 +66,7 @@ def find_blocks(
         else:
             block_of = always_together(partitions, chosen, device)
             history, found = search.history_through(block_of), int(block_of.max()) + 1
-    return Blocks(ensemble, history, n_blocks or found)
+    return cut_history(ensemble, history, int(n_blocks or found))
 
 
 def _sample_numbers(samples: Sequence[int], n_samples: int) -> np.ndarray:

@@ -1,24 +1,24 @@
 """Building blocks as the caller sees them."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ... import report
-from ...backend import Frame, public_call
+from ...backend import Array, Frame, Picklable, public_call
+from ...errors import InputError
+from ...graph import VertexIndex
 from ...options import check_count
-from ...partition import number_by_size
-from .._pictures import matrix_pictures
+from ...partition import Partition, fact, number_by_size, table
+from .._matrix_pictures import matrix_pictures
+from .._samples import Samples
 from ._search import History
-
-if TYPE_CHECKING:
-    from .._ensemble import Ensemble
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Assembly:
+class Assembly(Picklable):
     """How one sample's communities are put together from blocks.
 
     Attributes
@@ -39,71 +39,55 @@ class Assembly:
         return f"<Assembly of {len(self.blocks):,} blocks, with {len(self.misfits):,} misfits>"
 
 
-class Blocks:
+class _Origin(NamedTuple):
+    """What blocks were cut from. A saved folder keeps none of it."""
+
+    ensemble: Samples
+    history: History
+    block_of: Array
+
+
+class Blocks(Partition):
     """One cut of the history in which single vertices merge, two blocks at a time, into one block.
 
-    Attributes
-    ----------
-    n_blocks
-        How many blocks there are.
-    information
-        Their mean reduced mutual information with the samples, in nats a vertex.
-    block_of
-        Each vertex's block, as int32 on the ensemble's device.
+    Its `plot` also draws "information" and, unless it was loaded, "coassignment" and "pairs".
     """
 
-    def __init__(self, ensemble: "Ensemble", history: History, n_blocks: int) -> None:
-        self._ensemble, self._history = ensemble, history
-        self.n_blocks = int(n_blocks)
-        self.information = float(history.information[n_blocks - 1])
-        names = history.merges.cut(self.n_blocks, ensemble.n_vertices, ensemble.device)
-        self.block_of = number_by_size(names.astype(np.int32), ensemble.device)
+    _column = "block"
+    _origin: _Origin | None = None
 
-    @cached_property
-    @public_call
-    def vertices(self) -> Frame:
-        """One row a `vertex`, with its `block`: 0..q-1 by falling size."""
-        return self._ensemble.index.table({"block": self.block_of.copy()})
+    vertices = table("vertices", "One row a `vertex`, with its `block`: from 0 by falling size.")
+    curve = table("curve", "The `information` of every cut, against its `n_blocks`.")
+    merges = table(
+        "merges",
+        "One row a merge: the blocks of the vertices `kept` and `absorbed` become one of `size`, "
+        "which leaves `n_blocks`.",
+    )
+    n_blocks = fact("n_blocks", "How many blocks there are, as `n_communities`.")
+    information = fact(
+        "information", "Their mean reduced mutual information with the samples, in nats a vertex."
+    )
 
-    @cached_property
-    @public_call
-    def curve(self) -> Frame:
-        """The `information` of every cut, against its `n_blocks`."""
-        information = self._history.information.copy()
-        columns = {"n_blocks": np.arange(len(information)) + 1, "information": information}
-        return self._ensemble.index.frames.table(columns)
-
-    @cached_property
-    @public_call
-    def merges(self) -> Frame:
-        """One row a merge: the blocks of vertices `kept` and `absorbed` become one of `size`.
-
-        That leaves `n_blocks`.
-        """
-        index, merges = self._ensemble.index, self._history.merges
-        return index.frames.table(
-            {
-                "n_blocks": np.arange(len(merges.kept), 0, -1),
-                "kept": index.ids_of(merges.kept),
-                "absorbed": index.ids_of(merges.absorbed),
-                "size": merges.kept_size + merges.absorbed_size,
-            }
-        )
+    @property
+    def block_of(self) -> Array:
+        """Each vertex's block, as int32 on the ensemble's device."""
+        return self.labels if self._origin is None else self._origin.block_of
 
     @public_call
     def cut(self, n_blocks: int) -> "Blocks":
         """Return another cut of the same history, without a new search."""
-        check_count("n_blocks", n_blocks, 1, self._ensemble.n_vertices)
-        return Blocks(self._ensemble, self._history, n_blocks)
+        ensemble, history, _ = self._require_origin("cut")
+        return cut_history(
+            ensemble, history, check_count("n_blocks", n_blocks, 1, ensemble.n_vertices)
+        )
 
     @public_call
     def assemble(self, sample: int) -> Assembly:
         """Show how the communities of sample number `sample` are built from these blocks."""
-        check_count("sample", sample, 0, self._ensemble.n_samples - 1)
-        index = self._ensemble.index
-        vertices = index.table(
-            {"block": self.block_of, "partition": self._ensemble.partitions[sample]}
-        )
+        ensemble = self._require_origin("assemble").ensemble
+        check_count("sample", sample, 0, ensemble.n_samples - 1)
+        index = ensemble.index
+        vertices = index.table({"block": self.block_of, "partition": ensemble.partitions[sample]})
         cells = vertices.groupby(["block", "partition"], sort=True).size().reset_index(name="fits")
         homes = cells.sort_values(["block", "fits", "partition"], ascending=[True, False, True])
         homes = homes.drop_duplicates("block").reset_index(drop=True)
@@ -112,19 +96,55 @@ class Blocks:
         expected = homes["partition"].take(index.for_caller(self.block_of)).reset_index(drop=True)
         return Assembly(blocks, vertices[vertices["partition"] != expected].reset_index(drop=True))
 
-    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
-        """Draw "network" (the default), "communities", "information", "coassignment" or "pairs"."""
-        pictures: dict[str, report.Picture] = {
-            **report.partition_pictures(self.vertices, self._ensemble.sketch(), by="block"),
-            "information": partial(report.plot_information, self.curve, chosen=self.n_blocks),
-            **matrix_pictures(self._ensemble, self.block_of),
-        }
-        return report.draw(pictures, kind, ax)
+    def _require_origin(self, purpose: str) -> _Origin:
+        if self._origin is None:
+            raise InputError(
+                f"{purpose} needs the samples, which saved blocks lack; "
+                "save their ensemble, and call blocks() on it"
+            )
+        return self._origin
 
-    _repr_html_ = report.notebook_summary("vertices")
+    def _pictures(self) -> dict[str, report.Picture]:
+        curve = partial(report.plot_information, self.curve, chosen=self.n_blocks)
+        pictures = super()._pictures() | {"information": curve}
+        if self._origin is not None:
+            pictures |= matrix_pictures(self._origin.ensemble, self.block_of)
+        return pictures
 
-    def __repr__(self) -> str:
+    def _headline(self) -> str:
         return (
-            f"<Blocks: {self.n_blocks:,} blocks of {self._ensemble.n_vertices:,} vertices, "
-            f"with {self.information:.3f} nats of information a vertex>"
+            f"Blocks: {self.n_blocks:,} blocks of {len(self.vertices):,} vertices, "
+            f"with {self.information:.3f} nats of information a vertex"
         )
+
+
+def cut_history(ensemble: Samples, history: History, n_blocks: int) -> Blocks:
+    index, device = ensemble.index, ensemble.device
+    names = history.merges.cut(n_blocks, ensemble.n_vertices, device)
+    block_of = number_by_size(names.astype(np.int32), device)
+    tables = {
+        "vertices": partial(index.table, {"block": block_of.copy()}),
+        "curve": partial(_curve, history, index),
+        "merges": partial(_merges, history, index),
+    }
+    summary = {"n_blocks": n_blocks, "information": float(history.information[n_blocks - 1])}
+    blocks = Blocks("blocks", tables, summary | ensemble.summary_of(block_of), ensemble.sketch())
+    blocks._origin = _Origin(ensemble, history, block_of)
+    return blocks
+
+
+def _curve(history: History, index: VertexIndex) -> Frame:
+    counts = np.arange(len(history.information)) + 1
+    return index.frames.table({"n_blocks": counts, "information": history.information.copy()})
+
+
+def _merges(history: History, index: VertexIndex) -> Frame:
+    merges = history.merges
+    return index.frames.table(
+        {
+            "n_blocks": np.arange(len(merges.kept), 0, -1),
+            "kept": index.ids_of(merges.kept),
+            "absorbed": index.ids_of(merges.absorbed),
+            "size": merges.kept_size + merges.absorbed_size,
+        }
+    )

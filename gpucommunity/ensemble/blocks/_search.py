@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...backend import Array, Device, pair_keys, to_host
-from .._entropy import distinct_rows
+from .._distinct import distinct_rows
 from ._merging import Agglomeration, Merges
 from ._refining import refine
 from ._tables import Division, Tables

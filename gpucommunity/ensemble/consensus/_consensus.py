@@ -1,23 +1,19 @@
 """`Ensemble.consensus` and its result."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ... import report
-from ...backend import Array, Frame, stream_key, to_host
+from ...backend import Array, stream_key, to_host
 from ...errors import InputError
-from ...graph import EdgeList
 from ...modularity import check_resolution
-from ...partition import number_by_size
+from ...partition import Partition, fact, number_by_size
 from .._communities import Communities
 from .._edge_consensus import edge_consensus, edge_shares
+from .._samples import Samples
 from ._costs import Cost, Objective, checked, fraction, frequency
 from ._search import least_cost
-
-if TYPE_CHECKING:
-    from .._ensemble import Ensemble
 
 Degeneracy: TypeAlias = Literal["dust", "lump"]
 
@@ -28,38 +24,24 @@ _LUMP_FACTOR = 2
 _SYMPTOMS = {"dust": "fell to dust", "lump": "ran together into one lump"}
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Consensus:
-    """One partition that stands for an ensemble."""
+class Consensus(Partition):
+    """One partition that stands for an ensemble, numbered from 0 by falling size."""
 
-    vertices: Frame
-    """`vertex` and `partition`, numbered 0..k-1 by falling size."""
-    labels: Array
-    """The `partition` column as an array, like a row of `Ensemble.labels`."""
-    k: int
-    method: str
-    """One of "edge", "frequency", "fraction" or "custom"."""
-    cost: float
-    """The mean over samples. For "edge", the number of edges that only one of the two cuts."""
-    degenerate: Degeneracy | None
-    """Whether it is far finer or far coarser than the samples."""
-    warning: str | None
-    """The same in plain words, with what to try."""
-    _sketch: EdgeList | None
+    method = fact("method", 'One of "edge", "frequency", "fraction" or "custom".')
+    cost = fact(
+        "cost", 'The mean over samples. For "edge", the edges that just one of the two cuts.'
+    )
+    degenerate = fact("degenerate", '"dust" or "lump" if it is far finer or coarser than a sample.')
+    warning = fact("warning", "The same in plain words, with what to try; or None.")
 
-    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
-        """Draw "network" (the default) or "communities"."""
-        return report.draw(report.partition_pictures(self.vertices, self._sketch), kind, ax)
-
-    _repr_html_ = report.notebook_summary("vertices")
-
-    def __repr__(self) -> str:
-        summary = f"Consensus by {self.method}: k = {self.k:,}, cost {self.cost:,.6g}"
-        return f"<{summary}; {self.warning}>" if self.warning else f"<{summary}>"
+    def _headline(self) -> str:
+        found = report.counted(self.n_communities, "community", "communities")
+        headline = f"Consensus by {self.method}: {found}, cost {self.cost:,.6g}"
+        return f"{headline}; {self.warning}" if self.warning else headline
 
 
 def find_consensus(
-    ensemble: "Ensemble",
+    ensemble: Samples,
     method: Literal["edge", "frequency", "fraction"] | Cost | None = None,
     *,
     resolution: float | None = None,
@@ -89,8 +71,8 @@ def find_consensus(
     Returns
     -------
     Consensus
-        `vertices` (`vertex`, `partition`), `labels`, `k`, `method`, `cost`, and if the result is
-        dust or one lump, `degenerate` and a `warning`.
+        A `Partition` with its `method` and `cost`, and a `warning` if it is far finer or far
+        coarser than the samples.
 
     Examples
     --------
@@ -99,7 +81,7 @@ def find_consensus(
     >>> ensemble.consensus("frequency").vertices.partition.tolist()
     [0, 0, 0, 1, 1]
     >>> ensemble.consensus(lambda size, sample_size, overlap: overlap < sample_size)
-    <Consensus by custom: k = 1, cost 0; ...>
+    <Consensus by custom: 1 community, cost 0; ...>
     """
     if method is None:
         method = "frequency" if ensemble.graph is None else "edge"
@@ -123,18 +105,13 @@ def find_consensus(
         labels = number_by_size(best.labels.astype(np.int32), device)
         cost = best.total / ensemble.n_samples
     name = "custom" if callable(method) else method
-    return Consensus(
-        ensemble.index.table({"partition": labels}),
-        ensemble.index.for_caller(labels),
-        int(labels.max()) + 1,
-        name,
-        cost,
-        *_diagnose(ensemble, labels, name),
-        ensemble.sketch(),
-    )
+    degenerate, warning = _diagnose(ensemble, labels, name)
+    summary = {"method": name, "cost": cost, "degenerate": degenerate, "warning": warning}
+    tables = {"vertices": ensemble.index.table({"partition": labels})}
+    return Consensus("consensus", tables, summary | ensemble.summary_of(labels), ensemble.sketch())
 
 
-def _by_edges(ensemble: "Ensemble", key: int, resolution: float) -> tuple[Array, float]:
+def _by_edges(ensemble: Samples, key: int, resolution: float) -> tuple[Array, float]:
     graph, device, xp = (
         ensemble.require_graph("the edge consensus"),
         ensemble.device,
@@ -148,11 +125,11 @@ def _by_edges(ensemble: "Ensemble", key: int, resolution: float) -> tuple[Array,
 
 
 def _diagnose(
-    ensemble: "Ensemble", labels: Array, method: str
+    ensemble: Samples, labels: Array, method: str
 ) -> tuple[Degeneracy | None, str | None]:
     """Compare the number of communities, and the size of the largest, with a typical sample's."""
     n, k, largest = len(labels), int(labels.max()) + 1, int((labels == 0).sum())
-    usual_k = float(np.median(to_host(ensemble.statistics["k"])))
+    usual_k = float(np.median(to_host(ensemble.k)))
     some = ensemble.partitions[:: ensemble.n_samples // 100 + 1]
     usual_largest = float(np.median(to_host((some == 0).sum(axis=1))))
     degenerate: Degeneracy

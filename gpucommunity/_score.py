@@ -1,0 +1,52 @@
+"""`score`: how good any partition is."""
+
+from typing import Any, Literal, TypeAlias
+
+from .backend import DeviceName, public_call, select_device
+from .errors import InputError
+from .graph import as_graph
+from .modularity import GraphBatch, check_resolution, modularity_terms
+from .options import check_choice
+from .partition import read_partition
+from .sbm import log_posterior
+
+Criterion: TypeAlias = Literal["modularity", "sbm"]
+
+
+@public_call
+def score(
+    graph: Any,
+    partition: Any,
+    by: Criterion = "modularity",
+    *,
+    resolution: float = 1.0,
+    device: DeviceName = "auto",
+) -> float:
+    """Score a partition of a graph. Higher is better.
+
+    Parameters
+    ----------
+    partition
+        A result, a table of `vertex` and `partition`, a Series or dict by vertex, or a list of
+        sets. A vertex that it leaves out is alone.
+    by
+        "modularity", or "sbm" for the log posterior weight under the block model, which is the
+        `score` of the samples of `sample_sbm` at its defaults.
+    resolution
+        Of the modularity.
+
+    Examples
+    --------
+    >>> import networkx
+    >>> round(score(networkx.barbell_graph(3, 0), [{0, 1, 2}, {3, 4, 5}]), 3)
+    0.357
+    """
+    check_choice("by", by, Criterion)
+    resolution, target = check_resolution(resolution), select_device(device)
+    if by == "sbm" and resolution != 1:
+        raise InputError("by='sbm' takes no resolution; leave it out")
+    graph = as_graph(graph, device)
+    labels = read_partition(partition, graph._index, target, "partition").labels
+    if by == "sbm":
+        return log_posterior(graph, labels, target)
+    return float(modularity_terms(GraphBatch.of(graph, target), labels).modularity(resolution)[0])

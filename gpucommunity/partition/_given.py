@@ -1,0 +1,99 @@
+"""The one reader of a partition that the caller gives."""
+
+from collections.abc import Collection, Iterable, Mapping, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..backend import PANDAS, Array, Device, Frame, Series
+from ..errors import InputError
+from ..graph import VertexIndex
+from ._partition import Partition
+
+_FORMS = (
+    "a result, a table of 'vertex' and 'partition', a Series or dict by vertex, or a list of sets"
+)
+
+
+class GivenPartition(NamedTuple):
+    labels: Array
+    """int32 by vertex, without gaps: places in `names`, and then one for each vertex left out."""
+    names: Series
+    """The caller's own labels, sorted."""
+
+    def named(self, labels: Array, index: VertexIndex) -> Series:
+        """Return the caller's label for each of ours. Where there is none: -1, or else a gap."""
+        places = index.for_caller(labels)
+        is_named = (places >= 0) & (places < len(self.names))
+        found = self.names.take(places * is_named).reset_index(drop=True)
+        if self.names.dtype.kind in "iu" and self.names.min() >= 0:
+            return found.astype(np.int64).where(index.frames.series(is_named), -1)
+        return found.where(index.frames.series(is_named))
+
+
+def read_partition(given: Any, index: VertexIndex, device: Device, name: str) -> GivenPartition:
+    """Match the partition in the argument `name` to the vertices of an index.
+
+    A vertex that it leaves out, or gives no label, is alone. One that the index lacks is ignored.
+    """
+    xp, rows = device.xp, _as_table(given, name)
+    codes = device.asarray(index.codes_of(rows["vertex"]))
+    groups, names = rows["partition"].factorize(sort=True)
+    groups = device.asarray(groups)
+    if _is_positional(given) and (codes < 0).any():
+        raise InputError(f"{name} is a Series that is not indexed by vertex; pass {_FORMS}")
+    listed = xp.flatnonzero((codes >= 0) & (groups >= 0))
+    if len(listed) == 0:
+        raise InputError(f"{name} shares no vertex with the graph; check that their IDs match")
+    labels = xp.arange(len(index)) + len(names)
+    labels[codes[listed]] = groups[listed]
+    if len(twice := listed[labels[codes[listed]] != groups[listed]]):
+        (vertex,) = PANDAS.adopt(index.ids_of(codes[twice].min(keepdims=True))).tolist()
+        raise InputError(f"{name} puts {vertex!r} in two communities; give each vertex one")
+    used, labels = xp.unique(labels, return_inverse=True)
+    names = index.frames.series(names.to_series()).take(index.for_caller(used[used < len(names)]))
+    return GivenPartition(labels.astype(np.int32), names.reset_index(drop=True))
+
+
+def _as_table(given: Any, name: str) -> Frame:
+    """Return the columns `vertex` and `partition`."""
+    if isinstance(given, Partition):
+        return given.vertices.rename(columns={given._column: "partition"})
+    if hasattr(given, "columns"):
+        return _with_partition(given if hasattr(given, "iloc") else given.to_pandas(), name)
+    if hasattr(given, "iloc"):
+        return given.rename("partition").rename_axis("vertex").reset_index()
+    if hasattr(given, "vertices"):
+        return _as_table(given.vertices, name)
+    if isinstance(given, Mapping):
+        return _table_of(given.keys(), given.values())
+    sets = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(members, Set | list | tuple | range) for members in sets):
+        raise InputError(f"{name} is a {type(given).__name__}; pass {_FORMS}")
+    numbers = np.repeat(np.arange(len(sets)), [len(members) for members in sets])
+    return _table_of([vertex for members in sets for vertex in members], numbers.tolist())
+
+
+def _with_partition(rows: Frame, name: str) -> Frame:
+    if "vertex" not in rows.columns and rows.index.name == "vertex":
+        rows = rows.reset_index()
+    others = [column for column in rows.columns if column != "vertex"]
+    chosen = [column for column in ("partition", "group") if column in others][:1] or others
+    if "vertex" not in rows.columns or len(chosen) != 1:
+        raise InputError(f"{name} has the columns {list(rows.columns)!r:.200}; pass {_FORMS}")
+    return rows.rename(columns={chosen[0]: "partition"})
+
+
+def _table_of(vertices: Collection[Any], labels: Collection[Any]) -> Frame:
+    # As objects first, since a gap among integers would make floats of them all.
+    columns = {"vertex": vertices, "partition": labels}
+    return pd.DataFrame(
+        {name: pd.Series(list(values), dtype=object) for name, values in columns.items()}
+    ).infer_objects()
+
+
+def _is_positional(given: Any) -> bool:
+    """Whether it is a Series with the default index, such as a column taken from a table."""
+    index = None if hasattr(given, "columns") else getattr(given, "index", None)
+    return type(index).__name__ == "RangeIndex" and getattr(index, "name", None) is None

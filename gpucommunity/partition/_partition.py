@@ -1,0 +1,107 @@
+"""The shape that every result has."""
+
+from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+
+from .. import report
+from ..backend import PANDAS, Array, Frame, Picklable, public_call
+from ..graph import EdgeList
+from ..storage import Saved, save_folder
+
+Tables: TypeAlias = Mapping[str, Frame | Callable[[], Frame]]
+"""A function stands for a table that is made when first asked for."""
+
+
+def table(name: str, doc: str) -> Any:
+    """Declare an attribute that is one of a result's `tables`."""
+    return property(lambda result: result._table(name), doc=doc)
+
+
+def fact(name: str, doc: str) -> Any:
+    """Declare an attribute that is an entry of a result's `summary`."""
+    return property(lambda result: result.summary[name], doc=doc)
+
+
+class Partition(Picklable):
+    """One division of the vertices into communities.
+
+    The results of `louvain`, `detect`, `consensus` and `blocks` all derive from this.
+    """
+
+    _column: ClassVar[str] = "partition"
+
+    vertices = table("vertices", "One row a `vertex`, with its community as `partition`.")
+    n_communities = fact("n_communities", "How many communities there are.")
+    modularity = fact("modularity", "On the graph's own weights, or None if there was no graph.")
+
+    def __init__(
+        self, kind: str, tables: Tables, summary: dict[str, Any], sketch: EdgeList | None = None
+    ) -> None:
+        self._kind, self._tables, self._sketch = kind, dict(tables), sketch
+        self.summary = summary
+        """Plain values: the scores, the options, and what was done to the input."""
+
+    @classmethod
+    def _from_saved(cls, saved: Saved) -> Self:
+        labels = saved.tables["vertices"][cls._column]
+        implied = {"n_communities": labels[labels >= 0].nunique(), "modularity": None}
+        return cls(
+            saved.kind,
+            saved.tables,
+            saved.summary
+            | {name: value for name, value in implied.items() if name not in saved.summary},
+        )
+
+    @property
+    def tables(self) -> dict[str, Frame]:
+        """All the tables that `save` writes, by name."""
+        return {name: self._table(name) for name in self._tables}
+
+    @property
+    def labels(self) -> Array:
+        """Each vertex's community as an array, in the order of `vertices`."""
+        return self.vertices[self._column].values.copy()
+
+    def as_sets(self) -> list[set[Any]]:
+        """Return the vertices of each community, in order of its number, as networkx has them."""
+        vertices = PANDAS.adopt(self.vertices)
+        ids, labels = vertices["vertex"].to_numpy(object), vertices[self._column].to_numpy()
+        rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
+        borders = np.flatnonzero(np.diff(labels[rows])) + 1
+        return [set(part) for part in np.split(ids[rows], borders) if len(part)]
+
+    def save(self, path: str | PathLike[str], *, csv: bool = False) -> None:
+        """Write the tables as Parquet and the summary as JSON to a folder, all or nothing.
+
+        `load` reads it. With `csv`, there is also a copy of each table for spreadsheets.
+        """
+        save_folder(path, self._kind, self.tables, self.summary, csv=csv)
+
+    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
+        """Draw "network" (the default), "communities", or a kind that this result adds."""
+        return report.draw(self._pictures(), kind, ax)
+
+    def _pictures(self) -> dict[str, report.Picture]:
+        return report.partition_pictures(self.vertices, self._sketch, by=self._column)
+
+    def _table(self, name: str) -> Frame:
+        if callable(self._tables[name]):
+            self._tables[name] = _make_table(self._tables[name])
+        return self._tables[name]
+
+    def _headline(self) -> str:
+        communities = report.counted(self.n_communities, "community", "communities")
+        return f"Partition of {len(self.vertices):,} vertices into {communities}"
+
+    def __repr__(self) -> str:
+        return f"<{self._headline()}>"
+
+    _repr_html_ = report.notebook_summary("vertices")
+
+
+@public_call
+def _make_table(make: Callable[[], Frame]) -> Frame:
+    return make()
