@@ -15,19 +15,13 @@ from gpucommunity.ensemble import blocks
 SOURCE = griffe.load("gpucommunity", search_paths=[Path(__file__).parents[1]])
 CHAPTERS = {
     "Input": [gc.read_graph, gc.Graph, graph.ReadReport],
-    "Communities": [gc.detect, gc.Result, gc.load, gc.louvain, gc.Partition],
+    "Communities": [gc.detect, gc.Result, gc.load, gc.louvain, gc.Partition, gc.score],
     "Ensembles": [gc.Ensemble, ensemble.Consensus, ensemble.Entropy],
     "Block model": [gc.sample_sbm, sbm.SBMEnsemble, sbm.Diagnostics],
     "Building blocks": [blocks.Blocks, blocks.Assembly, gc.reduced_mutual_information],
     "Noise": [gc.sample_pool, noise.Pool, gc.rewire, noise.Rewiring, gc.validate, noise.Validation],
     "Datasets": [getattr(gc.datasets, name) for name in gc.datasets.__all__ if name != "EXAMPLES"],
     "Errors": [gc.GPUCommunityError, gc.InputError, gc.UnavailableError, gc.OutOfMemoryError],
-}
-# Members that serve the other packages, and not a user.
-INTERNAL = {
-    *("adjacency", "arc_list", "derived", "edge_list", "sketch", "to", "with_weights"),
-    *("fingerprints", "from_saved", "hierarchy_on", "require_graph"),
-    *("device", "hierarchy", "index", "partitions", "statistics"),
 }
 PREFACE = """\
 <!-- Built from the docstrings by `make docs`. -->
@@ -89,7 +83,7 @@ def paragraphs(documented: Any) -> Iterator[str]:
 
 
 def is_public(name: str) -> bool:
-    return not name.startswith("_") and name not in INTERNAL
+    return not name.startswith("_")
 
 
 def attributes(cls: type) -> dict[str, str]:
@@ -124,7 +118,7 @@ def entry(item: Any) -> Iterator[str]:
 
 def page() -> Iterator[str]:
     listed = {item.__name__ for items in CHAPTERS.values() for item in items}
-    if missing := set(gc.__all__) - listed - {"datasets"}:
+    if missing := set(gc.__all__) - listed - {"datasets", "__version__"}:
         raise SystemExit(f"add {', '.join(sorted(missing))} to CHAPTERS")
     yield PREFACE
     yield "\n".join(

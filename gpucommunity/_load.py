@@ -41,11 +41,9 @@ def load(path: str | PathLike[str], *, device: DeviceName = "auto") -> Any:
         IDs that were neither integers nor text are now their text.
     """
     saved = load_folder(path)
-    try:
+    with saved.trusting():
         if saved.kind in _RESULTS:
             return _RESULTS[saved.kind]._from_saved(saved)
         if saved.kind in _ENSEMBLES:
             return _ENSEMBLES[saved.kind]._from_saved(saved, select_device(device))
-    except KeyError as error:
-        raise saved.lacks(error.args[0]) from error
     raise InputError(f"{str(path)!r} holds the unknown kind {saved.kind!r}; upgrade gpucommunity")

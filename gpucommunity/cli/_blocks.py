@@ -46,7 +46,7 @@ def blocks(
     that the samples' communities are assembled from. Chains, warm-up and thinning suit the graph
     unless given.
     """
-    output.check(_TABLES, data.paths, report.wanted)
+    output.check(_TABLES, data.paths, report.wanted, kind="blocks")
     with compute.open(data) as (graph, client):
         ensemble = sample_sbm(graph, **asdict(sampler), **compute.keywords, client=client)
     found = ensemble.blocks(

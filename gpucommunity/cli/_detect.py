@@ -32,7 +32,7 @@ def detect(
     strict: Annotated[bool, Option("--strict", help="Exit 3 unless the verdict is clear.")] = False,
 ) -> None:
     chosen = _auto_or_number(resolution)
-    output.check(detection.TABLES, data.paths, report.wanted)
+    output.check(detection.TABLES, data.paths, report.wanted, kind="detect")
     earlier = None if previous is None else detection.load_result(previous)
     with compute.open(data, like=earlier.input if earlier else None) as (graph, client):
         result = detection.detect(

@@ -20,7 +20,7 @@ def louvain(
         modularity.Engine, Option(help="auto is cuGraph wherever it is installed with a GPU.")
     ] = "auto",
 ) -> None:
-    output.check(["vertices", "levels"], data.paths)
+    output.check(["vertices", "levels"], data.paths, kind="louvain")
     graph = data.read(compute.device)
     found = modularity.louvain(graph, resolution=resolution, engine=engine, **compute.keywords)
     output.save("louvain", found.tables, found.summary)

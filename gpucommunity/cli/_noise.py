@@ -108,7 +108,7 @@ def noise(
         "validation",
         "match",
     ] * validating
-    output.check(names, data.paths + known.paths, report.wanted)
+    output.check(names, data.paths + known.paths, report.wanted, kind="noise")
     hierarchy, observed = known.hierarchy(), known.observations()
     loss = read_loss([row.split(",") for row in known.loss.split(";")])
     options = asdict(drawing) | compute.keywords

@@ -1,6 +1,5 @@
 """`gpucommunity predict`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -20,7 +19,7 @@ def predict(
         float, Option(metavar="0..1", help="Below it, a vertex gets the partition -1.")
     ] = detection.MIN_CONFIDENCE,
 ) -> None:
-    output.check(["vertices"], [*data.paths, Path(saved, "vertices.parquet")])
+    output.check(["vertices"], data.paths, kind="predict")
     result = detection.load_result(saved)
     try:
         graph = data.read(compute.device, like=result.input)

@@ -73,12 +73,10 @@ class Result(Partition):
     @classmethod
     def _from_saved(cls, saved: Saved) -> Self:
         """Return the result, having looked up all that its methods and the next day will need."""
-        try:
+        with saved.trusting():
             result = cls(saved.kind, {name: saved.tables[name] for name in TABLES}, saved.summary)
             result.describe()
             itemgetter("input", "model", "next_partition", "fingerprint")(saved.summary)
-        except KeyError as error:
-            raise saved.lacks(error.args[0]) from error
         return result
 
     @property
