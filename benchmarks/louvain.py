@@ -5,7 +5,6 @@ Every tool has its own form of the graph built beforehand, and all but igraph us
 """
 
 from functools import partial
-from importlib.util import find_spec
 
 import networkit
 from graphs import as_igraph, as_networkit, correlations, road_grid
@@ -20,8 +19,7 @@ EDGE_LIST_BYTES = 16
 
 def tools(graph, device):
     """Yield each tool's name, a run of it, and how to read the modularity off its result."""
-    with_cugraph = device.name == "gpu" and find_spec("pylibcugraph")
-    for engine in ["native", "cugraph"] if with_cugraph else ["native"]:
+    for engine in ["native"] if device.why_no_cugraph() else ["native", "cugraph"]:
         run = partial(louvain, graph, engine=engine, device=device.name, progress=False)
         run()  # warm: the kernels are compiled and the graph is on the device
         yield engine, run, lambda found: found.modularity

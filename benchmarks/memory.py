@@ -4,11 +4,10 @@ Batches hold one item, as they do when memory is short. The graph itself is coun
 """
 
 import os
-import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
+from simulated import simulate_h100
 from timing import common_options, peak_bytes
 
 from gpucommunity import detect, louvain, read_graph, sample_pool, sample_sbm
@@ -28,17 +27,14 @@ CARDS_IN_GB, USABLE_SHARE, EDGES_A_VERTEX = (16, 24, 80), 0.75, 8
 
 def simulate_gpu():
     """Return a meter for the simulated GPU, whose kernels then run at the host build's speed."""
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests/doubles/gpu"))
-    from cupy.cuda.memory import card
-
-    select_device("gpu")._run = select_device("cpu")._run
+    cuda = simulate_h100().cuda
+    card = cuda.card
+    cuda.set_allocator(None)
 
     def gpu_peak(work, _):
-        plenty, taken = 10**12, [0]
-        card.require = lambda size: taken.append(plenty - card.free + size)
-        with card.capped(plenty):
-            work()
-        return max(taken)
+        before = card.peak = card.used
+        work()
+        return card.peak - before
 
     return gpu_peak
 

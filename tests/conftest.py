@@ -3,12 +3,11 @@
 import os
 import sys
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from gpucommunity.backend import select_device
+from gpucommunity.backend import _libraries, _select, select_device
 from gpucommunity.errors import UnavailableError
 
 DOUBLES = Path(__file__).parent / "doubles"
@@ -53,13 +52,22 @@ def pytest_runtest_setup(item):
     marks = {mark.name for mark in item.iter_markers()}
     if "heavy" in marks and item.config.option.simulate_gpu:
         pytest.skip("too heavy for the simulated GPU")
-    if "rapids" in marks and not (find_spec("cudf") and find_spec("pylibcugraph")):
-        pytest.skip("cuDF and cuGraph are not installed")
     if marks & {"gpu", "rapids"}:
         try:
             select_device("gpu")
         except UnavailableError as error:
             pytest.skip(str(error))
+    if "rapids" in marks and (
+        lack := _libraries.why_not("cudf") or _libraries.why_not("pylibcugraph")
+    ):
+        pytest.skip(lack)
+
+
+@pytest.fixture(autouse=True)
+def _auto_means_the_gpu(request, monkeypatch):
+    """The GPU tests are small, and must not be handed to the CPU for it."""
+    if any(request.node.get_closest_marker(name) for name in ("gpu", "rapids")):
+        monkeypatch.setattr(_select, "LEAST_GPU_WORK", 0)
 
 
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
@@ -77,18 +85,13 @@ def simulated(request):
 @pytest.fixture
 def memory_cap():
     """`with memory_cap(size):` leaves that many bytes for new arrays on the GPU."""
-    # Importing cuDF replaces CuPy's allocator, so that must happen first.
-    gpu = select_device("gpu")
-    cuda, _ = gpu.xp.cuda, gpu.frames
+    cuda = select_device("gpu").xp.cuda
 
     @contextmanager
     def capped(size):
-        pool, usual = cuda.MemoryPool(), cuda.get_allocator()
+        pool = cuda.MemoryPool()
         pool.set_limit(size)
-        cuda.set_allocator(pool.malloc)
-        try:
+        with cuda.using_allocator(pool.malloc):
             yield
-        finally:
-            cuda.set_allocator(usual)
 
     return capped

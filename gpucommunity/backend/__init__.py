@@ -1,19 +1,23 @@
 """The only package that knows a CPU from a GPU: arrays, frames, kernels, memory and progress."""
 
-from ._arrays import Array, to_host
+from ._allocation import release_idle_memory
+from ._arrays import Array, any_true, count_true, to_host
 from ._calls import public_call
-from ._device import BLOCK_LANES, WARP_LANES, Device
+from ._clients import Client, connect, select_device
+from ._device import Device
 from ._frames import PANDAS, Frame, Frames, Series, cudf_frames
 from ._greedy import halve_until_better, match_pairs
 from ._pairs import first_of, pair_keys, second_of, split_keys, unordered_keys
 from ._pickling import Picklable
 from ._progress import progress_bar
 from ._random import sample_keys, stream_key
-from ._scheduler import connect
-from ._select import Client, DeviceName, device_of, select_device
+from ._select import DeviceName, device_of
+from ._sources import BLOCK_LANES, WARP_LANES
 from ._spread import Advance, Columns, Task
 from ._sums import (
+    add_at,
     least_in_runs,
+    max_at,
     run_starts,
     running_starts,
     sum_by,
@@ -37,16 +41,21 @@ __all__ = [
     "Picklable",
     "Series",
     "Task",
+    "add_at",
+    "any_true",
     "connect",
+    "count_true",
     "cudf_frames",
     "device_of",
     "first_of",
     "halve_until_better",
     "least_in_runs",
     "match_pairs",
+    "max_at",
     "pair_keys",
     "progress_bar",
     "public_call",
+    "release_idle_memory",
     "run_starts",
     "running_starts",
     "sample_keys",

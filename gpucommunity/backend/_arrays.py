@@ -1,5 +1,7 @@
 """Arrays that may live on either device."""
 
+import sys
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,9 +11,25 @@ Array: TypeAlias = Any
 
 
 def is_on_gpu(array: Array) -> bool:
-    return hasattr(array, "__cuda_array_interface__")
+    # `__cuda_array_interface__` would not tell: the host arrays of cudf.pandas have it too.
+    return isinstance(array, getattr(sys.modules.get("cupy"), "ndarray", ()))
+
+
+def array_library(array: Array) -> ModuleType:
+    return sys.modules["cupy"] if is_on_gpu(array) else np
 
 
 def to_host(array: Array) -> np.ndarray:
     """Return the array in host memory, copied only if it is on a GPU."""
     return array.get() if is_on_gpu(array) else np.asarray(array)
+
+
+# CuPy takes a second to compile `any` or `count_nonzero`, and has these two reductions built in.
+
+
+def any_true(mask: Array) -> bool:
+    return mask.size > 0 and bool(mask.view(np.uint8).max())
+
+
+def count_true(mask: Array) -> int:
+    return int(mask.astype(np.int64).sum() if is_on_gpu(mask) else np.count_nonzero(mask))

@@ -8,6 +8,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from ..errors import OutOfMemoryError
+from ._allocation import pooled_memory
 from ._select import devices_in_use
 
 P = ParamSpec("P")
@@ -15,14 +16,15 @@ T = TypeVar("T")
 
 
 def public_call(function: Callable[P, T]) -> Callable[P, T]:
-    """Log the call's time, and turn any library's lack of memory into our error."""
+    """Pool the call's memory, log its time, and turn any lack of memory into our error."""
     log, name = logging.getLogger(function.__module__), function.__name__.removeprefix("find_")
 
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         started = time.perf_counter()
         try:
-            result = function(*arguments, **options)
+            with pooled_memory():
+                result = function(*arguments, **options)
         except MemoryError as error:
             # Whoever catches the error may try again, and needs the failed attempt's memory back.
             traceback.clear_frames(error.__traceback__)

@@ -15,7 +15,7 @@ from ._arrays import Array, to_host
 from ._device import Device
 from ._frames import PANDAS, Frames
 from ._host_limits import free_host_bytes, usable_cores
-from ._sources import signature
+from ._packing import layout_of
 
 # Waking a thread costs about as much as this many loads.
 _STEPS_PER_BLOCK = 50_000
@@ -82,9 +82,9 @@ class CPU(Device):
     def launch_stages(self, kernel: str, blocks: int, stages: range, /, **arguments: Any) -> None:
         """Wake the threads once for all the stages, which can then be far shorter."""
         arguments["first_stage"] = stages.start
-        parameters = signature(kernel).parameters.items()
-        words = [self._pack(parameter, arguments[name]) for name, parameter in parameters]
-        self._run(kernel, blocks, words, len(stages))
+        layout = layout_of(kernel)
+        words = layout.filled(layout.blank(), arguments, self._checked_address)
+        self._run(kernel, blocks, layout.packed(words), len(stages))
 
     def _address(self, array: Array) -> int:
         # Three times as quick as NumPy's own way, which matters on a small graph.
@@ -92,11 +92,11 @@ class CPU(Device):
             return ctypes.addressof(_NoBytes.from_buffer(array))
         return array.ctypes.data
 
-    def _run(self, kernel: str, blocks: int, arguments: list[bytes], stages: int = 1) -> None:
+    def _run(self, kernel: str, blocks: int, words: bytes, stages: int = 1) -> None:
         library = host_library()
         function = getattr(library, kernel)
         function.restype = ctypes.c_bool
-        words, grid = b"".join(arguments), _Grid(0, 0, blocks, stages)
+        grid = _Grid(0, 0, blocks, stages)
         if blocks == stages == 1:
             function(words, grid, _ONE_BLOCK)
             return

@@ -1,29 +1,33 @@
 """What the rest of the package may ask of a device."""
 
 import logging
-import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from copy import copy
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from ..errors import OutOfMemoryError
 from ._arrays import Array
 from ._frames import Frames
-from ._sources import Parameter, signature
-
-if TYPE_CHECKING:
-    from ._cluster import Cluster
+from ._packing import layout_of
 
 T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
-BLOCK_LANES, WARP_LANES = 128, 32  # of a GPU, as in kernels/core/platform.cuh
-
-_WORD_FORMATS = {"i": "q", "u": "Q", "f": "d"}
 _USABLE_MEMORY_SHARE = 0.6
+
+
+class Workers(Protocol):
+    """Other processes that share a call's work."""
+
+    @property
+    def device_name(self) -> str: ...
+
+    @property
+    def batches(self) -> Callable[..., Iterator[tuple[range, Any]]]:
+        """As `Task.batches`, with the task in place of the device."""
 
 
 class Device(ABC):
@@ -36,7 +40,7 @@ class Device(ABC):
     """A batch larger than this is no faster, and only delays progress and Ctrl-C."""
     tally_slots_on_chip: int | None = None
     """Larger tallies need a spill buffer (kernels/core/tally.cuh). None if no tally does."""
-    cluster: "Cluster | None" = None
+    cluster: Workers | None = None
     """Where `Task.map` sends its work."""
 
     @property
@@ -71,9 +75,9 @@ class Device(ABC):
     def _address(self, array: Array) -> int: ...
 
     @abstractmethod
-    def _run(self, kernel: str, blocks: int, arguments: list[Any]) -> None: ...
+    def _run(self, kernel: str, blocks: int, words: bytes) -> None: ...
 
-    def with_cluster(self, cluster: "Cluster | None") -> "Device":
+    def with_cluster(self, cluster: Workers | None) -> "Device":
         if cluster is self.cluster:
             return self
         device = copy(self)
@@ -82,6 +86,11 @@ class Device(ABC):
 
     def with_threads(self, most: int) -> "Device":
         """Return this device, held to so many of the host's threads."""
+        return self
+
+    @property
+    def narrow(self) -> "Device":
+        """This device with blocks of one warp, for many graphs that are too small for more."""
         return self
 
     @property
@@ -94,6 +103,13 @@ class Device(ABC):
         """What a result says it was computed on: "cpu+gpu" if the workers' device is the other."""
         mixed = self.cluster is not None and self.cluster.device_name != self.name
         return "cpu+gpu" if mixed else self.name
+
+    def compile_ahead(self, *families: str) -> None:  # noqa: B027 (the CPU's are compiled)
+        """Start compiling these folders of `kernels/`, by default the usual ones, and return."""
+
+    def why_no_cugraph(self) -> str | None:
+        """Return what cuGraph lacks here, or None if it is ready."""
+        return "it runs only on a GPU"
 
     def launch(self, kernel: str, blocks: int, /, **arguments: Any) -> None:
         """Run a kernel of `kernels/` on a grid of blocks, with its arguments by name.
@@ -111,44 +127,21 @@ class Device(ABC):
 
     def prepare(self, kernel: str, blocks: int, /, **fixed: Any) -> Callable[..., None]:
         """Check and pack some arguments once; return a function that launches with the rest."""
-        parameters = signature(kernel).parameters
-
-        def packed(values: dict[str, Any]) -> dict[str, Any]:
-            return {
-                name: self._argument(self._pack(parameters[name], value))
-                for name, value in values.items()
-            }
-
-        ready = packed(fixed)
+        layout = layout_of(kernel)
+        ready = layout.filled(layout.blank(), fixed, self._checked_address)
 
         # The default keeps the arrays alive for as long as their addresses are in use.
         def launch(_alive: object = fixed, /, **rest: Any) -> None:
-            arguments = ready | packed(rest) if rest else ready
+            words = layout.filled(ready, rest, self._checked_address) if rest else ready
             if blocks > 0:
-                self._run(kernel, int(blocks), [arguments[name] for name in parameters])
+                self._run(kernel, int(blocks), layout.packed(words))
 
         return launch
 
-    def _argument(self, words: bytes) -> Any:
-        """Return one parameter's bytes in the form that `_run` takes."""
-        return words
-
-    def _pack(self, parameter: Parameter, value: Any) -> bytes:
-        if parameter.dtype is None:
-            return b"".join([self._pack(f, getattr(value, f.name)) for f in parameter.fields])
-        if not parameter.is_array:
-            return struct.pack(_WORD_FORMATS[parameter.dtype.kind], value)
-        if value is None:
-            return bytes(8)
-        if not (
-            isinstance(value, self.xp.ndarray)
-            and value.dtype == parameter.dtype
-            and value.flags.c_contiguous
-        ):
-            raise TypeError(
-                f"{parameter.name} must be a contiguous {parameter.dtype} array on the {self.name}"
-            )
-        return struct.pack("Q", self._address(value))
+    def _checked_address(self, array: Array, dtype: Any, name: str) -> int:
+        if isinstance(array, self.xp.ndarray) and array.dtype == dtype and array.flags.c_contiguous:
+            return self._address(array)
+        raise TypeError(f"{name} must be a contiguous {dtype} array on the {self.name}")
 
     def bincount(self, values: Array, minlength: int = 0) -> Array:
         """Return how often each whole number from 0 occurs, in memory linear in the result."""

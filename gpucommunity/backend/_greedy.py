@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ._arrays import Array
+from ._arrays import Array, any_true
 from ._device import Device
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def match_pairs(
         for best in xp.full((passes or _PASSES_BETWEEN_LOOKS, n_ends), _NO_BID, xp.int64):
             bid(best=best)
             accept(best=best)
-        if passes or not ((matches[first] < 0) & (matches[second] < 0)).any():
+        if passes or not any_true((matches[first] < 0) & (matches[second] < 0)):
             return xp.flatnonzero(matches[first] == xp.arange(n_pairs))
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from ._arrays import Array, is_on_gpu, to_host
 from ._device import Device
 from ._frames import PANDAS, Frame, Frames
-from ._select import select_device, why_no_gpu
+from ._select import own_device, why_no_gpu
 
 
 class Picklable:
@@ -50,7 +50,7 @@ class _HostPickler(pickle.Pickler):
 
 
 def _device(name: str) -> Device:
-    return select_device("gpu" if name == "gpu" and not why_no_gpu() else "cpu")
+    return own_device("gpu" if name == "gpu" and not why_no_gpu() else "cpu")
 
 
 def _frames(name: str) -> Frames:

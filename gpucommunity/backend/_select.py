@@ -1,35 +1,27 @@
-"""Choosing the device. One that is asked for and absent is an error, never a fallback."""
+"""This process's own devices. One that is asked for and absent is an error, never a fallback."""
 
+import math
+from collections.abc import Sized
 from functools import cache
-from importlib.util import find_spec
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from ..errors import UnavailableError
-from ..options import check_choice
 from ._arrays import Array, is_on_gpu
 from ._cpu import CPU, host_library
 from ._device import Device
+from ._libraries import first_line, require, why_not
 
 DeviceName: TypeAlias = Literal["auto", "gpu", "cpu"]
 
-Client: TypeAlias = Any
-"""A `dask.distributed.Client`, or None."""
+LEAST_GPU_WORK = 10**6
+"""Edges times Louvain runs. Two cores do this much in a tenth of a second."""
 
 
-def select_device(name: DeviceName | Device = "auto", client: Client = None) -> Device:
-    """Return the device to run kernels on: for "auto", the GPU if there is one.
-
-    With a client, the name binds its workers, and this process need not have a GPU itself.
-    """
-    if isinstance(name, Device):
-        return name
-    check_choice("device", name, DeviceName)
-    if client is not None:
-        require_dask()
-        from ._cluster import Cluster
-
-        return select_device("auto" if name == "gpu" else name).with_cluster(Cluster(client, name))
-    if name == "cpu" or (name == "auto" and why_no_gpu()):
+def own_device(name: DeviceName, data: Sized | None = None, passes: float = 1) -> Device:
+    """Return the named device. "auto" is the GPU if there is one and the work repays it."""
+    if name == "auto":
+        name = "cpu" if _is_small_work(data, passes) or why_no_gpu() else "gpu"
+    if name == "cpu":
         host_library()
         return _the_cpu()
     if reason := why_no_gpu():
@@ -46,22 +38,32 @@ def devices_in_use() -> list[Device]:
     return [_the_cpu(), _the_gpu()] if _the_gpu.cache_info().currsize else [_the_cpu()]
 
 
-def require_dask() -> None:
-    if find_spec("distributed") is None:
-        raise UnavailableError("Dask is not installed; install gpucommunity's extra dask")
-
-
 @cache
 def why_no_gpu() -> str | None:
     """Return what is missing and its remedy, or None if a GPU is ready."""
-    if find_spec("cupy") is None:
-        return "CuPy is not installed; install gpucommunity's extra cu12 or cu13"
-    import cupy
-
-    # CuPy imports without a driver, so the import alone proves nothing.
-    if not cupy.cuda.is_available():
+    if reason := why_not("cupy"):
+        return reason
+    cuda = require("cupy").cuda
+    # CuPy imports without a driver or a compiler, so the import alone proves nothing.
+    if not cuda.is_available():
         return "CuPy finds no NVIDIA GPU; check nvidia-smi (in Docker, pass --gpus all)"
+    try:
+        cuda.nvrtc.getVersion()
+    except Exception as error:
+        return f"CuPy finds no NVRTC ({first_line(error)}); install its extra ctk"
     return None
+
+
+def _is_small_work(data: Sized | None, passes: float) -> bool:
+    """Whether the CPU should take it. Nothing here may depend on the machine's speed or state."""
+    is_there = is_on_gpu(data) or type(data).__module__.partition(".")[0] == "cudf"
+    if (math.inf if data is None or is_there else len(data) * passes) >= LEAST_GPU_WORK:
+        return False
+    try:
+        host_library()
+    except UnavailableError:
+        return False
+    return True
 
 
 @cache

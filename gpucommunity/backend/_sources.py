@@ -7,6 +7,8 @@ from importlib.resources import files
 
 import numpy as np
 
+BLOCK_LANES, WARP_LANES = 128, 32  # of a GPU
+
 # Fused multiply-adds would round differently from the host build.
 NVRTC_OPTIONS = ("--std=c++17", "--fmad=false")
 
@@ -55,7 +57,7 @@ def sources() -> dict[str, str]:
     }
 
 
-def translation_unit(file: str) -> str:
+def translation_unit(file: str, lanes: int = BLOCK_LANES) -> str:
     """Return a file with our headers pasted in, since CuPy's cache does not watch headers."""
     pasted = set()
 
@@ -66,7 +68,7 @@ def translation_unit(file: str) -> str:
         text = sources()[name].replace("#pragma once", "")
         return _INCLUDE.sub(lambda include: paste(include[1]), text)
 
-    return paste(file)
+    return f"#define LANES_IN_A_BLOCK {lanes}\n{paste(file)}"
 
 
 @cache

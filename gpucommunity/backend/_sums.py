@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ._arrays import Array
-from ._device import BLOCK_LANES, Device
+from ._arrays import Array, array_library
+from ._device import Device
+from ._sources import BLOCK_LANES
 
 _LONGEST_FOR_A_LANE = 512  # as in kernels/core/sums.cu
 
@@ -35,8 +36,27 @@ def sum_sorted(groups: Array, values: Array, n_groups: int, device: Device) -> A
 def sum_by(groups: Array, integers: Array | int, n_groups: int, device: Device) -> Array:
     """Return the sum of each group's integers. `groups` is in any order."""
     sums = device.xp.zeros(n_groups, np.int64)
-    device.xp.add.at(sums, groups, integers)
+    add_at(sums, groups, integers)
     return sums
+
+
+# CuPy 14.0 has these two for unsigned 64-bit integers only.
+
+
+def add_at(sums: Array, places: Array, integers: Array | int) -> None:
+    """Add to an int64 array at places that may repeat."""
+    array_library(sums).add.at(sums.view(np.uint64), places, _unsigned(integers))
+
+
+def max_at(best: Array, places: Array, integers: Array) -> None:
+    """Raise an int64 array at places that may repeat. No number may be negative."""
+    array_library(best).maximum.at(best.view(np.uint64), places, _unsigned(integers))
+
+
+def _unsigned(integers: Array | int) -> Array:
+    if isinstance(integers, int):
+        return np.uint64(integers % 2**64)
+    return integers.astype(np.int64, copy=False).view(np.uint64)
 
 
 def running_starts(lengths: Array, device: Device) -> Array:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from distributed import get_worker
 
+from ._allocation import pooled_memory
 from ._arrays import to_host
 from ._device import Device
-from ._select import DeviceName, select_device
+from ._select import DeviceName, own_device
 from ._spread import Columns
 
 
@@ -43,7 +44,7 @@ class Offer(NamedTuple):
 
 
 def make_offer(name: DeviceName, dask_worker: Any) -> Offer:
-    device = select_device(name).with_threads(dask_worker.state.nthreads)
+    device = own_device(name).with_threads(dask_worker.state.nthreads)
     sizes = device.best_batch_bytes, device.concurrent_blocks
     return Offer(version("gpucommunity"), device.name, *sizes)
 
@@ -52,10 +53,11 @@ def run_part(
     name: DeviceName, task: Parcel, shared: Parcel, items: range, *rows: Parcel
 ) -> list[tuple[range, Columns]]:
     """Return the results of some items in host memory, batch by batch."""
-    device = select_device(name).with_threads(get_worker().state.nthreads)
+    device = own_device(name).with_threads(get_worker().state.nthreads)
     inputs = (parcel.open() for parcel in rows)
-    batches = task.open().batches(shared.open(device), items, device, lambda _: None, *inputs)
-    return [
-        (batch, {column: to_host(values) for column, values in columns.items()})
-        for batch, columns in batches
-    ]
+    with pooled_memory():
+        batches = task.open().batches(shared.open(device), items, device, lambda _: None, *inputs)
+        return [
+            (batch, {column: to_host(values) for column, values in columns.items()})
+            for batch, columns in batches
+        ]

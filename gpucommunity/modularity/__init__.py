@@ -2,7 +2,7 @@
 
 from ._batch import GraphBatch, plan_crews
 from ._contraction import Groups, connected_groups, contract
-from ._engines import Engine, check_resolution, cluster_with, select_engine
+from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
 from ._louvain import ModularityPartition, louvain
 from ._moves import ROUNDS
 from ._native import Clustering, bytes_per_run, cluster
@@ -26,6 +26,7 @@ __all__ = [
     "connected_groups",
     "contract",
     "fixed_weights",
+    "graph_and_device",
     "louvain",
     "modularity_terms",
     "plan_crews",

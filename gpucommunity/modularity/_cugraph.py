@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..backend import Array, running_starts, to_host
+from ..backend import Array, release_idle_memory, running_starts, to_host
 from ._batch import GraphBatch
 
 _MAX_LEVELS = 100  # cugraph.louvain's own defaults
@@ -46,6 +46,7 @@ def _shuffled_csr(batch: GraphBatch, first: int, order: Array) -> tuple[Array, A
 def _louvain(offsets: Array, indices: Array, weights: Array, resolution: float) -> list[Array]:
     import pylibcugraph
 
+    release_idle_memory()
     handle = pylibcugraph.ResourceHandle()
     properties = pylibcugraph.GraphProperties(is_symmetric=True, is_multigraph=False)
     try:

@@ -1,12 +1,12 @@
-"""Choosing between cuGraph and our kernels."""
+"""Choosing the device for Louvain runs, and between cuGraph and our kernels."""
 
 import math
-from importlib.util import find_spec
 from numbers import Real
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from ..backend import Array, Device
+from ..backend import Array, Client, Device, DeviceName, select_device
 from ..errors import InputError, UnavailableError
+from ..graph import Graph, ReadReport, as_graph
 from ..options import check_choice
 from ._batch import GraphBatch
 from ._cugraph import cugraph_communities
@@ -15,16 +15,32 @@ from ._native import Clustering, cluster, finish
 Engine: TypeAlias = Literal["auto", "cugraph", "native"]
 
 
+def graph_and_device(
+    graph: Any,
+    device: DeviceName,
+    client: Client = None,
+    *,
+    runs: float = 1,
+    engine: Engine = "auto",
+    like: ReadReport | None = None,
+) -> tuple[Graph, Device]:
+    """Return a call's input as a `Graph`, and the device for so many Louvain runs on it."""
+    check_choice("engine", engine, Engine)
+    if device == "auto" and client is None and engine != "cugraph":
+        graph = as_graph(graph, device, like)
+        target = select_device(device, data=graph._edges.source, passes=runs)
+    else:
+        target = select_device(device, client)
+    target.compile_ahead()
+    return as_graph(graph, target, like), target
+
+
 def select_engine(engine: Engine, device: Device) -> Engine:
     """Resolve "auto": cuGraph wherever it is installed with a GPU."""
     check_choice("engine", engine, Engine)
     if engine == "native":
         return engine
-    if device.name != "gpu":
-        lack = "it runs only on a GPU"
-    elif find_spec("pylibcugraph") is None:
-        lack = "cuGraph is not installed; install gpucommunity's extra cu12 or cu13"
-    else:
+    if not (lack := device.why_no_cugraph()):
         return "cugraph"
     if engine == "cugraph":
         raise UnavailableError(f"the engine 'cugraph' is absent: {lack}, or choose 'native'")

@@ -11,14 +11,13 @@ from ..backend import (
     progress_bar,
     public_call,
     sample_keys,
-    select_device,
     stream_key,
 )
 from ..errors import InputError
-from ..graph import Graph, VertexIndex, as_graph
+from ..graph import Graph, VertexIndex
 from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
-from ._engines import Engine, check_resolution, cluster_with, select_engine
+from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
 from ._native import Clustering, bytes_per_run, cluster
 
 
@@ -68,10 +67,12 @@ def louvain(
     resolution
         Higher values give smaller communities.
     engine
-        "auto" is cuGraph wherever it is installed with a GPU, unless `start` is given. "native"
+        "auto" is cuGraph on a GPU that has it installed, unless `start` is given. "native"
         gives the same labels on every run and device; cuGraph does not promise that.
     start
         A partition to begin from, in any form that `score` takes.
+    device
+        "auto" is the GPU if there is one, and the graph has a million edges or is there already.
 
     Examples
     --------
@@ -80,13 +81,12 @@ def louvain(
     >>> found.vertices.partition.tolist(), round(found.modularity, 3)
     ([0, 0, 0, 1, 1, 1], 0.357)
     """
-    target = select_device(device)
     resolution = check_resolution(resolution)
     if start is not None and engine == "cugraph":
         raise InputError("cuGraph has no warm start; drop start= or choose engine='native'")
-    engine = select_engine("native" if start is not None and engine == "auto" else engine, target)
     keys = sample_keys(stream_key(random_state, "louvain"), range(1))
-    graph = as_graph(graph, device)
+    graph, target = graph_and_device(graph, device, engine=engine)
+    engine = select_engine("native" if start is not None and engine == "auto" else engine, target)
     labels = None if start is None else _start_labels(start, graph, target)
 
     def run(_: range) -> Clustering:

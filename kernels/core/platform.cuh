@@ -22,11 +22,43 @@ enum : int { CACHED_ROWS = 2000, CACHED_LABELS = 100000 };
 #define OUTLINED __device__ __attribute__((noinline))
 #define ROLLED _Pragma("unroll 1")
 #define BLOCK_SHARED __shared__
-#define KERNEL(name, ...) \
-  extern "C" __global__ void __launch_bounds__(BLOCK_LANES) name(__VA_ARGS__)
+#define KERNEL(name, ...)                                   \
+  DEVICE void name##_block(__VA_ARGS__);                    \
+  extern "C" __global__ void __launch_bounds__(BLOCK_LANES) \
+      name(decltype(words_for(name##_block)) words) {       \
+    words.call(name##_block);                               \
+  }                                                         \
+  DEVICE void name##_block(__VA_ARGS__)
 
-constexpr int BLOCK_LANES = 128;
+constexpr int BLOCK_LANES = LANES_IN_A_BLOCK;  // from backend/_sources.py
 constexpr int WARP_LANES = 32;
+// Whether `prefetch` does anything. A GPU hides the wait for memory behind other lanes.
+constexpr bool PREFETCHES = false;
+
+// A kernel's arguments as one struct, since CuPy takes a microsecond to pass each.
+template <class First, class... Rest>
+struct Words {
+  First first;
+  Words<Rest...> rest;
+
+  template <class Kernel, class... Earlier>
+  DEVICE void call(Kernel& kernel, const Earlier&... earlier) const {
+    rest.call(kernel, earlier..., first);
+  }
+};
+
+template <class Last>
+struct Words<Last> {
+  Last last;
+
+  template <class Kernel, class... Earlier>
+  DEVICE void call(Kernel& kernel, const Earlier&... earlier) const {
+    kernel(earlier..., last);
+  }
+};
+
+template <class... Parameters>
+__device__ Words<Parameters...> words_for(void (*)(Parameters...));
 
 DEVICE i64 stage_index() { return 0; }
 DEVICE i64 block_index() { return blockIdx.x; }
@@ -84,6 +116,7 @@ DEVICE void prefetch(const void*) {}
 
 constexpr int BLOCK_LANES = 1;
 constexpr int WARP_LANES = 1;
+constexpr bool PREFETCHES = true;
 
 template <class T>
 DEVICE T atomic_add(T* at, T x) {

@@ -16,10 +16,10 @@ struct Graph {
   DEVICE i64 row_end(i64 vertex) const { return row_start[vertex] + row_length[vertex]; }
 
   // For a walk over listed rows that reads `by_neighbour`: starts fetching what the rows after
-  // `place` will need. A GPU hides that wait behind other teams.
+  // `place` will need.
   template <class VertexAt>
   DEVICE void look_ahead(VertexAt vertex_at, i64 place, i64 end, const i32* by_neighbour) const {
-    if (BLOCK_LANES > 1 || n_vertices < CACHED_ROWS || place + 8 >= end) return;
+    if (!PREFETCHES || n_vertices < CACHED_ROWS || place + 8 >= end) return;
     const i64 far = vertex_at(place + 8), near = vertex_at(place + 4), next = vertex_at(place + 1);
     prefetch(row_start + far), prefetch(row_length + far), prefetch(strength + far);
     for (int arc = 0; arc <= 16; arc += 8) prefetch(weights + row_start[near] + arc);

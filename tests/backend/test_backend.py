@@ -5,17 +5,14 @@ import subprocess
 import sys
 from contextlib import redirect_stderr
 from pathlib import Path
-from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
 
-from gpucommunity import InputError, OutOfMemoryError, UnavailableError
+from gpucommunity import InputError, OutOfMemoryError
 from gpucommunity.backend import (
-    _cpu,
     _host_limits,
     _progress,
-    _select,
     _sources,
     progress_bar,
     select_device,
@@ -23,17 +20,6 @@ from gpucommunity.backend import (
 )
 
 MB = 10**6
-
-
-@pytest.fixture
-def forget_devices():
-    """Have the test, and those after it, look for the devices afresh."""
-    lookups = [_select.why_no_gpu, _cpu.host_library]
-    for lookup in lookups:
-        lookup.cache_clear()
-    yield
-    for lookup in lookups:
-        lookup.cache_clear()
 
 
 def test_importing_loads_no_gpu_or_plotting_library():
@@ -51,43 +37,6 @@ def test_importing_loads_no_gpu_or_plotting_library():
 
 def test_every_kernel_has_a_signature_that_can_be_packed():
     assert all(_sources.signature(kernel).parameters for kernel in _sources.kernel_files())
-
-
-def test_an_unknown_device_is_refused():
-    with pytest.raises(InputError, match=r"'cuda'; choose 'auto', 'gpu' or 'cpu'"):
-        select_device("cuda")
-
-
-@pytest.mark.gpu
-def test_auto_picks_the_gpu_where_there_is_one():
-    assert select_device().name == "gpu"
-
-
-@pytest.mark.usefixtures("forget_devices")
-@pytest.mark.parametrize(
-    ("cupy", "remedy"),
-    [
-        (None, "extra cu12 or cu13"),
-        (
-            SimpleNamespace(__spec__="cupy", cuda=SimpleNamespace(is_available=lambda: False)),
-            "nvidia-smi",
-        ),
-    ],
-)
-def test_a_missing_gpu_is_an_error_only_when_asked_for(monkeypatch, cupy, remedy):
-    monkeypatch.setitem(sys.modules, "cupy", cupy)
-
-    assert select_device("auto").name == "cpu"
-    with pytest.raises(UnavailableError, match=f"{remedy}.*or choose the device 'cpu'"):
-        select_device("gpu")
-
-
-@pytest.mark.usefixtures("forget_devices")
-def test_a_missing_host_build_names_the_compiler(monkeypatch):
-    monkeypatch.setitem(sys.modules, "gpucommunity.backend._host_kernels", None)
-
-    with pytest.raises(UnavailableError, match=r"install g\+\+ or clang\+\+, then reinstall"):
-        select_device("cpu")
 
 
 def test_batches_that_do_not_fit_are_halved(device):

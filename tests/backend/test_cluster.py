@@ -27,8 +27,8 @@ from gpucommunity import (
 )
 from gpucommunity.backend import (
     Task,
+    _clients,
     _cluster,
-    _scheduler,
     _select,
     connect,
     select_device,
@@ -233,7 +233,7 @@ def test_a_bad_address_is_one_clear_line(monkeypatch, capfd):
         (line,) = capfd.readouterr().err.splitlines()
         return line
 
-    monkeypatch.setattr(_scheduler, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(_clients, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         assert "no Dask scheduler answers" in complaint(f"127.0.0.1:{closed.getsockname()[1]}")

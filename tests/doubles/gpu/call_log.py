@@ -24,7 +24,7 @@ def record(name, args=None, kwargs=()):
 
 def recorded(function):
     """Record a hand-written function, method or constructor under its public name."""
-    module = function.__module__.partition("._")[0]
+    module = function.__module__.partition("._")[0].removesuffix(".memory")
     name = f"{module}.{function.__qualname__}".removesuffix(".__init__")
     is_method = "." in function.__qualname__
 

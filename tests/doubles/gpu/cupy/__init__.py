@@ -9,11 +9,12 @@ from ._array import ndarray
 from ._array import on_device as _on_device
 from ._array import stably as _stably
 from ._array import unwrap as _unwrap
+from ._meter import meter as _meter
 from ._raw import RawKernel, RawModule
 from .cuda.memory import card as _card
 
 __all__ = ["RawKernel", "RawModule", "cuda", "ndarray"]
-__version__ = "14.1.1"
+__version__ = "14.0.1"
 
 _MISSING = {
     *("block", "errstate", "geomspace", "histogram_bin_edges", "insert", "nanpercentile"),
@@ -121,11 +122,14 @@ _DIFFERENT = {
 
 @_recorded
 def asarray(a, dtype=None, order=None):
-    if not isinstance(a, ndarray) and hasattr(a, "__cuda_array_interface__"):
+    if hasattr(a, "to_cupy") and hasattr(a, "__cuda_array_interface__"):
         a = a.to_cupy()
     if isinstance(a, ndarray):
         host = _np.asarray(a._host, dtype, order)
-        return a if host is a._host else ndarray(host)
+        if host is a._host:
+            return a
+        _meter.array_call("astype", [a._host], host)
+        return ndarray(host)
     return ndarray(_np.array(_unwrap(a, host_allowed=True), dtype, order=order or "K"))
 
 
@@ -141,4 +145,4 @@ def asnumpy(a):
 
 @_recorded
 def get_default_memory_pool():
-    return cuda.MemoryPool()
+    return cuda.memory.default_pool

@@ -7,7 +7,8 @@ import numpy as np
 from call_log import record, recorded
 
 from ._build import CHECK
-from .cuda.memory import card
+from ._meter import meter
+from .cuda.memory import hold
 
 UNSET_BYTE = 0x5A
 """What `empty` fills an array with."""
@@ -15,6 +16,10 @@ UNSET_BYTE = 0x5A
 _MISSING_KEYWORDS = {"initial", "where", "stable", "like", "sorted", "correction"}
 _MISSING_ATTRIBUTES = {"ctypes", "getfield", "resize", "setfield", "setflags", "to_device"}
 _HOST_RESULTS = {"item", "tolist", "tobytes"}
+_MAY_GIVE_VIEWS = {
+    *("ascontiguousarray", "astype", "atleast_1d", "broadcast_to", "expand_dims", "flip"),
+    *("ravel", "reshape", "squeeze", "swapaxes", "transpose", "view"),
+}
 
 
 def wrap(value):
@@ -44,15 +49,44 @@ def _is_unset(host):
     return (host.flatten()[:, None].view(np.uint8) == UNSET_BYTE).all(axis=1)
 
 
-def on_device(name, function, result=wrap):
+def _count(name, inputs, found):
+    """Note a call as work, unless it only gave a view."""
+    is_array = isinstance(found, np.ndarray)
+    arrays = (each for each in inputs if isinstance(each, np.ndarray))
+    if name not in _MAY_GIVE_VIEWS or not any(is_array and _same(found, a) for a in arrays):
+        meter.array_call(name, inputs, found)
+
+
+def _same(view, array):
+    return view is array or (view.base is not None and view.base is _owner_of(array))
+
+
+def _owner_of(array):
+    return array if array.base is None else array.base
+
+
+def _kind_of(index):
+    """Return how CuPy works with an index: by a mask, by other arrays, or as a view (None)."""
+    parts = index if type(index) is tuple else [index]
+    kinds = {np.asarray(part).dtype.kind for part in parts if isinstance(part, np.ndarray | list)}
+    return "mask" if "b" in kinds else "take" if kinds else None
+
+
+def on_device(name, function, result=wrap, owner=None):
     """Return a NumPy function as one that takes and gives device arrays only."""
 
     def call(*args, **kwargs):
         if missing := _MISSING_KEYWORDS.intersection(kwargs):
             raise TypeError(f"{name}() got an unexpected keyword argument {missing.pop()!r}")
         record(name, args, kwargs)
+        args, kwargs = unwrap(args), {key: unwrap(value) for key, value in kwargs.items()}
         with np.errstate(all="ignore"):
-            return result(function(*unwrap(args), **{k: unwrap(v) for k, v in kwargs.items()}))
+            found = function(*args, **kwargs)
+        if result is wrap:
+            _count(name.removeprefix("cupy.").removeprefix("ndarray."), [owner, *args], found)
+        elif owner is not None:
+            meter.wait(owner.nbytes)
+        return result(found)
 
     return call
 
@@ -74,7 +108,7 @@ class ndarray:
     def __init__(self, host):
         if host.dtype.kind not in "biufc":
             raise ValueError(f"Unsupported dtype {host.dtype}")
-        card.hold(host)
+        hold(host)
         self._host = host
 
     def __getattr__(self, name):
@@ -86,12 +120,13 @@ class ndarray:
         if name in ("sort", "argsort"):
             found = stably(getattr(np.ndarray, name)).__get__(self._host)
         result = (lambda value: value) if name in _HOST_RESULTS else wrap
-        return on_device(f"cupy.ndarray.{name}", found, result)
+        return on_device(f"cupy.ndarray.{name}", found, result, self._host)
 
     @recorded
     def get(self, stream=None, order="C"):
         if CHECK == "hazards" and _is_unset(self._host).any():
             raise RuntimeError("read of unset global memory")
+        meter.wait(self._host.nbytes)
         return self._host.copy(order)
 
     @recorded
@@ -124,12 +159,20 @@ class ndarray:
         return NotImplemented if ours is None else ours(*args, **kwargs)
 
     def __getitem__(self, index):
-        return wrap(self._host[unwrap(index, host_allowed=True)])
+        index = unwrap(index, host_allowed=True)
+        found = self._host[index]
+        if kind := _kind_of(index):
+            meter.array_call(kind, [self._host, index], found)
+        elif isinstance(found, np.generic):  # CuPy gives a view of one element too
+            found = self._host[(*index, ...) if type(index) is tuple else (index, ...)]
+        return wrap(found)
 
     def __setitem__(self, index, value):
         if isinstance(value, list | tuple):
             raise TypeError(f"Unsupported type {type(value)}")
         index, value = unwrap(index, host_allowed=True), unwrap(value)
+        waits = _kind_of(index) == "mask" and np.ndim(value) > 0
+        meter.array_call("mask" if waits else "put", [self._host, index, value])
         if isinstance(index, np.ndarray) and index.dtype.kind in "iu" and index.ndim == 1:
             # Of repeated indices any may win, where NumPy's last one does.
             order = np.random.default_rng(0).permutation(len(index))
@@ -155,13 +198,22 @@ def _operator(name):
             raise TypeError(f"Unsupported type {type(other[0])}")
         with np.errstate(all="ignore"):
             result = getattr(self._host, name)(*unwrap(other))
+        operation = name.strip("_")
+        if operation[0] in "ir" and operation[1:] in _BINARY.split():
+            operation = operation[1:]
+        meter.array_call(operation, [self._host, *unwrap(other)], result)
         return self if result is self._host else wrap(result)
 
     return apply
 
 
 def _conversion(convert):
-    return lambda self: convert(self._host)
+    def call(self):
+        if convert is not len:
+            meter.wait(self._host.nbytes)
+        return convert(self._host)
+
+    return call
 
 
 _BINARY = "add sub mul truediv floordiv mod divmod pow matmul lshift rshift and or xor"

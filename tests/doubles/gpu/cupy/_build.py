@@ -61,7 +61,7 @@ class Library:
     def __init__(self, source):
         self._culprits = _culprits() if CHECK == "hazards" else ()
         # A template's shared arrays get guard zones only if they have internal linkage.
-        self._path = _compiled(f"namespace {{ {source}\n}}", _AS_KERNELS + _CHECKS[CHECK])
+        self._path = _compiled(f"namespace {{\n{source}\n}}", _AS_KERNELS + _CHECKS[CHECK])
         # PyDLL holds the GIL, so launches from several threads take turns as on one stream.
         self.functions = ctypes.PyDLL(self._path)
 

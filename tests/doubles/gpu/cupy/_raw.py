@@ -2,14 +2,16 @@
 
 import ctypes
 import re
+from functools import cached_property
 
 import numpy as np
 from call_log import recorded
 
 from ._array import ndarray
 from ._build import Library
+from ._meter import meter
 
-_KERNEL = re.compile(r"^KERNEL\((\w+),[^)]*\)", re.MULTILINE)
+_KERNEL = re.compile(r"^KERNEL\((\w+),.*?^}", re.MULTILINE | re.DOTALL)
 
 
 def _bytes(argument):
@@ -21,28 +23,44 @@ def _bytes(argument):
 
 
 class RawModule:
+    substitute = None
+    """If set, runs every launch in place of the lanes: a function of name, blocks and bytes."""
+
     @recorded
     def __init__(self, *, code, options=()):
-        self._library = Library(_KERNEL.sub(r"\g<0>; LAUNCHER(\1) \g<0>", code))
+        self._code = code
+
+    @cached_property
+    def _library(self):
+        return Library(_KERNEL.sub(r"\g<0> LAUNCHER(\1)", self._code))
+
+    @recorded
+    def compile(self):
+        if RawModule.substitute is None:
+            _ = self._library
 
     @recorded
     def get_function(self, name):
-        return RawKernel(name, self._library)
+        return RawKernel(name, self)
 
 
 class RawKernel:
-    def __init__(self, name, library):
-        self.name = name
-        self._library = library
-        self._launch = getattr(library.functions, f"launch_{name}")
-        self._launch.restype = ctypes.c_char_p
+    def __init__(self, name, module):
+        self.name, self._module = name, module
 
     @recorded
     def __call__(self, grid, block, args):
         (blocks,), (lanes,) = grid, block
         if not 0 < blocks < 2**31:
             raise RuntimeError(f"CUDA_ERROR_INVALID_VALUE: a grid of {blocks} blocks")
+        meter.launches[self.name, blocks, lanes] += 1
         words = [_bytes(argument) for argument in args]
+        if RawModule.substitute is not None:
+            RawModule.substitute(self.name, blocks, b"".join(words))
+            return
+        library = self._module._library
+        launch = getattr(library.functions, f"launch_{self.name}")
+        launch.restype = ctypes.c_char_p
         sizes = (ctypes.c_int * len(words))(*map(len, words))
-        if fault := self._launch(blocks, lanes, b"".join(words), sizes, len(words)):
-            raise RuntimeError(f"{self.name}: {fault.decode()}{self._library.lines_at_fault()}")
+        if fault := launch(blocks, lanes, b"".join(words), sizes, len(words)):
+            raise RuntimeError(f"{self.name}: {fault.decode()}{library.lines_at_fault()}")

@@ -1,11 +1,14 @@
-"""One small card, so that grids are small and kernels still loop over their items."""
+from types import SimpleNamespace
 
 from call_log import recorded
 
+from .._meter import meter
 from . import memory, runtime
-from .memory import card
+from .memory import MemoryPool, card, get_allocator, set_allocator, using_allocator
 
-__all__ = ["memory", "runtime"]
+__all__ = ["MemoryPool", "get_allocator", "memory", "runtime", "set_allocator", "using_allocator"]
+
+nvrtc = SimpleNamespace(getVersion=lambda: (13, 0))
 
 
 @recorded
@@ -22,52 +25,17 @@ class Device:
     @recorded
     def __init__(self, device=None):
         self.id = 0
-        self.attributes = {"MultiProcessorCount": 1}
+        self.attributes = {"MultiProcessorCount": card.multiprocessors}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        pass
 
 
 class Stream:
     @recorded
     def synchronize(self):
         """Simulated launches return when they are done."""
-
-
-class MemoryPool:
-    """Keeps no free blocks. While it is the allocator, its limit caps the card."""
-
-    @recorded
-    def __init__(self):
-        self._limit = 0
-
-    def malloc(self, size):
-        raise NotImplementedError("simulated arrays take their memory from NumPy")
-
-    @recorded
-    def set_limit(self, size):
-        self._limit = size
-
-    @recorded
-    def get_limit(self):
-        return self._limit
-
-    @recorded
-    def used_bytes(self):
-        return card.used
-
-    @recorded
-    def free_bytes(self):
-        return 0
-
-
-_allocator = MemoryPool().malloc
-
-
-@recorded
-def get_allocator():
-    return _allocator
-
-
-@recorded
-def set_allocator(allocator):
-    global _allocator
-    _allocator = allocator
-    card.cap(allocator and allocator.__self__._limit)
+        meter.wait()

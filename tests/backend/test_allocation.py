@@ -1,0 +1,99 @@
+"""The memory pool that a call brings under RMM, and the caller's allocator."""
+
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+from gpucommunity import OutOfMemoryError, louvain, read_graph
+from gpucommunity.backend import public_call, release_idle_memory, select_device
+from gpucommunity.graph.datasets import ring_of_cliques
+
+pytestmark = pytest.mark.rapids
+
+
+@pytest.fixture
+def cupy():
+    return import_module("cupy")
+
+
+@pytest.fixture
+def mr(cupy):
+    """RMM's resources, in a program that has imported cuDF."""
+    mr, usual = import_module("rmm").mr, cupy.cuda.get_allocator()
+    resource = mr.get_current_device_resource()
+    cupy.cuda.set_allocator(import_module("rmm.allocators.cupy").rmm_cupy_allocator)
+    yield mr
+    cupy.cuda.set_allocator(usual)
+    mr.set_current_device_resource(resource)
+
+
+def driver_free(cupy):
+    return cupy.cuda.runtime.memGetInfo()[0]
+
+
+def test_a_call_reuses_memory_and_hands_it_back(cupy, mr, monkeypatch):
+    rmm, sizes = sys.modules["rmm.allocators.cupy"], []
+    allocate = rmm.rmm_cupy_allocator
+    monkeypatch.setattr(rmm, "rmm_cupy_allocator", lambda n: sizes.append(n) or allocate(n))
+    cupy.cuda.set_allocator(rmm.rmm_cupy_allocator)
+
+    @public_call
+    def churn():
+        for _ in range(50):
+            cupy.empty(2**26, "u1")
+        return driver_free(cupy)
+
+    assert churn() + 2**25 < driver_free(cupy)
+    assert sizes == [2**26]
+    assert cupy.cuda.get_allocator() is rmm.rmm_cupy_allocator
+
+
+def test_idle_memory_gives_way_to_a_larger_array_and_to_cudf(cupy, mr):
+    @public_call
+    def grow(free):
+        for share in 0.5, 0.7:
+            cupy.zeros(int(share * free), "u1")
+        select_device("gpu").frames  # noqa: B018
+        return driver_free(cupy) / free
+
+    release_idle_memory()
+    assert grow(driver_free(cupy)) > 0.9
+
+
+@pytest.mark.parametrize(
+    "reserve",
+    [
+        lambda mr, size: mr.PoolMemoryResource(mr.CudaMemoryResource(), size),
+        lambda mr, size: mr.ArenaMemoryResource(mr.CudaMemoryResource(), size),
+        lambda mr, size: mr.StatisticsResourceAdaptor(mr.CudaAsyncMemoryResource(size)),
+    ],
+    ids=["pool", "arena", "async"],
+)
+def test_memory_that_rmm_has_reserved_counts_as_free(cupy, mr, reserve):
+    gpu, size = select_device("gpu"), int(0.9 * driver_free(cupy)) // 256 * 256
+    mr.set_current_device_resource(reserve(mr, size))
+    require = public_call(gpu.require_memory)
+
+    require(size // 2, "sorting", "sort less")
+    assert louvain(read_graph(ring_of_cliques(3, 4).edges), engine="native").n_communities == 3
+    with pytest.raises(OutOfMemoryError):
+        require(2 * cupy.cuda.runtime.memGetInfo()[1], "sorting", "sort less")
+
+
+@pytest.mark.parametrize(
+    "setup",
+    ["pass", "from rmm.allocators.cupy import rmm_cupy_allocator as a; cupy.cuda.set_allocator(a)"],
+    ids=["CuPy's pool", "RMM"],
+)
+def test_our_import_of_cudf_leaves_the_callers_allocator(setup):
+    script = f"""
+import sys, cupy
+from gpucommunity.backend import public_call, select_device
+{setup}
+before = cupy.cuda.get_allocator()
+public_call(lambda: select_device("gpu").frames)()
+assert "cudf" in sys.modules and cupy.cuda.get_allocator() == before
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
