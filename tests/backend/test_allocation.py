@@ -1,5 +1,6 @@
 """The memory pool that a call brings under RMM, and the caller's allocator."""
 
+import os
 import subprocess
 import sys
 from importlib import import_module
@@ -19,8 +20,10 @@ def cupy():
 
 
 @pytest.fixture
-def mr(cupy):
+def mr(cupy, simulated):
     """RMM's resources, in a program that has imported cuDF."""
+    if "PYTEST_XDIST_WORKER" in os.environ and not simulated:
+        pytest.skip("needs the card to itself")
     mr, usual = import_module("rmm").mr, cupy.cuda.get_allocator()
     resource = mr.get_current_device_resource()
     cupy.cuda.set_allocator(import_module("rmm.allocators.cupy").rmm_cupy_allocator)

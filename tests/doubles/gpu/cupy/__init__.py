@@ -52,7 +52,8 @@ def _function(name, function):
         if name in ("empty", "zeros", "ones", "full"):
             # A 0-d device array is no size, since it has no __index__.
             shape = first if isinstance(first, tuple | list) else [kwargs.get("shape", first)]
-            _card.require(_np.prod([size.__index__() for size in shape], dtype=float))
+            if _np.prod([size.__index__() for size in shape], dtype=float) > _card.total:
+                raise cuda.memory.OutOfMemoryError(f"Out of memory allocating {shape}")
         elif name not in _TAKE_NO_ARRAY | _TAKE_SEQUENCES and isinstance(first, list | tuple):
             raise TypeError(f"cupy.{name} needs an array, not {type(first)}")
         return call(*args, **kwargs)

@@ -38,13 +38,9 @@ class Card(Account):
     def free(self):
         return self.total - self.used
 
-    def require(self, size):
+    def malloc(self, size):
         if size > self.free:
             raise OutOfMemoryError(f"Out of memory allocating {size:,} bytes")
-
-    def malloc(self, size):
-        self.require(size)
-        meter.counts["driver_allocations"] += 1
         return Block(size, self)
 
 
