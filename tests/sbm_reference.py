@@ -31,6 +31,15 @@ def two_sided(n_vertices, degree, n_communities=1):
     return read_graph(table, vertices=vertices), 2 * (vertices % n_communities) + vertices // half
 
 
+def directed_cycle(n_vertices, degree=16):
+    """Three groups that each link to the next, in a graph that is random without its directions."""
+    rng, group = np.random.default_rng(0), np.arange(n_vertices) % 3
+    first, second = rng.integers(n_vertices, size=(2, n_vertices * degree // 2))
+    backwards = (group[second] - group[first]) % 3 == 2
+    table = pd.DataFrame(np.where(backwards, [second, first], [first, second]).T)
+    return read_graph(table, vertices=np.arange(n_vertices), directed=True, device="cpu"), group
+
+
 def log_likelihood(graph, labels):
     """For rows of labels, on a graph whose IDs are 0..n-1 and whose weights are counts."""
     labels, edges = np.atleast_2d(labels), graph.edges

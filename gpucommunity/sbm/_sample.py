@@ -139,7 +139,7 @@ def sample_sbm(
             warmup = PAPER_WARMUP if warmup is None else warmup
         else:
             ladder = climb_ladder(graph, model, random_state, lambda: tick(0))
-            starts = mixed_starts(model, ladder, chains, random_state)
+            starts = mixed_starts(graph, model, ladder, chains, random_state)
             model = replace(model, bundles=ladder.bundles)
         warm = WarmUp(model, moves, starts, random_state, tick)
         warm.run(warmup)

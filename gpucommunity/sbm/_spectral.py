@@ -1,67 +1,161 @@
-"""A start for graphs whose groups are too faint for Louvain, or link only to other groups.
+"""Partitions of graphs whose groups are too faint for Louvain, or link only to other groups.
 
-After Saade, Krzakala and Zdeborova, "Spectral Clustering of Graphs with the Bethe Hessian".
+After Saade, Krzakala and Zdeborova, "Spectral Clustering of Graphs with the Bethe Hessian". Only
+matrices of 32 by 32 reach the host, and the device needs no library of linear algebra.
 """
 
-from typing import Any
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, stream_key, to_host
+from ..backend import BLOCK_LANES, Array, Device, sample_keys, to_host
+from ..graph import Adjacency, EdgeList, Graph
+from ..graph._arrays import build_adjacency
 from ..partition import number_by_size
-from ._model import Model
 
-_BLOCK_WIDTHS = (4, 32)
-_FILTER_DEGREE = 10
-_FILTER_ROUNDS = 10
-_K_MEANS_ROUNDS = 15
+_TILE = 4  # as in kernels/spectral/eigenvectors.cu
+_WIDTHS = (4, 32)
+_BANDS = 128
+_FILTER_STEPS = 120
+# A filter that favours one vector by much more than this loses the others to rounding.
+_MOST_GROWTH = 1e5
+_HIGHEST_DEGREE = 20
 _MARGIN = 0.1  # by which chance alone can push an eigenvalue of the Hessian below zero
 
 
-def spectral_partition(model: Model, random_state: int) -> Array:
-    """Return one row of labels, with a group for each mode that stands out from the noise."""
-    from scipy.sparse import csr_array
+class Spectrum(NamedTuple):
+    """The vertices as points, by the eigenvectors that stand out from the noise."""
 
-    n, offsets, neighbours = model.n_vertices, *map(to_host, model.adjacency[:2])
-    rng = np.random.default_rng(stream_key(random_state, "sbm", "spectral"))
-    degree = np.diff(offsets)
-    branching = np.square(degree, dtype=float).sum() / max(degree.sum(), 1) - 1
-    labels = np.zeros(n, np.int32)
-    if branching > 1:
-        # The Hessians of both signs are I - M and I + M for this M, once their diagonal is 1.
-        diagonal = degree + branching - 1
-        entries = np.sqrt(branching / diagonal.repeat(degree) / diagonal[neighbours])
-        matrix = csr_array((entries, neighbours, offsets), shape=(n, n))
-        for width in _BLOCK_WIDTHS:
-            values, vectors = _outer_modes(matrix, rng.standard_normal((n, min(width, n))))
-            stands_out = abs(values) > 1 + _MARGIN / diagonal.mean()
-            if not stands_out.all():
-                break
-        if stands_out.sum() > 1:
-            labels = _k_means(vectors[:, stands_out], rng)
-    return number_by_size(model.device.asarray(labels[None], np.int32), model.device)
+    coordinates: Array  # float32, vertices by dimensions
+    n_points: int
+    n_dimensions: int
+    n_groups: int
+
+    def partitions(self, key: int, count: int, device: Device) -> Array:
+        """Return rows of labels, each from its own run of k-means."""
+        xp, k = device.xp, self.n_groups
+        labels = xp.zeros((count, self.n_points), xp.int32)
+        if k < 2:
+            return labels
+        centres = xp.empty((count, k, self.n_dimensions), xp.float32)
+        shared = {"points": self, "all_centres": centres, "n_keys": count, "k": k}
+        keys, steps = device.asarray(sample_keys(key, range(count))), k * self.n_dimensions
+        blocks = device.blocks(count, lanes=BLOCK_LANES, steps=1000 * k * steps)
+        device.launch("fit_centres", blocks, keys=keys, **shared)
+        blocks = device.blocks(labels.size, steps=steps)
+        device.launch("join_nearest_centres", blocks, labels=labels, **shared)
+        return number_by_size(labels, device)
 
 
-def _outer_modes(matrix: Any, block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Find eigenpairs outside [-1, 1], where a Chebyshev polynomial grows and inside it cannot.
+def spectrum_of(
+    graph: Graph, device: Device, *, directed: bool = False, assortative: bool = False
+) -> Spectrum:
+    """Embed a graph's links, without their weights. The result depends on the graph alone.
 
-    ARPACK would restart from a seed of its own on symmetric graphs, and so not repeat.
+    With `directed`, each vertex is a sender and a receiver. With `assortative`, it looks only for
+    groups that link mostly within themselves.
     """
-    for _ in range(_FILTER_ROUNDS):
-        before, block = block, matrix @ block
-        for _ in range(_FILTER_DEGREE - 1):
-            before, block = block, 2 * (matrix @ block) - before
-        block = np.linalg.qr(block).Q
-    values, rotation = np.linalg.eigh(block.T @ (matrix @ block))
-    return values, block @ rotation
+    xp, n = device.xp, graph.n_vertices
+    if directed:
+        senders, receivers, weight = graph._arc_list(device)
+        adjacency = build_adjacency(EdgeList(senders, receivers + n, weight), 2 * n, device)
+    else:
+        adjacency = graph._adjacency(device)
+    degree = adjacency.offsets[1:] - adjacency.offsets[:-1]
+    branching = int((degree * degree).sum()) / max(len(adjacency.neighbours), 1) - 1
+    if branching <= 1:
+        return Spectrum(None, n, 0, 1)
+
+    hessian = _Hessian(adjacency, branching, device)
+    noise = 1 + _MARGIN / (len(adjacency.neighbours) / len(degree) + branching - 1)
+    for width in _WIDTHS:
+        basis, values, recipes = hessian.outer_modes(width)
+        if (abs(values) <= noise).any():
+            break
+    # The senders and receivers make a two-sided graph, which has each mode with both signs.
+    wanted = values > noise if directed or assortative else abs(values) > noise
+    recipes = recipes[wanted][-_WIDTHS[-1] // (1 + directed) :]
+    points = hessian.mixed(basis, recipes).astype(xp.float32)
+    if directed:
+        points = xp.concatenate([points[:n], points[n:]], axis=1)
+    return Spectrum(device.asarray(points), n, points.shape[1], len(recipes))
 
 
-def _k_means(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Cluster by direction, as a vertex's degree sets its distance from the origin."""
-    n, k = points.shape
-    centres = points[rng.choice(n, k)]
-    for _ in range(_K_MEANS_ROUNDS):
-        centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-300
-        labels = (points @ centres.T).argmax(axis=1)
-        centres = np.column_stack([np.bincount(labels, column, k) for column in points.T])
-    return labels
+@dataclass(frozen=True)
+class _Hessian:
+    """The Bethe Hessians of both signs are I - M and I + M, once their diagonal is 1."""
+
+    adjacency: Adjacency
+    branching: float
+    device: Device
+
+    def outer_modes(self, width: int) -> tuple[Array, np.ndarray, np.ndarray]:
+        """Find M's eigenvalues outside [-1, 1], where a Chebyshev polynomial grows.
+
+        Returns a basis, the rising eigenvalues, and the mix of its columns that goes with each.
+        """
+        device = self.device
+        basis = device.xp.empty((len(self.adjacency.offsets) - 1, width))
+        device.launch(
+            "draw_basis", device.blocks(basis.size), key=0, n_cells=basis.size, basis=basis
+        )
+        basis, _ = self._orthonormal(basis)
+        steps, degree = 0, 2
+        while steps < _FILTER_STEPS:
+            before, basis = basis, self._times(1, basis)
+            for _ in range(degree - 1):
+                before, basis = basis, self._times(2, basis, before)
+            basis, growth = self._orthonormal(basis)
+            steps += degree
+            bearable = degree * math.log(_MOST_GROWTH) / math.log(max(growth, 2))
+            degree = int(max(1, min(bearable, 2 * degree, _HIGHEST_DEGREE)))
+        values, vectors = np.linalg.eigh(self._inner(basis, self._times(1, basis)))
+        return basis, values, vectors.T
+
+    def mixed(self, basis: Array, recipes: np.ndarray) -> Array:
+        n_vertices, width = basis.shape
+        mixed = self.device.xp.empty((n_vertices, len(recipes)))
+        self.device.launch(
+            "mix_columns",
+            self.device.blocks(mixed.size, steps=width),
+            basis=basis,
+            n_vertices=n_vertices,
+            width=width,
+            recipes=self.device.asarray(recipes),
+            new_width=len(recipes),
+            mixed=mixed,
+        )
+        return mixed
+
+    def _orthonormal(self, basis: Array) -> tuple[Array, float]:
+        """Also return the length of the longest vector. A column too many becomes zero."""
+        squares, vectors = np.linalg.eigh(self._inner(basis, basis))
+        lengths = np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, np.inf))
+        return self.mixed(basis, (vectors / lengths).T), lengths[-1]
+
+    def _times(self, factor: float, basis: Array, before: Array | None = None) -> Array:
+        """Return `factor` M `basis` - `before`, in the place of `before`."""
+        product = self.device.xp.empty_like(basis) if before is None else before
+        steps = _TILE * len(self.adjacency.neighbours) / len(basis)
+        blocks = self.device.blocks(basis.size // _TILE, steps=steps)
+        factor *= math.sqrt(self.branching)
+        self._launch(
+            "filter_basis", blocks, basis, factor=factor, now=basis, before=before, next=product
+        )
+        return product
+
+    def _inner(self, left: Array, right: Array) -> np.ndarray:
+        parts = self.device.xp.empty((_BANDS, left.shape[1], left.shape[1]))
+        blocks = self.device.blocks(parts.size // _TILE, steps=_TILE * len(left) / _BANDS)
+        self._launch(
+            "multiply_bases", blocks, left, left=left, right=right, n_bands=_BANDS, products=parts
+        )
+        return to_host(parts).sum(axis=0)
+
+    def _launch(self, kernel: str, blocks: int, basis: Array, /, **arguments: object) -> None:
+        shape = dict(zip(("n_vertices", "width"), basis.shape, strict=True))
+        self.device.launch(
+            kernel, blocks, adjacency=self.adjacency, shift=self.branching - 1, **shape, **arguments
+        )

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ..backend import Array, stream_key
+from ..graph import Graph
 from ._chains import scores_of
 from ._ladder import Ladder
 from ._model import Model
-from ._spectral import spectral_partition
+from ._spectral import spectrum_of
 
 _PAPER_GROUPS = 25
 _RANDOM_GROUPS = (8, 2, 25, 4)
@@ -19,7 +20,9 @@ def paper_starts(model: Model, n_chains: int, random_state: int) -> Array:
     return _random_partitions(model, np.full(n_chains, _PAPER_GROUPS), random_state)
 
 
-def mixed_starts(model: Model, ladder: Ladder, n_chains: int, random_state: int) -> Array:
+def mixed_starts(
+    graph: Graph, model: Model, ladder: Ladder, n_chains: int, random_state: int
+) -> Array:
     """Start half of the chains from the best guess, a quarter from the next, the rest at random."""
     xp, best = model.device.xp, int(ladder.scores.argmax())
     one_group = xp.zeros((1, model.n_vertices), xp.int32)
@@ -27,7 +30,12 @@ def mixed_starts(model: Model, ladder: Ladder, n_chains: int, random_state: int)
         guesses = ladder.rungs[best : best + 2]
     else:  # Louvain divides any graph, and chains are slow to forget groups that it made up.
         guesses = xp.concatenate(
-            [spectral_partition(model, random_state), ladder.rungs[best][None]]
+            [
+                spectrum_of(graph, model.device).partitions(
+                    stream_key(random_state, "sbm", "spectral"), 1, model.device
+                ),
+                ladder.rungs[best][None],
+            ]
         )
     starts = guesses[model.device.asarray(np.resize([0, len(guesses) - 1, 0, 0], n_chains))]
     if model.sweep_cost <= _LARGEST_FOR_RANDOM_STARTS:

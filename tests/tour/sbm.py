@@ -2,7 +2,11 @@
 
 from itertools import product
 
+import pandas as pd
+
 import gpucommunity as gc
+from gpucommunity.backend import select_device, to_host
+from gpucommunity.sbm import spectrum_of
 
 
 def sbm(graph, device, warmup=2, **options):
@@ -16,7 +20,14 @@ def sbm_of_counts(graph, device):
     return sbm(graph.assign(weight=10**5), device, warmup=8, weights="counts")
 
 
+def spectral(graph, device):
+    device = select_device(device)
+    spectrum = spectrum_of(gc.read_graph(graph, device="cpu"), device)
+    return [pd.DataFrame(to_host(spectrum.partitions(0, 2, device)))]
+
+
 STOPS = [
+    (spectral, "planted"),
     *product([sbm], ["no edge", "odds and ends", "many cliques"]),
     (sbm_of_counts, "cliques"),
 ]
