@@ -25,14 +25,13 @@ CALLS = {
     "sample_sbm": partial(gc.sample_sbm, n_samples=20, chains=4, warmup=10, thin=1),
     "detect": gc.detect,
 }
-EDGES = {"1e4": 10**4, "1e6": 10**6}
-EDGES_A_VERTEX = 8
+VERTICES = {"1e4": 1250, "1e6": 130_000}  # for about that many edges
 METERED = "array_calls", "syncs", "allocations", "bytes_to_host"
 
 
 def count(case, meter):
     name, size = case.split()
-    edges = gc.datasets.planted(EDGES[size] // EDGES_A_VERTEX).edges
+    edges = gc.datasets.planted(VERTICES[size]).edges
     graph = gc.read_graph(edges, device="cpu")
     meter.reset()
     CALLS[name](graph, device="gpu", progress=False)
@@ -45,7 +44,7 @@ def count(case, meter):
 
 
 def main():
-    cases = [f"{name} {size}" for name in CALLS for size in EDGES]
+    cases = [f"{name} {size}" for name in CALLS for size in VERTICES]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -22,18 +22,20 @@ def select_device(
     *,
     data: Sized | None = None,
     passes: float = 1,
+    kernels: bool = True,
 ) -> Device:
     """Return the device to run kernels on.
 
     "auto" is the GPU if there is one, unless `data` (a column or array of edges or rows) is on
     the host and too short for so many passes over it to repay a GPU. With a client, the name
-    binds its workers, and this process need not have a GPU itself.
+    binds its workers, and this process need not have a GPU itself. Without `kernels`, a CPU
+    will do whose kernels are not built.
     """
     if isinstance(name, Device):
         return name
     check_choice("device", name, DeviceName)
     if client is None:
-        return own_device(name, data, passes)
+        return own_device(name, data, passes, kernels)
     _require_dask()
     from ._cluster import Cluster
 

@@ -10,6 +10,9 @@ from ._host_limits import usable_cores
 from ._libraries import require
 from ._sources import BLOCK_LANES, NVRTC_OPTIONS, kernel_files, signature, translation_unit
 
+_FIRST_NEEDED = {"core", "graph", "modularity", "partition"}
+_ONLY_ON_REQUEST = {"sbm"}  # it takes as long as the rest, and an exit would wait for it
+
 _compiling: defaultdict[tuple[str, int], threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -21,9 +24,12 @@ def compiled_kernel(kernel: str, lanes: int) -> Any:
 
 @cache
 def start_compiling(families: tuple[str, ...]) -> None:
-    """Compile these folders of `kernels/` in other threads, in this order. NVRTC frees the GIL."""
-    files = sorted(set(kernel_files().values()))
-    waiting = deque(file for family in families for file in files if file.startswith(f"{family}/"))
+    """Compile these folders of `kernels/`, or the usual ones, in threads. NVRTC frees the GIL."""
+    files = sorted(
+        set(kernel_files().values()), key=lambda file: _family(file) not in _FIRST_NEEDED
+    )
+    wanted = set(families) or set(map(_family, files)) - _ONLY_ON_REQUEST
+    waiting = deque(file for file in files if _family(file) in wanted)
     cuda = require("cupy").cuda
 
     def work(card: int) -> None:
@@ -35,6 +41,10 @@ def start_compiling(families: tuple[str, ...]) -> None:
     # One core is left to the caller, for reading and for CuPy's own kernels.
     for _ in range(min(max(usable_cores() - 1, 1), len(waiting))):
         threading.Thread(target=work, args=[cuda.Device().id], name="gpucommunity").start()
+
+
+def _family(file: str) -> str:
+    return file.partition("/")[0]
 
 
 def _module(file: str, lanes: int) -> Any:

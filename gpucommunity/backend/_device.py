@@ -38,8 +38,8 @@ class Device(ABC):
     """NumPy or CuPy."""
     best_batch_bytes: float
     """A batch larger than this is no faster, and only delays progress and Ctrl-C."""
-    tally_slots_on_chip: int | None = None
-    """Larger tallies need a spill buffer (kernels/core/tally.cuh). None if no tally does."""
+    tally_slots_on_chip = 2**62
+    """Larger tallies need a spill buffer (kernels/core/tally.cuh)."""
     cluster: Workers | None = None
     """Where `Task.map` sends its work."""
 
@@ -149,6 +149,10 @@ class Device(ABC):
 
     def most_for_one_warp(self, n_items: int) -> int:
         """Return how many of a launch's items one warp can take without keeping others waiting."""
+        return n_items
+
+    def most_for_one_block(self, n_items: int) -> int:
+        """As `most_for_one_warp`, for a block."""
         return n_items
 
     def usable_bytes(self) -> int:

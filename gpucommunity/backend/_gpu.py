@@ -21,8 +21,6 @@ _BLOCKS_PER_MULTIPROCESSOR = 8
 _MOST_WAVES = 16
 # CuPy's bincount runs CUB's histogram, in which each of hundreds of blocks has a copy of the bins.
 _MOST_BINS_FOR_CUB = 2**12
-# In the order of need. The block model alone takes as long as all of these.
-_USUAL_FAMILIES = "graph", "modularity", "core", "partition", "ensemble", "planted", "blocks"
 
 
 @cache
@@ -37,6 +35,7 @@ class GPU(Device):
     xp = cupy
     best_batch_bytes = 8e9
     tally_slots_on_chip = 8 * BLOCK_LANES
+    fewest_to_share_out = 2**14
     _lanes = BLOCK_LANES
 
     def __init__(self) -> None:
@@ -75,6 +74,9 @@ class GPU(Device):
     def most_for_one_warp(self, n_items: int) -> int:
         return max(1024, n_items // 16)
 
+    def most_for_one_block(self, n_items: int) -> int:
+        return max(self.fewest_to_share_out, n_items // self.concurrent_blocks)
+
     def free_bytes(self) -> int:
         return free_gpu_bytes()
 
@@ -86,7 +88,7 @@ class GPU(Device):
         cupy.cuda.get_current_stream().synchronize()
 
     def compile_ahead(self, *families: str) -> None:
-        start_compiling(families or _USUAL_FAMILIES)
+        start_compiling(families)
 
     def why_no_cugraph(self) -> str | None:
         return why_not("pylibcugraph")

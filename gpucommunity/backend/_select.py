@@ -17,12 +17,15 @@ LEAST_GPU_WORK = 10**6
 """Edges times Louvain runs. Two cores do this much in a tenth of a second."""
 
 
-def own_device(name: DeviceName, data: Sized | None = None, passes: float = 1) -> Device:
+def own_device(
+    name: DeviceName, data: Sized | None = None, passes: float = 1, kernels: bool = True
+) -> Device:
     """Return the named device. "auto" is the GPU if there is one and the work repays it."""
     if name == "auto":
         name = "cpu" if _is_small_work(data, passes) or why_no_gpu() else "gpu"
     if name == "cpu":
-        host_library()
+        if kernels:
+            host_library()
         return _the_cpu()
     if reason := why_no_gpu():
         raise UnavailableError(f"no GPU can be used: {reason}, or choose the device 'cpu'")

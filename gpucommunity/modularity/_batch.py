@@ -8,6 +8,10 @@ from ..backend import BLOCK_LANES, Array, Device
 from ..graph import Adjacency, Graph
 from ._weights import fixed_weights
 
+_MOST_STEPS_FOR_ONE_BLOCK = 2**16
+"""One block does this much sooner than several that must wait for each other at every stage."""
+_MOST_VERTICES_FOR_A_WARP = 128  # a warp's tally has room for twice as many
+
 
 class Crew(NamedTuple):
     """How many blocks share one graph (kernels/modularity/batch.cuh)."""
@@ -16,17 +20,21 @@ class Crew(NamedTuple):
 
 
 def plan_crews(
-    device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1
+    device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1, share: float = 1
 ) -> tuple[int, Crew]:
-    """Return a grid size and its crews, for graphs of so many rows and loads each."""
-    if n_graphs >= device.concurrent_blocks or rows < 2:
-        return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
-    steps_per_row = steps / rows
-    lanes = int(min(max(steps_per_row / 4, 4), BLOCK_LANES))
-    blocks = device.blocks(int(rows * n_graphs), lanes=lanes, steps=steps_per_row, stages=stages)
-    if blocks <= n_graphs:
-        return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
-    return blocks // n_graphs * n_graphs, Crew(blocks // n_graphs)
+    """Return a grid size and its crews, for graphs of so many rows and loads each a stage.
+
+    `share` is the part of those loads that is expected to be made.
+    """
+    is_brief = stages > 1 and stages * steps * share <= _MOST_STEPS_FOR_ONE_BLOCK
+    if n_graphs < device.concurrent_blocks and rows >= 2 and not is_brief:
+        lanes = int(min(max(steps / rows / 2, 4), BLOCK_LANES))
+        blocks = device.blocks(
+            int(rows * n_graphs), lanes=lanes, steps=share * steps / rows, stages=stages
+        )
+        if blocks > n_graphs:
+            return blocks // n_graphs * n_graphs, Crew(blocks // n_graphs)
+    return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=share * steps), Crew(1)
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class GraphBatch:
     neighbours: Array  # int32 by arc
     weights: Array  # int64 by arc
     n_arcs: int  # of all graphs together; an upper bound will do
+    largest: int | None = None  # the most vertices in a graph, if the graphs differ
 
     @property
     def n_graphs(self) -> int:
@@ -55,14 +64,16 @@ class GraphBatch:
     def n_vertices(self) -> int:
         return len(self.strength)
 
-    @cached_property
-    def sizes(self) -> Array:
-        """Each graph's vertex count."""
-        return self.vertex_start[1:] - self.vertex_start[:-1]
-
     @property
-    def most_vertices(self) -> int | Array:
-        return self.n_vertices if self.n_graphs == 1 else self.sizes.max()
+    def most_vertices(self) -> int:
+        return self.largest or self.n_vertices // self.n_graphs
+
+    @cached_property
+    def worker(self) -> Device:
+        """The device as it runs these graphs: with a warp for each, if they are many and tiny."""
+        are_many = self.n_graphs >= self.device.concurrent_blocks
+        are_tiny = self.most_vertices <= _MOST_VERTICES_FOR_A_WARP
+        return self.device.narrow if are_many and are_tiny else self.device
 
     @staticmethod
     def of(graph: Graph, device: Device) -> "GraphBatch":
@@ -72,14 +83,15 @@ class GraphBatch:
     @staticmethod
     def reweighted(graph: Graph, edge_weights: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of fixed-point weights. Zero drops an edge."""
-        return _weigh_rows(graph, graph._adjacency(device), edge_weights, device)
+        keeps_all = len(edge_weights) == 1 and edge_weights.size > 0 and bool(edge_weights.min())
+        return _weigh_rows(graph, graph._adjacency(device), edge_weights, keeps_all, device)
 
     def repeated(self, count: int) -> "GraphBatch":
         """Return a batch of one graph so many times over. The copies share their arcs."""
         xp = self.device.xp
         return replace(
             self,
-            vertex_start=xp.arange(count + 1, dtype=xp.int64) * self.n_vertices,
+            vertex_start=xp.arange(0, count * self.n_vertices + 1, self.n_vertices, dtype=xp.int64),
             total=xp.tile(self.total, count),
             row_start=xp.tile(self.row_start, count),
             row_length=xp.tile(self.row_length, count),
@@ -89,70 +101,58 @@ class GraphBatch:
 
     def own_codes(self) -> Array:
         """Return each vertex's code within its graph."""
-        xp = self.device.xp
-        vertices = xp.arange(self.n_vertices, dtype=xp.int32)
-        if self.n_graphs == 1:
-            return vertices
-        return vertices - self.for_each_vertex(self.vertex_start[:-1].astype(xp.int32))
+        return self.counted_within_graphs(None, self.vertex_start)
 
-    def for_each_vertex(self, by_graph: Array) -> Array:
-        """Return, for each vertex, the value of its graph."""
-        if self.n_graphs == 1:
-            return by_graph
-        spread = self.device.xp.empty(self.n_vertices, self.device.xp.int32)
-        self.launch("spread_over_vertices", by_graph=by_graph, by_vertex=spread)
-        return spread
+    def counted_within_graphs(self, numbers: Array | None, first: Array) -> Array:
+        """Return each vertex's number, by default its place, less the `first` of its graph."""
+        own = self.device.xp.empty(self.n_vertices, self.device.xp.int32)
+        self.launch("count_within_graphs", numbers=numbers, first=first, own=own)
+        return own
 
-    def crews(self, share: float = 1, stages: int = 1) -> tuple[int, Crew]:
-        """Return the grid for a pass over this share of the rows, split into so many stages."""
-        share /= self.n_graphs * stages
-        rows, arcs = share * self.n_vertices, share * self.n_arcs
-        return plan_crews(self.device, self.n_graphs, rows, 4 * rows + arcs, stages)
+    def crews(
+        self, stages: int = 1, share: float = 1, n_graphs: int | None = None
+    ) -> tuple[int, Crew]:
+        """Return the grid for a pass in so many stages, over a share of some graphs' rows."""
+        rows, arcs = (count / self.n_graphs / stages for count in (self.n_vertices, self.n_arcs))
+        steps = 4 * rows + arcs
+        share += rows / 8 / steps  # finding the rows that take part
+        return plan_crews(self.worker, n_graphs or self.n_graphs, rows, steps, stages, share)
 
     def launch(self, kernel: str, /, **arguments: Any) -> None:
         """Run a kernel that passes once over the rows of `batch`."""
-        blocks, crew = self.crews()
-        self.device.launch(kernel, blocks, batch=self, crew=crew, **arguments)
+        blocks, crew = self._one_pass
+        self.worker.launch(kernel, blocks, batch=self, crew=crew, **arguments)
+
+    @cached_property
+    def _one_pass(self) -> tuple[int, Crew]:
+        return self.crews()
 
 
 def _own_batch(graph: Graph, device: Device) -> GraphBatch:
     # Louvain alone never reads the adjacency's edge numbers again, so they need not stay.
     adjacency = graph._adjacency(device, keep=False)
-    return _weigh_rows(graph, adjacency, fixed_weights(graph, device)[None], device)
+    return _weigh_rows(graph, adjacency, fixed_weights(graph, device)[None], True, device)
 
 
 def _weigh_rows(
-    graph: Graph, adjacency: Adjacency, edge_weights: Array, device: Device
+    graph: Graph, adjacency: Adjacency, edge_weights: Array, same_rows: bool, device: Device
 ) -> GraphBatch:
-    xp, n_vertices = device.xp, graph.n_vertices
-    n_graphs, n_edges = edge_weights.shape
-    n_arcs = len(adjacency.neighbours)
-    same_rows = n_graphs == 1 and int(xp.count_nonzero(edge_weights)) == n_edges
-    copies = xp.arange(n_graphs + 1, dtype=xp.int64)
+    xp, (n_graphs, n_edges) = device.xp, edge_weights.shape
+    n_rows, n_arcs = n_graphs * graph.n_vertices, n_graphs * len(adjacency.neighbours)
     batch = GraphBatch(
         device,
-        vertex_start=copies * n_vertices,
-        total=2 * edge_weights.sum(axis=1),
-        row_start=(copies[:-1, None] * n_arcs + adjacency.offsets[:-1]).ravel(),
-        row_length=xp.empty(n_graphs * n_vertices, xp.int32),
-        strength=xp.empty(n_graphs * n_vertices, xp.int64),
-        neighbours=adjacency.neighbours if same_rows else xp.empty(n_graphs * n_arcs, xp.int32),
-        weights=xp.empty(n_graphs * n_arcs, xp.int64),
-        n_arcs=n_graphs * n_arcs,
+        vertex_start=xp.arange(0, n_rows + 1, graph.n_vertices, dtype=xp.int64),
+        total=xp.zeros(n_graphs, xp.int64),
+        row_start=xp.empty(n_rows, xp.int64),
+        row_length=xp.empty(n_rows, xp.int32),
+        strength=xp.empty(n_rows, xp.int64),
+        neighbours=adjacency.neighbours if same_rows else xp.empty(n_arcs, xp.int32),
+        weights=xp.empty(n_arcs, xp.int64),
+        n_arcs=n_arcs,
     )
-    batch.launch(
-        "fill_rows",
-        adjacency=adjacency,
-        edge_weights=edge_weights,
-        n_edges=n_edges,
-        row_length=batch.row_length,
-        strength=batch.strength,
-        neighbours=None if same_rows else batch.neighbours,
-        weights=batch.weights,
-    )
-    if n_arcs < 2 * n_edges:
-        edges = graph._edge_list(device)
-        loops = xp.flatnonzero(edges.source == edges.destination)
-        strength = batch.strength.reshape(n_graphs, n_vertices)
-        strength[:, edges.source[loops]] += 2 * edge_weights[:, loops]
+    rows = replace(batch, neighbours=None) if same_rows else batch
+    shared = {"edge_weights": edge_weights, "n_edges": n_edges, "rows": rows}
+    batch.launch("fill_rows", adjacency=adjacency, **shared)
+    if len(adjacency.neighbours) < 2 * n_edges:
+        batch.launch("add_loops", edges=graph._edge_list(device), **shared)
     return batch

@@ -1,106 +1,144 @@
 """From communities to the next level's graph (kernels/modularity/contraction.cu)."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from ..backend import Array, first_of, running_starts, second_of
+from ..backend import Array, to_host
 from ._batch import GraphBatch
-from ._spill import spill_for
+from ._spill import Spill
+
+_GROUPS_PER_LANE = 16
 
 
-class Groups(NamedTuple):
+@dataclass(frozen=True)
+class Groups:
     """Connected communities, numbered through the whole batch in order of their first vertex."""
 
     group: Array  # int32 by vertex
     start: Array  # int64: each graph's first group, and then their count
     leaving: Array  # int32 by vertex: its arcs to other groups
 
+    @cached_property
+    def count(self) -> int:
+        return int(self.start[-1])
+
     @property
-    def sizes(self) -> Array:
-        """Each graph's count of groups."""
-        return self.start[1:] - self.start[:-1]
+    def most_in_a_graph(self) -> int:
+        if len(self.start) == 2:
+            return self.count
+        return int((self.start[1:] - self.start[:-1]).max())
 
     def own_labels(self, batch: GraphBatch) -> Array:
         """Return each vertex's group, counted within its graph."""
-        return self.group - batch.for_each_vertex(self.start[:-1].astype(self.group.dtype))
+        return batch.counted_within_graphs(self.group, self.start)
 
 
 class _Borders(NamedTuple):
     """Each group's vertices that have arcs to other groups."""
 
+    census: Array  # int64 by group: how many in the high half, and those arcs in the low half
+    start: Array  # int64 by group
     vertices: Array
-    start: Array
-    n_leaving: Array  # by group: those arcs
+    most_for_a_block: int  # of those arcs
 
 
 def connected_groups(batch: GraphBatch, community: Array) -> Groups:
     """Split each community into its connected pieces, which never lowers modularity."""
-    device, xp, n_vertices = batch.device, batch.device.xp, batch.n_vertices
-    parent, leaving = xp.arange(n_vertices, dtype=xp.int32), xp.empty(n_vertices, xp.int32)
-    batch.launch("unite_within_communities", community=community, parent=parent, leaving=leaving)
-    root, is_root = xp.empty(n_vertices, xp.int32), xp.empty(n_vertices, bool)
-    device.launch(
-        "find_roots",
-        device.blocks(n_vertices),
-        parent=parent,
-        n_vertices=n_vertices,
-        root=root,
-        is_root=is_root,
+    xp, n_vertices = batch.device.xp, batch.n_vertices
+    parent, is_root = xp.arange(n_vertices, dtype=xp.int32), xp.ones(n_vertices, xp.int32)
+    groups = Groups(
+        group=xp.empty(n_vertices, xp.int32),
+        start=xp.empty(batch.n_graphs + 1, xp.int64),
+        leaving=xp.empty(n_vertices, xp.int32),
     )
-    roots_before = running_starts(is_root, device)
-    group = roots_before.astype(xp.int32).take(root)
-    return Groups(group, roots_before[batch.vertex_start], leaving)
+    batch.launch(
+        "unite_within_communities",
+        community=community,
+        parent=parent,
+        is_root=is_root,
+        leaving=groups.leaving,
+    )
+    batch.launch(
+        "number_pieces",
+        parent=parent,
+        roots_so_far=is_root.cumsum(dtype=xp.int32),
+        group=groups.group,
+        start=groups.start,
+    )
+    return groups
 
 
 def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
     """Return the batch in which each group is one vertex."""
-    device, xp = fine.device, fine.device.xp
-    borders, strength = _find_borders(fine, groups)
-    most_groups = groups.sizes.max()
-    room = xp.minimum(borders.n_leaving, most_groups - 1)
-    row_start = running_starts(room, device)
-    n_arcs = int(row_start[-1])
+    device, xp, n_groups = fine.device, fine.device.xp, groups.count
+    borders, strength, place = _measure_borders(fine, groups)
+    most_groups, totals = groups.most_in_a_graph, xp.zeros(4, xp.int64)
+    row_start, spill_start = xp.empty(n_groups, xp.int64), xp.empty(n_groups, xp.int64)
+    device.launch(
+        "lay_out_groups",
+        device.blocks(-(-n_groups // _GROUPS_PER_LANE), steps=_GROUPS_PER_LANE),
+        borders=borders,
+        n_groups=n_groups,
+        most_groups=most_groups,
+        slots_on_chip=device.tally_slots_on_chip,
+        row_start=row_start,
+        spill_start=spill_start,
+        totals=totals,
+    )
+    shared = {"groups": groups, "borders": borders}
+    n_vertices = fine.n_vertices
+    device.launch(
+        "list_borders", device.blocks(n_vertices), place=place, n_vertices=n_vertices, **shared
+    )
+    n_listed, n_arcs, n_spill_words, n_heavy_groups = to_host(totals).tolist()
+    spill = Spill.of(n_spill_words, spill_start, device)
+    del place, spill_start  # the peak of memory follows
     coarse = GraphBatch(
         device,
         vertex_start=groups.start,
         total=fine.total,
-        row_start=row_start[:-1],
-        row_length=xp.zeros(len(room), xp.int32),
+        row_start=row_start,
+        row_length=xp.zeros(n_groups, xp.int32),
         strength=strength,
         neighbours=xp.empty(n_arcs, xp.int32),
         weights=xp.empty(n_arcs, xp.int64),
         n_arcs=n_arcs,
+        largest=most_groups,
     )
-    blocks, crew = fine.crews()
-    device.launch(
+    if n_heavy_groups:
+        fine.launch("tally_heavy_groups", coarse=coarse, spill=spill, **shared)
+    fine.launch(
         "sum_rows",
-        blocks,
-        fine=fine,
         coarse=coarse,
-        crew=crew,
-        group=groups.group,
-        borders=borders,
-        spill=spill_for(borders.n_leaving, most_groups, device),
+        n_listed=n_listed,
+        spill=spill,
         row_length=coarse.row_length,
         neighbours=coarse.neighbours,
         weights=coarse.weights,
+        **shared,
     )
     return coarse
 
 
-def _find_borders(fine: GraphBatch, groups: Groups) -> tuple[_Borders, Array]:
-    """Return the groups' borders and their strengths."""
+def _measure_borders(fine: GraphBatch, groups: Groups) -> tuple[_Borders, Array, Array]:
+    """Return the borders with their census, the groups' strengths, and each vertex's place."""
     device, xp, n_vertices = fine.device, fine.device.xp, fine.n_vertices
-    census, strength = (xp.zeros(int(groups.start[-1]), xp.int64) for _ in range(2))
-    shared = {"groups": groups, "n_vertices": n_vertices, "place": xp.empty(n_vertices, xp.int32)}
-    blocks = device.blocks(n_vertices)
+    borders = _Borders(
+        census=xp.zeros(groups.count, xp.int64),
+        start=xp.empty(groups.count, xp.int64),
+        vertices=xp.empty(n_vertices, xp.int32),
+        most_for_a_block=device.most_for_one_block(fine.n_arcs),
+    )
+    strength, place = xp.zeros(groups.count, xp.int64), xp.empty(n_vertices, xp.int32)
     device.launch(
         "measure_borders",
-        blocks,
+        device.blocks(n_vertices),
+        groups=groups,
+        borders=borders,
         strength=fine.strength,
-        census=census,
+        n_vertices=n_vertices,
+        place=place,
         group_strength=strength,
-        **shared,
     )
-    start, vertices = running_starts(first_of(census), device), xp.empty(n_vertices, xp.int32)
-    device.launch("list_borders", blocks, start=start, vertices=vertices, **shared)
-    return _Borders(vertices, start, second_of(census)), strength
+    return borders, strength, place

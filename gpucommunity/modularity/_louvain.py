@@ -97,12 +97,13 @@ def louvain(
 
     with progress_bar("Louvain", None, progress) as advance:
         ((_, clustering),) = target.in_batches(1, bytes_per_run(graph), run, "Louvain")
+    found = number_by_size(clustering.labels()[0], target, clustering.n_groups)
     tables = {
-        "vertices": graph._index.table({"partition": _labels(clustering, -1, target)}),
+        "vertices": graph._index.table({"partition": found}),
         "levels": partial(_finer_levels, clustering, graph._index, target),
     }
     summary = {
-        "n_communities": int(clustering.group_starts[-1][-1]),
+        "n_communities": clustering.n_groups,
         "modularity": float(clustering.terms.modularity(resolution)[0]),
         "resolution": resolution,
         "engine": engine,
@@ -113,13 +114,10 @@ def louvain(
     return ModularityPartition("louvain", tables, summary, graph._sketch(target))
 
 
-def _labels(clustering: Clustering, level: int, device: Device) -> Array:
-    return number_by_size(clustering.labels(level)[0], device)
-
-
 def _finer_levels(clustering: Clustering, index: VertexIndex, device: Device) -> Frame:
     levels = range(clustering.n_levels - 1)
-    return index.table({f"level_{level}": _labels(clustering, level, device) for level in levels})
+    numbered = (number_by_size(clustering.labels(level)[0], device) for level in levels)
+    return index.table({f"level_{level}": labels for level, labels in enumerate(numbered)})
 
 
 def _start_labels(start: Any, graph: Graph, device: Device) -> Array:

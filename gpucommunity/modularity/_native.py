@@ -6,6 +6,9 @@ After Blondel, Guillaume, Lambiotte and Lefebvre, "Fast unfolding of communities
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from numbers import Real
+
+import numpy as np
 
 from ..backend import Array
 from ..graph import Graph
@@ -22,6 +25,8 @@ class Clustering:
     merges: list[Array]
     """For each level, the group that each vertex of the level below joined."""
     group_starts: list[Array]
+    n_groups: int
+    """Of the last level, in all the graphs."""
     terms: ModularityTerms
     """Of the last level."""
 
@@ -35,6 +40,8 @@ class Clustering:
         groups = self.merges[level]
         for merge in reversed(self.merges[:level]):
             groups = groups.take(merge)
+        if len(self.group_starts[level]) == 2:
+            return groups[None].copy()
         first_group = self.group_starts[level][:-1, None].astype(groups.dtype)
         return groups.reshape(len(first_group), -1) - first_group
 
@@ -56,9 +63,10 @@ def cluster(
     """
     device, xp = batch.device, batch.device.xp
     keys = device.asarray(keys)
-    resolution = xp.zeros(batch.n_graphs) + device.asarray(xp.asarray(resolution), xp.float64)
-    start = None if start is None else start.ravel()
-    running = xp.ones(batch.n_graphs, bool)
+    if isinstance(resolution, Real):
+        resolution = np.full(batch.n_graphs, resolution)
+    resolution = device.asarray(resolution, xp.float64)
+    start, finer_start = None if start is None else start.ravel(), None
     merges: list[Array] = []
     group_starts: list[Array] = []
     for level in count():
@@ -66,25 +74,30 @@ def cluster(
         if level == 0 and first_resolution is not None:
             prices = xp.full_like(resolution, first_resolution)
         community = move_vertices(
-            batch, start, keys=keys, level=level, resolution=prices, running=running, tick=tick
+            batch,
+            start,
+            keys=keys,
+            level=level,
+            resolution=prices,
+            finer_start=finer_start,
+            tick=tick,
         )
         groups = connected_groups(batch, community)
-        running = groups.sizes < batch.sizes
-        merged = bool(running.any())
+        merged = groups.count < batch.n_vertices
         if merged or level == 0:
             merges.append(groups.group)
             group_starts.append(groups.start)
         if not merged:
             break
-        batch, start = contract(batch, groups), None
-    return Clustering(merges, group_starts, modularity_terms(batch, groups.own_labels(batch)))
+        batch, start, finer_start = contract(batch, groups), None, batch.vertex_start
+    return Clustering(merges, group_starts, groups.count, modularity_terms(batch, None))
 
 
 def finish(batch: GraphBatch, community: Array) -> Clustering:
     """Give another engine's partitions our finish: split what is disconnected, and score."""
     groups = connected_groups(batch, community.ravel())
     terms = modularity_terms(batch, groups.own_labels(batch))
-    return Clustering([groups.group], [groups.start], terms)
+    return Clustering([groups.group], [groups.start], groups.count, terms)
 
 
 def bytes_per_run(graph: Graph) -> int:

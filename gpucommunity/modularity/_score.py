@@ -23,14 +23,14 @@ def community_volumes(batch: GraphBatch, community: Array) -> Array:
     return volume
 
 
-def modularity_terms(batch: GraphBatch, community: Array) -> ModularityTerms:
-    """Score one partition of each graph. A graph without weight scores 0."""
+def modularity_terms(batch: GraphBatch, community: Array | None) -> ModularityTerms:
+    """Score one partition of each graph, or its vertices alone. With no weight, that gives 0."""
     xp = batch.device.xp
-    between, expected = xp.zeros_like(batch.total), xp.zeros_like(batch.total)
+    between, expected = xp.zeros((2, batch.n_graphs), xp.int64)
     batch.launch(
         "sum_modularity_terms",
         community=community,
-        volume=community_volumes(batch, community),
+        volume=batch.strength if community is None else community_volumes(batch, community),
         between=between,
         expected=expected,
     )

@@ -2,20 +2,32 @@
 
 from typing import NamedTuple
 
-from ..backend import Array, Device, running_starts
+from ..backend import Array, Device
 
 
 class Spill(NamedTuple):
-    words: Array
-    start: Array  # by row
+    words: Array = None
+    start: Array = None  # by row, and set only for those that spill
+
+    @staticmethod
+    def of(n_words: int, start: Array, device: Device) -> "Spill":
+        return Spill(device.xp.zeros(n_words, device.xp.int64), start) if n_words else Spill()
 
 
-def spill_for(row_length: Array, n_keys: int | Array, device: Device) -> Spill:
+def spill_for(row_length: Array, n_keys: int, device: Device) -> Spill:
     """Return room for just those tallies that do not fit on the chip."""
-    if device.tally_slots_on_chip is None:
-        return Spill(None, None)
-    xp = device.xp
-    slots = xp.minimum(2 * row_length.astype(xp.int64), n_keys)
-    words = slots + (slots + 1) // 2  # a sum takes a word, and a key half of one
-    start = running_starts(words * (slots > device.tally_slots_on_chip), device)
-    return Spill(xp.zeros(int(start[-1]), xp.int64), start)
+    if n_keys <= device.tally_slots_on_chip:
+        return Spill()
+    xp, n_rows = device.xp, len(row_length)
+    start, n_words = xp.empty(n_rows, xp.int64), xp.zeros(1, xp.int64)
+    device.launch(
+        "plan_spill",
+        device.blocks(n_rows),
+        row_length=device.asarray(row_length, xp.int32),
+        n_rows=n_rows,
+        n_keys=n_keys,
+        slots_on_chip=device.tally_slots_on_chip,
+        start=start,
+        n_words=n_words,
+    )
+    return Spill.of(n_words.item(), start, device)

@@ -6,19 +6,24 @@ from ..graph import Graph
 WEIGHT_BITS = 55
 """Weights sum to under 2**WEIGHT_BITS, which leaves noise room to multiply them by 100."""
 
-_ESTIMATE_BITS = 30
-
 
 def to_fixed_point(weights: Array, device: Device) -> Array:
     """Return positive float weights as positive integers in the same proportions."""
     xp = device.xp
-    if weights.size == 0:
-        return weights.astype(xp.int64)
-    scaled = weights / weights.max()
-    scaled *= 2.0**_ESTIMATE_BITS
-    bound = int(scaled.astype(xp.int64).sum()) + len(weights)
-    scaled *= 2.0 ** (WEIGHT_BITS - bound.bit_length())
-    return xp.maximum(scaled, 1, out=scaled).astype(xp.int64)
+    fixed = xp.empty(weights.shape, xp.int64)
+    if weights.size:
+        device.launch_stages(
+            "fix_weights",
+            device.blocks(weights.size),
+            range(2),
+            weights=(weights := device.asarray(weights, xp.float64)),
+            count=weights.size,
+            largest=xp.asarray(weights.max()),
+            bits=WEIGHT_BITS,
+            bound=xp.zeros(1, xp.int64),
+            fixed=fixed,
+        )
+    return fixed
 
 
 def fixed_weights(graph: Graph, device: Device) -> Array:

@@ -93,6 +93,10 @@ DEVICE u32 float_bits(float x) { return __float_as_uint(x); }
 DEVICE float bits_float(u32 bits) { return __uint_as_float(bits); }
 DEVICE void prefetch(const void*) {}
 
+// Not defined, as no block is a lone lane here.
+template <class T>
+__device__ T* lane_memory(i64 count);
+
 #else
 
 #include <math.h>
@@ -191,15 +195,15 @@ bool run_blocks(void (*kernel)(Parameters...), const char* words, Grid* grid, i6
   return atomic_load(&grid->claimed) < grid->size();
 }
 
-// Working memory that a thread keeps from launch to launch, one for each type. It starts zeroed.
+}  // namespace host
+
+// Working memory that a lone lane keeps from launch to launch, one for each type. It starts zeroed.
 template <class T>
-OUTLINED T* thread_memory(i64 count) {
+OUTLINED T* lane_memory(i64 count) {
   static thread_local std::vector<T> memory;
   if (i64(memory.size()) < count) memory.resize(count);
   return memory.data();
 }
-
-}  // namespace host
 
 DEVICE i64 stage_index() { return host::running_stage; }
 DEVICE i64 block_index() { return host::running_block; }

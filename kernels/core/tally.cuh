@@ -5,12 +5,6 @@
 #include "core/random.cuh"
 #include "core/rows.cuh"
 
-// Zeroed room for the tallies of rows too long for the chip; see modularity/_spill.py.
-struct Spill {
-  i64* words;
-  const i64* start;
-};
-
 // Orders by a float and then by a word, in one integer comparison.
 DEVICE i64 ranked(float value, u32 word) {
   const i32 bits = float_bits(value);
@@ -73,36 +67,52 @@ struct Tally {
   }
 };
 
-// Where a block keeps its tallies. All its lanes make this together.
+// The slots for up to `length` keys below `n_keys`.
+DEVICE i64 tally_slots(i64 length, i64 n_keys) { return smaller(2 * length, n_keys); }
+
+// Zeroed room in global memory for the tallies of some rows; see modularity/_spill.py.
+struct Spill {
+  i64* words;
+  const i64* start;
+
+  // A sum takes a word, and a key half of one.
+  static DEVICE i64 words_for(i64 slots) { return slots + (slots + 1) / 2; }
+
+  template <class Team>
+  DEVICE Tally<Team> open(i64 row, i64 length, i64 n_keys) const {
+    const u32 capacity = tally_slots(length, n_keys);
+    i64* sums = words + start[row];
+    return {{sums, reinterpret_cast<i32*>(sums + capacity)}, capacity, capacity == n_keys};
+  }
+};
+
+// Where some lanes keep their tallies. They all make this together.
 //
 // `open` returns an empty tally for up to `length` keys below `n_keys`. `for_each_row` must have
 // chosen the team for a row at least that long.
-#ifdef __CUDACC__
-
-class Tallies {
+template <class Lanes, bool ALONE = Lanes::size == 1>
+class TalliesOf {
   static constexpr int SLOTS_PER_LANE = 2 * ENTRIES_PER_LANE;
-  static constexpr int SLOTS_ON_CHIP = SLOTS_PER_LANE * BLOCK_LANES;
+  static constexpr int SLOTS_ON_CHIP = SLOTS_PER_LANE * Lanes::size;
 
  public:
-  DEVICE explicit Tallies(Spill spill) : spill(spill) {
+  DEVICE explicit TalliesOf(Spill spill) : spill(spill) {
     BLOCK_SHARED i64 sums[SLOTS_ON_CHIP];
     BLOCK_SHARED i32 inverted_keys[SLOTS_ON_CHIP];
-    for (i64 slot : Block::share(SLOTS_ON_CHIP)) sums[slot] = inverted_keys[slot] = 0;
-    Block::sync();
+    for (i64 slot : Lanes::share(SLOTS_ON_CHIP)) sums[slot] = inverted_keys[slot] = 0;
+    Lanes::sync();
     chip = {sums, inverted_keys};
   }
 
   template <class Team>
   DEVICE Tally<Team> open(Team, i64 row, i64 length, i64 n_keys) {
-    const u32 capacity = smaller(n_keys, 2 * length);
-    const int first = Team::index() * Team::size * SLOTS_PER_LANE;
-    Slots slots{chip.sums + first, chip.inverted_keys + first};
-    // Only a whole block takes a row this long.
-    if (Team::size == BLOCK_LANES && capacity > SLOTS_ON_CHIP) {
-      i64* words = spill.words + spill.start[row];
-      slots = {words, reinterpret_cast<i32*>(words + capacity)};
+    const u32 capacity = tally_slots(length, n_keys);
+    // Only all the lanes take a row this long.
+    if (Team::size == Lanes::size && capacity > SLOTS_ON_CHIP) {
+      return spill.open<Team>(row, length, n_keys);
     }
-    return {slots, capacity, capacity == n_keys};
+    const int first = Team::index() * Team::size * SLOTS_PER_LANE;
+    return {{chip.sums + first, chip.inverted_keys + first}, capacity, capacity == n_keys};
   }
 
  private:
@@ -110,15 +120,14 @@ class Tallies {
   Slots chip;
 };
 
-#else
-
-// A host core has cache to spare, and roomy tables save it mispredicted branches.
-class Tallies {
+// A lone lane has a core's cache to itself, and roomy tables save it mispredicted branches.
+template <class Lanes>
+class TalliesOf<Lanes, true> {
   static constexpr i64 SPARE_SLOTS = 1024;
   static constexpr i64 MOST_DIRECT_KEYS = 16384;
 
  public:
-  explicit Tallies(Spill) {}
+  DEVICE explicit TalliesOf(Spill) {}
 
   DEVICE Tally<Lane> open(Lane, i64, i64 length, i64 n_keys) {
     const i64 hashed = 2 * length + SPARE_SLOTS;
@@ -132,12 +141,11 @@ class Tallies {
  private:
   DEVICE void grow(i64 size) {
     room = larger(size, 2 * room);
-    slots = {host::thread_memory<i64>(room), host::thread_memory<i32>(room),
-             host::thread_memory<u32>(room)};
+    slots = {lane_memory<i64>(room), lane_memory<i32>(room), lane_memory<u32>(room)};
   }
 
   Slots slots{};
   i64 room = 0;
 };
 
-#endif
+using Tallies = TalliesOf<Block>;

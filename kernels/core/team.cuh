@@ -128,3 +128,13 @@ struct Team {
 using Lane = Team<1>;
 using Warp = Team<WARP_LANES>;
 using Block = Team<BLOCK_LANES>;
+
+// Lanes of any blocks, which share memory and cannot wait for each other.
+struct AnyLanes {
+  static constexpr int size = 1 << 30;
+
+  template <class T>
+  static DEVICE T add(T* at, T x) {
+    return atomic_add(at, x);
+  }
+};

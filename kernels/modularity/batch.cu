@@ -1,46 +1,75 @@
 // Filling a batch of graphs, and scoring partitions of it.
+#include "core/appender.cuh"
 #include "core/rows.cuh"
 #include "graph/graph.cuh"
 #include "modularity/batch.cuh"
 
 namespace batches {
 
+// The arrays of a batch that is being filled. `neighbours` is null if it shares the adjacency's.
+struct Rows {
+  i64* total;
+  i64* row_start;
+  i32* row_length;
+  i64* strength;
+  i32* neighbours;
+  i64* weights;
+};
+
 // Copies one graph's rows for each row of `edge_weights`, without the edges that weigh nothing.
-// `neighbours` is null if the batch shares the adjacency's.
 KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, const i64* edge_weights,
-       i64 n_edges, i32* row_length, i64* strength, i32* neighbours, i64* weights) {
-  using Row = ShortRowTeam;
+       i64 n_edges, Rows rows) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
-    const Graph graph = batch[g];
-    for (i64 vertex : Row::items(crew.part(graph.n_vertices))) {
-      const i64 last = adjacency.offsets[vertex + 1];
-      i64 filled = graph.row_start[vertex], sum = 0;
-      for (i64 first = adjacency.offsets[vertex]; first < last; first += Row::size) {
-        const i64 arc = first + Row::lane();
-        const i64 weight = arc < last ? edge_weights[g * n_edges + adjacency.edges[arc]] : 0;
-        const u32 kept = Row::ballot(weight > 0);
-        if (weight > 0) {
-          const i64 place = filled + count_bits(kept & ((1u << Row::lane()) - 1));
-          if (neighbours) neighbours[place] = adjacency.neighbours[arc];
-          weights[place] = weight;
-        }
-        filled += Row::size == 1 ? kept : count_bits(kept);
+    const i64 origin = batch.vertex_start[g], n_vertices = batch.vertex_start[g + 1] - origin;
+    const i64 first_arc = g * adjacency.offsets[n_vertices];
+    i64 total = 0;
+    const auto length_of = [&](i64 vertex) { return adjacency.degree(vertex); };
+    for_each_row(crew.part(n_vertices), length_of, [&](auto team, i64 vertex) {
+      const i64 start = first_arc + adjacency.offsets[vertex];
+      Appender<decltype(team), i64> row;
+      i64 sum = 0;
+      for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
+        const i64 weight = edge_weights[g * n_edges + adjacency.edges[arc]];
         sum += weight;
+        row.append_if(weight > 0, [&](i64 place) {
+          if (rows.neighbours) rows.neighbours[start + place] = adjacency.neighbours[arc];
+          rows.weights[rows.neighbours ? start + place : arc] = weight;
+        });
       }
-      sum = Row::sum(sum);
-      if (Row::leads()) {
-        row_length[graph.origin + vertex] = filled - graph.row_start[vertex];
-        strength[graph.origin + vertex] = sum;
-      }
-    }
+      const i64 length = row.close();
+      total += sum, sum = team.sum(sum);
+      if (!team.leads()) return;
+      rows.row_start[origin + vertex] = start;
+      rows.row_length[origin + vertex] = length;
+      rows.strength[origin + vertex] = sum;
+    });
+    total = Block::sum(total);
+    if (Block::leads()) atomic_add(rows.total + g, total);
   }
 }
 
-KERNEL(spread_over_vertices, GraphBatch batch, Crew crew, const i32* by_graph, i32* by_vertex) {
+KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, const i64* edge_weights, i64 n_edges,
+       Rows rows) {
+  for (i64 g : crew.graphs(batch.n_graphs)) {
+    i64 total = 0;
+    for (i64 edge : Lane::items(crew.part(n_edges))) {
+      if (edges.source[edge] != edges.destination[edge]) continue;
+      const i64 twice = 2 * edge_weights[g * n_edges + edge];
+      rows.strength[batch.vertex_start[g] + edges.source[edge]] += twice, total += twice;
+    }
+    total = Block::sum(total);
+    if (Block::leads()) atomic_add(rows.total + g, total);
+  }
+}
+
+// Takes each graph's `first` from its vertices' `numbers`, or with none, from their places.
+KERNEL(count_within_graphs, GraphBatch batch, Crew crew, const i32* numbers, const i64* first,
+       i32* own) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
     for (i64 vertex : Lane::items(crew.part(graph.n_vertices))) {
-      by_vertex[graph.origin + vertex] = by_graph[g];
+      const i64 place = graph.origin + vertex;
+      own[place] = (numbers ? numbers[place] : place) - first[g];
     }
   }
 }
@@ -55,16 +84,19 @@ KERNEL(sum_volumes, GraphBatch batch, Crew crew, const i32* community, i64* volu
 }
 
 // Adds up, for each graph, the weight between communities and the weight expected within them.
+// With no `community`, each vertex is alone.
 KERNEL(sum_modularity_terms, GraphBatch batch, Crew crew, const i32* community, const i64* volume,
        i64* between, i64* expected) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
-    const i32* labels = community + graph.origin;
+    const auto label = [&](i64 vertex) {
+      return community ? community[graph.origin + vertex] : vertex;
+    };
     i64 cut = 0, chance = 0;
     const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
     for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
       for (i64 arc : team.share(graph.row_start[vertex], graph.row_end(vertex))) {
-        cut += graph.weights[arc] & -i64(labels[graph.neighbours[arc]] != labels[vertex]);
+        cut += graph.weights[arc] & -i64(label(graph.neighbours[arc]) != label(vertex));
       }
       const double size = volume[graph.origin + vertex];
       if (team.leads() && size > 0) chance += i64(size * (size / double(graph.total)));

@@ -13,6 +13,7 @@ from tour.inputs import GIANT, GRAPHS, LABELS
 
 from gpucommunity.backend import PANDAS, select_device
 from gpucommunity.backend._sources import kernel_files
+from gpucommunity.modularity import _batch
 
 pytestmark = pytest.mark.gpu
 
@@ -38,13 +39,16 @@ def visit(call, name):
     prepare = gpu.prepare
 
     def spy(self, kernel, blocks, /, **fixed):
-        launches.add(
-            Launch(kernel, blocks, fixed["spill"].words.size if "spill" in fixed else None)
-        )
+        spill = fixed.get("spill")
+        words = spill and (0 if spill.words is None else spill.words.size)
+        launches.add(Launch(kernel, blocks, words))
         return prepare(self, kernel, blocks, **fixed)
 
-    # Any card then takes the grids, and so the paths, that the simulated one does.
-    with patch.multiple(gpu, prepare=spy, concurrent_blocks=8):
+    # Any card then takes the simulated one's grids, and small inputs take the paths of large ones.
+    with (
+        patch.multiple(gpu, prepare=spy, concurrent_blocks=8, fewest_to_share_out=1024),
+        patch.object(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 1000),
+    ):
         return answers(call, name, "gpu"), launches
 
 

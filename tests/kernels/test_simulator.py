@@ -123,3 +123,26 @@ def test_fetching_unset_memory_is_reported(cupy):
 def test_what_only_numpy_allows_is_refused(cupy, misuse):
     with pytest.raises((TypeError, ValueError)):
         misuse(cupy, cupy.arange(3))
+
+
+@pytest.mark.parametrize(
+    ("work", "calls", "syncs", "allocations", "compiled", "slow"),
+    [
+        (lambda xp, a: a[2:].reshape(2, -1).view(np.uint64)[0, 0], 0, 0, 0, 0, 0),
+        (lambda xp, a: xp.empty(3), 0, 0, 1, 0, 0),
+        (lambda xp, a: (a + 1) + 2, 2, 0, 2, 1, 0),
+        (lambda xp, a: int(a.sum()), 1, 1, 1, 0, 0),
+        (lambda xp, a: a.astype(np.int32).sum(), 2, 0, 2, 2, 1),
+        (lambda xp, a: a[a > 1].tolist(), 2, 2, 2, 2, 0),
+        (lambda xp, a: xp.flatnonzero(a), 1, 1, 1, 1, 0),
+    ],
+)
+def test_the_meter_counts_work_and_waits(cupy, work, calls, syncs, allocations, compiled, slow):
+    array, meter = cupy.arange(200), cupy._meter
+    meter.reset()
+
+    work(cupy, array)
+
+    counts = [meter.counts[kind] for kind in ("array_calls", "syncs", "allocations")]
+    assert counts == [calls, syncs, allocations]
+    assert (len(meter.cupy_kernels), len(meter.slow_kernels)) == (compiled, slow)

@@ -9,7 +9,7 @@ from gpucommunity import read_graph
 from gpucommunity.backend import select_device, to_host
 from gpucommunity.ensemble import LouvainRuns, exponential_noise, unperturbed
 from gpucommunity.graph import datasets
-from gpucommunity.modularity import GraphBatch, modularity_terms, to_fixed_point
+from gpucommunity.modularity import GraphBatch, _batch, _moves, modularity_terms, to_fixed_point
 from gpucommunity.modularity._contraction import connected_groups, contract
 from gpucommunity.partition import overlaps
 
@@ -74,6 +74,38 @@ def test_groups_are_connected_pieces_and_contract_to_block_sums(case, device):
         np.add.at(sums, (pieces[:, None], pieces), matrix)
         assert np.array_equal(found[graph], pieces)
         assert np.array_equal(dense(coarse, graph), sums)
+
+
+@pytest.mark.parametrize("most_for_a_block", [0, 40])
+def test_heavy_groups_contract_to_the_same_rows(case, device, monkeypatch, most_for_a_block):
+    batch, _, labels = case
+    groups = connected_groups(batch, device.asarray(labels.ravel()))
+    expected = contract(batch, groups)
+
+    monkeypatch.setattr(type(device), "most_for_one_block", lambda *_: most_for_a_block)
+    coarse = contract(batch, groups)
+
+    assert all(np.array_equal(dense(coarse, g), dense(expected, g)) for g in range(N_GRAPHS))
+
+
+def test_runs_are_the_same_when_crews_change_and_graphs_drop_out(device, monkeypatch):
+    graph, runs = read_graph(datasets.planted(300, group_size=30).edges), LouvainRuns(3)
+    expected = runs.run_batch(graph, range(4), select_device("cpu"))
+    plans, plan_for = [], _moves._plan_for
+
+    def spy(*arguments):
+        plans.append(plan_for(*arguments))
+        return plans[-1]
+
+    monkeypatch.setattr(_moves, "_plan_for", spy)
+    monkeypatch.setattr(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 500)
+    monkeypatch.setattr(type(device), "concurrent_blocks", 8)
+    monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 12))
+    found = runs.run_batch(graph, range(4), device)
+
+    assert all(np.array_equal(to_host(found[name]), expected[name]) for name in expected)
+    assert any(plan.running for plan in plans)
+    assert len({plan.crew for plan in plans}) > 2
 
 
 def test_fixed_point_keeps_proportions_and_loses_no_edge(device):

@@ -2,7 +2,12 @@
 
 from itertools import product
 
+import pandas as pd
+
 import gpucommunity as gc
+from gpucommunity.backend import select_device, to_host
+from gpucommunity.graph.datasets import planted
+from gpucommunity.modularity import GraphBatch
 
 from .inputs import GRAPHS
 
@@ -11,4 +16,35 @@ def louvain(graph, device):
     return gc.louvain(graph, engine="native", device=device).levels
 
 
-STOPS = [*product([louvain], GRAPHS)]
+def tiny_variants(graph, device):
+    """There are enough for each to get a block of one warp."""
+    return [gc.sample_pool(graph, n_samples=9, engine="native", device=device).samples]
+
+
+def a_dense_hundred():
+    """Its rows take a whole warp, and its groups' borders are long."""
+    return planted(128, group_size=32, degree=40).edges
+
+
+def slow_to_settle():
+    """The crews change as its work dwindles."""
+    return planted(600, group_size=20, degree=8).edges
+
+
+def from_a_start(graph, device):
+    start = {vertex: vertex % 7 for vertex in range(131)}
+    return [gc.louvain(graph, start=start, device=device).vertices]
+
+
+def own_codes(graph, device):
+    """What only the cuGraph engine launches."""
+    batch = GraphBatch.of(gc.read_graph(graph), select_device(device)).repeated(2)
+    return [pd.DataFrame(to_host(batch.own_codes()))]
+
+
+STOPS = [
+    *product([louvain], GRAPHS),
+    (louvain, slow_to_settle),
+    *product([tiny_variants], ["odds and ends", a_dense_hundred]),
+    *product([from_a_start, own_codes], ["planted"]),
+]
