@@ -21,6 +21,7 @@ from gpucommunity.noise import _validate
 GB = 10**9
 # At these sizes, any card that fits the rest of these calls' work fits their batches whole.
 NEVER_SPLIT = {"blocks", "consensus", "distinct", "louvain", "predict"}
+SOME_WORK = {"sample_sbm": {"chains": 8, "n_samples": 8}}
 MORE_WORK = {"sample_sbm": {"chains": 128, "n_samples": 128}, "validate": {"n_samples": 200}}
 
 
@@ -42,7 +43,7 @@ def ready(name, simulated):
     """Return the call, with an analysis's ensemble already made."""
     # On a real card, batches must outweigh CuPy's rounding and scratch space.
     edges = edge_table() if simulated else planted(500).edges
-    options = {} if simulated else MORE_WORK.get(name, {})
+    options = (SOME_WORK if simulated else MORE_WORK).get(name, {})
     labels = pd.DataFrame(noisy_labels(0, n_samples=40, n=edges.destination.max() + 1))
     if name not in ANALYSES:
         return partial(use, name, edges, labels, device="gpu", **options)
