@@ -28,7 +28,7 @@ BAD_INPUT = 2
 PIPE_CLOSED = 128 + signal.SIGPIPE
 
 # The library's errors name an option for both kinds of caller: `missing='drop' (--missing drop)`.
-_BOTH_SPELLINGS = re.compile(r"\b\w+=\S* \((--[^)]+)\)")
+_BOTH_SPELLINGS = re.compile(r"\b\w+=(?:'[^']*'|\S*) \((--(?:'[^']*'|[^)])+)\)")
 
 
 def load(arguments: list[str]) -> Any:

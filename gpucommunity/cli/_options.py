@@ -5,16 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from io import StringIO
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from ..backend import Client, DeviceName, Frame, connect, select_device
 from ..errors import InputError
-from ..graph import Graph, ReadReport, datasets, read_graph
-from ..report import counted
-from ..storage import PathLike, check_destination, save_folder, to_json, without_secrets
+from ..graph import Graph, ReadReport, datasets, input_lines, read_graph, read_vertex_table
+from ..storage import PathLike, check_destination, place_of, save_folder, to_json, without_secrets
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
@@ -31,7 +29,7 @@ class Input:
 
     file: Annotated[
         str | None,
-        Argument(metavar="FILE", help="A CSV, TSV, edge list, Parquet, GML, GraphML or MTX file."),
+        Argument(metavar="FILE", help="A file, folder, URL or quoted pattern of edges or a graph."),
     ] = None
     example: Annotated[
         str | None,
@@ -42,11 +40,15 @@ class Input:
     weight: Annotated[str | None, optional("COLUMN", "The column of the weights.")] = None
     unweighted: Annotated[bool, Option("--unweighted", help="Give every row weight 1.")] = False
     vertices: Annotated[
-        Path | None, optional("FILE", "IDs to include even if no row names them, one a line.")
+        str | None, optional("FILE", "IDs to include even if no row names them, one a line.")
     ] = None
     directed: Annotated[
         bool, Option("--directed", help="Keep the rows' directions, which only noise uses.")
     ] = False
+    bipartite: Annotated[
+        bool | None,
+        Option(help="Whether the two columns are different kinds of thing.", show_default=False),
+    ] = None
     missing: Annotated[
         Literal["error", "drop"] | None,
         Option(help="For a row that lacks an ID or weight.  [default: error]", show_default=False),
@@ -69,44 +71,48 @@ class Input:
     def read(self, device: DeviceName, like: ReadReport | None = None) -> Graph:
         if bool(self.file) == (self.example is not None):
             raise InputError("give either a FILE or --example NAME, such as --example lesmis")
-        if self.unweighted and self.weight is not None:
-            raise InputError("--weight and --unweighted contradict each other; drop one")
         if self.example is not None:
+            self.options()
             if self != Input(example=self.example, unweighted=self.unweighted):
                 raise InputError("an --example takes no reading option but --unweighted; drop it")
             return datasets.example(self.example, weighted=not self.unweighted)
-        return read_graph(
-            self.file,
-            source=self.source,
-            destination=self.destination,
-            weight=False if self.unweighted else self.weight,
-            vertices=self._listed_vertices(),
-            directed=self.directed,
-            missing=self.missing or (like.missing if like else "error"),
-            separator="\t" if self.separator == r"\t" else self.separator,
-            decimal=self.decimal,
-            header=self.header,
-            skip_lines=self.skip_lines,
-            comment=self.comment,
-            encoding=self.encoding,
-            like=like,
-            device=device,
-        )
+        return read_graph(self.file, **self.options(like), device=device)
 
-    def _listed_vertices(self) -> list[str] | None:
+    def options(self, like: ReadReport | None = None) -> dict[str, Any]:
+        """Return the keywords of `read_graph`, other than the device."""
+        if self.unweighted and self.weight is not None:
+            raise InputError("--weight and --unweighted contradict each other; drop one")
+        own = {"file", "example", "unweighted"}
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in own} | {
+            "weight": False if self.unweighted else self.weight,
+            "vertices": self._listed_vertices(),
+            "missing": self.missing or (like.missing if like else "error"),
+            "like": like,
+        }
+
+    def _listed_vertices(self) -> Any:
         if self.vertices is None:
             return None
         try:
-            text = self.vertices.read_text(self.encoding).removeprefix("\ufeff")
-            rows = [*csv.reader(StringIO(text), skipinitialspace=True, strict=True)]
+            text = place_of(self.vertices).read_bytes().decode(self.encoding).removeprefix("\ufeff")
+            rows = [*csv.reader(StringIO(text, newline=None), skipinitialspace=True, strict=True)]
         except (OSError, UnicodeError, LookupError, csv.Error) as error:
-            raise InputError(f"cannot read --vertices {str(self.vertices)!r}: {error}") from error
+            raise InputError(
+                f"cannot read --vertices {without_secrets(self.vertices)!r}: {error}"
+            ) from error
+        if rows[:1] == [["vertex", "side"]]:
+            return read_vertex_table(self.vertices, encoding=self.encoding)
         if wide := next((row for row in rows if len(row) > 1), None):
             raise InputError(
                 f"--vertices has the line {','.join(wide)[:60]!r} of {len(wide)} fields; give one "
                 "ID a line, in double quotes if it holds a comma"
             )
-        return [field.strip() for row in rows for field in row if field.strip()]
+        return [
+            field.strip()
+            for row in rows[rows[:1] == [["vertex"]] :]
+            for field in row
+            if field.strip()
+        ]
 
 
 @dataclass(frozen=True)
@@ -196,7 +202,4 @@ class Output:
 
 def graph_lines(graph: Graph) -> list[str]:
     """Return the graph's size, and all that was done to the input."""
-    vertices = counted(graph.n_vertices, "vertex", "vertices")
-    edges, rows = counted(graph.n_edges, "edge", "edges"), counted(graph.report.rows, "row", "rows")
-    notes = [f"  {note}" for note in graph.report.notes()]
-    return [f"Read {vertices} and {edges} from {rows}.", *notes]
+    return input_lines(graph.summary())

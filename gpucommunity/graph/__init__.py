@@ -1,21 +1,31 @@
 """From tables, files, matrices and other libraries' graphs to a `Graph`."""
 
 from . import datasets
-from ._arrays import Adjacency, EdgeList
+from ._annotate import annotate
+from ._arrays import Adjacency, EdgeList, build_adjacency
 from ._fingerprint import fingerprint
 from ._graph import Graph
-from ._read import as_graph, read_graph
-from ._report import ReadReport
+from ._log import EdgeLog
+from ._read import as_graph, read_graph, read_log, takes_graph
+from ._report import ReadReport, input_lines
 from ._vertices import VertexIndex
+from .readers import read_vertex_table
 
 __all__ = [
     "Adjacency",
     "EdgeList",
+    "EdgeLog",
     "Graph",
     "ReadReport",
     "VertexIndex",
+    "annotate",
     "as_graph",
+    "build_adjacency",
     "datasets",
     "fingerprint",
+    "input_lines",
     "read_graph",
+    "read_log",
+    "read_vertex_table",
+    "takes_graph",
 ]

@@ -1,155 +1,178 @@
-"""From rows to a `Graph`: check the values, number the IDs and merge the edges."""
+"""From rows to an `EdgeLog`: check the values and number the IDs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from ..backend import PANDAS, Array, Frames, Series, cudf_frames
-from ..errors import EmptyInputError, InputError
-from ._arrays import EdgeList
-from ._fields import parse_ids
-from ._graph import Graph
-from ._ids import is_blank, is_integer, one_type, packed_if_text
-from ._merge import merge_rows
-from ._numbering import number_ids, used_categories
+from ..backend import PANDAS, Array, Device, Frames, Series, any_true, count_true, device_of
+from ..errors import InputError
+from ._fields import integers_if_so_spelt, refuse_rounded_text
+from ._ids import frames_of, is_blank, is_integer, one_type, packed_if_text
+from ._log import EdgeLog
+from ._numbering import compact, number_ids, used_categories
 from ._report import ReadReport
 from ._rows import Rows, check_size
-from ._tables import from_arrow
+from ._sides import refuse_fused_sides
 from ._vertices import VertexIndex
+from ._weights import as_numbers
+from .readers import ReadOptions
 
-_GAP_WORDS = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"]
+_FIX_WEIGHTS = "fix them, or choose another weight= (--weight)"
+_FILL_OR_DROP = "fill the gaps, or drop those rows with missing='drop' (--missing drop)"
 
 
-def build_graph(
-    rows: Rows, vertices: Series | None, frames: Frames, *, directed: bool, drop_missing: bool
-) -> Graph:
-    """Do the work in `frames`. The graph gives its tables in the library that the rows are in."""
-    xp = frames.xp
-    callers = PANDAS if isinstance(rows.source, pd.Series) else cudf_frames()
-    weight = None if rows.weight is None else _weights(rows, callers)
-    ends = [packed_if_text(rows.source), packed_if_text(rows.destination)]
-    no_id = callers.xp.logical_or(*(callers.array(is_blank(end).astype(bool)) for end in ends))
-    no_weight = ~no_id & (False if weight is None else callers.xp.isnan(weight))
-    if not drop_missing:
-        remedy = "fill the gaps, or drop those rows with missing='drop' (--missing drop)"
-        _refuse(rows, no_id, "a missing ID", remedy)
-        _refuse(rows, no_weight, "a missing (NaN) weight", remedy)
+def build_log(
+    rows: Rows, listed: Sequence[Series], device: Device, options: ReadOptions
+) -> EdgeLog:
+    """Do the work in the device's frames. `listed` has the caller's own IDs for each side."""
+    frames = device.frames
+    weight = _weights(rows, options.decimal)
+    number = _number_table if rows.vertices is None else _number_graph
+    (source, destination, *listed_codes), index, ids_as_text = number(rows, listed, frames)
+    check_size(vertices=len(index))
 
-    dropped_ends = []
-    if (dropped := no_id | no_weight).any():
-        dropped_ends = [end[dropped][~is_blank(end[dropped])] for end in ends]
-        ends = [end[~dropped] for end in ends]
-        weight = None if weight is None else weight[~dropped]
-    source, destination, ids, ids_as_text = _numbered(
-        ends, rows.vertices, vertices, callers, frames
-    )
-    check_size(vertices=len(ids))
-    if len(ids) == 0:
-        raise EmptyInputError("the input has no complete row; check it, or list some vertices=")
+    home = device_of(source) if rows.vertices is None else _home_of(rows.source, frames, device)
+    source, destination = home.asarray(source), home.asarray(destination)
+    weight = None if weight is None else home.asarray(weight)
+    no_id = (source < 0) | (destination < 0)
+    if options.missing == "error":
+        _refuse(rows, no_id, "a missing ID", _FILL_OR_DROP)
+        if weight is not None:
+            _refuse(rows, home.xp.isnan(weight), "a missing (NaN) weight", _FILL_OR_DROP)
+    columns = rows.facts.get("columns", {})
+    is_unaided = options.bipartite is None and options.like is None
+    if is_unaided and not rows.sides and "source" in columns:
+        ones, others = (end[~no_id] if any_true(no_id) else end for end in (source, destination))
+        names = columns["source"], columns["destination"]
+        refuse_fused_sides(names, ones, others, len(index), home)
+    if rows.is_second is not None:
+        side_of = home.asarray(index.side_of)
+        remedy = "mend the sides, or leave out bipartite=True (--bipartite)"
+        _refuse(rows, side_of[source] == side_of[destination], "both ends on one side", remedy)
 
-    zero_weight_rows = 0
-    if weight is not None:
-        weight = frames.array(frames.series(weight))
-        if zero_weight_rows := int(xp.count_nonzero(weight == 0)):
-            source, destination, weight = (a[weight > 0] for a in (source, destination, weight))
-    lower, higher = xp.minimum(source, destination), xp.maximum(source, destination)
-    edges = merge_rows(lower, higher, weight, len(ids), frames)
-    arcs = merge_rows(source, destination, weight, len(ids), frames) if directed else None
-
-    ids = callers.series(ids)
-    report = ReadReport(
-        rows=len(rows.source),
-        merged_rows=len(source) - len(edges.source),
-        zero_weight_rows=zero_weight_rows,
-        missing_id_rows=int(callers.xp.count_nonzero(no_id)),
-        missing_weight_rows=int(callers.xp.count_nonzero(no_weight)),
-        dropped_vertices=_count_absent(dropped_ends, VertexIndex(ids, callers)),
-        self_loops=int(xp.count_nonzero(edges.source == edges.destination)),
-        isolated_vertices=_count_isolated(edges, len(ids), frames),
-        ids_as_text=ids_as_text and rows.nodes is None,
-        ids_like_gaps=[] if is_integer(ids) else _like_gaps(ids),
-        missing="drop" if drop_missing else "error",
-        **rows.facts,
-    )
+    ids = rows.callers.series(index.ids)
     if rows.nodes is not None:
         ids = pd.Series([rows.nodes.get(name, name) for name in ids], dtype=object)
-    return Graph(VertexIndex(ids, callers), edges, report, arcs)
-
-
-def _numbered(
-    ends: list[Series], own: Series | None, listed: Series | None, callers: Frames, frames: Frames
-) -> tuple[Array, Array, Series, bool]:
-    """Return the codes of the two ends, the sorted IDs, and whether any of them became text."""
-    # Of a categorical column, only the categories need numbers.
-    names, positions = zip(*(used_categories(end, callers) for end in ends), strict=True)
-    columns, ids_as_text = _id_columns([*names], own, listed, frames)
-    codes, ids = number_ids(columns, frames)
-    source, destination = (
-        code if at is None else code[frames.array(frames.series(at))]
-        for code, at in zip(codes, positions, strict=False)
+    side_of = None if index.side_of is None else rows.callers.beside(index.side_of)
+    report = ReadReport(
+        rows=len(source),
+        weighted=weight is not None and ("weight" in columns or any_true(weight != 1)),
+        ids_as_text=ids_as_text and rows.nodes is None,
+        missing=options.missing,
+        **rows.facts,
     )
-    return source, destination, ids, ids_as_text
+    return EdgeLog(
+        VertexIndex(ids, rows.callers, rows.sides, side_of),
+        source,
+        destination,
+        weight,
+        repeats=None if rows.repeats is None else home.asarray(rows.repeats),
+        time=rows.time,
+        listed=[*map(home.asarray, listed_codes)],
+        directed=options.directed,
+        report=report,
+    )
 
 
-def _id_columns(
-    ends: list[Series], own: Series | None, listed: Series | None, frames: Frames
-) -> tuple[list[Series], bool]:
-    """Return the ends, the input's own vertices and the caller's, as `one_type` does."""
-    if any(is_blank(ids).any() for ids in (own, listed) if ids is not None):
-        raise InputError("a listed vertex has a missing ID; name it or remove it")
-    columns, mixed = one_type(ends if own is None else [*ends, own], frames)
-    if listed is None:
-        return columns, mixed
-    is_text = isinstance(listed, pd.Series) and pd.api.types.infer_dtype(listed) == "string"
-    if is_text and len(columns[-1]) and is_integer(columns[-1]):
-        # Integers typed as text must not turn all the graph's IDs into text.
-        listed = from_arrow(*parse_ids(pa.chunked_array([listed.to_numpy()], pa.large_string())))
-    columns, mixed_with_listed = one_type([*columns, listed], frames)
-    return columns, mixed or mixed_with_listed
+def _home_of(array: Array, frames: Frames, device: Device) -> Device:
+    """Return the device to merge on: a GPU's own arrays stay there, with or without cuDF."""
+    return device if device_of(array).xp is device.xp else device_of(frames.xp.empty(0))
 
 
-def _weights(rows: Rows, frames: Frames) -> Array:
+def _number_table(
+    rows: Rows, listed: Sequence[Series], frames: Frames
+) -> tuple[list[Array], VertexIndex, bool]:
+    """Return the codes of each end (-1 for a gap) and list, the vertices, and `one_type`'s flag."""
+    held = frames_of(rows.source)
+    ends = [packed_if_text(rows.source), packed_if_text(rows.destination)]
+    gaps = [held.array(is_blank(end).astype(bool)) for end in ends]
+    ends = [end[~gap] if any_true(gap) else end for end, gap in zip(ends, gaps, strict=True)]
+    # Of a categorical column, only the categories need numbers.
+    names, positions = zip(*(used_categories(end, held) for end in ends), strict=True)
+    codes, index, ids_as_text = _number([*names], listed, [0, 1], rows.sides, frames)
+    for end, (at, gap) in enumerate(zip(positions, gaps, strict=True)):
+        found = codes[end] if at is None else codes[end][frames.beside(at)]
+        if len(found) < len(gap):
+            found, given = frames.xp.full(len(gap), -1, np.int32), found
+            found[frames.beside(~gap)] = given
+        codes[end] = found
+    return codes, index, ids_as_text
+
+
+def _number_graph(
+    rows: Rows, listed: Sequence[Series], frames: Frames
+) -> tuple[list[Array], VertexIndex, bool]:
+    """As `_number_table`, where only the graph's own vertices need numbers."""
+    assert rows.vertices is not None
+    if is_blank(rows.vertices).any():
+        raise InputError("a vertex has no name; give it one")
+    is_second = 0 if rows.is_second is None else frames.beside(rows.is_second)
+    (own, *others), index, ids_as_text = _number(
+        [rows.vertices], listed, [is_second], rows.sides, frames
+    )
+    if len(compact([own], len(index))[1]) < len(own):
+        names = PANDAS.adopt(rows.vertices)
+        twin = names[PANDAS.series(own).duplicated().to_numpy()].iloc[0]
+        raise InputError(f"several vertices have the name {str(twin)[:60]!r}; give each its own")
+    own = device_of(rows.source).asarray(own)
+    return [own[rows.source], own[rows.destination], *others], index, ids_as_text
+
+
+def _number(
+    columns: list[Series],
+    listed: Sequence[Series],
+    side_of: list[Array | int],
+    sides: tuple[str, ...],
+    frames: Frames,
+) -> tuple[list[Array], VertexIndex, bool]:
+    columns, ids_as_text = one_type(columns, frames)
+    if listed:
+        if len(columns[0]) and is_integer(columns[0]):  # typed as text, they must not make all text
+            listed = [*map(integers_if_so_spelt, listed)]
+        columns, mixed = one_type([*columns, *listed], frames)
+        ids_as_text |= mixed
+    codes, ids = number_ids(columns, frames)
+    if not is_integer(ids):
+        refuse_rounded_text(ids)
+    index = VertexIndex(ids, frames)
+    if not sides:
+        return codes, index, ids_as_text
+    # A vertex is a side and an ID. The first side's come first.
+    side_of = [*side_of, *range(len(listed))]
+    keys = [
+        (code + side * len(ids)).astype(np.int32) for code, side in zip(codes, side_of, strict=True)
+    ]
+    codes, keys = compact(keys, 2 * len(ids))
+    is_second = keys >= len(ids)
+    ids = index.ids_of(keys - is_second * len(ids))
+    return (
+        codes,
+        replace(index, ids=ids, sides=sides, side_of=is_second.astype(np.int8)),
+        ids_as_text,
+    )
+
+
+def _weights(rows: Rows, decimal: str | None) -> Array | None:
     """Return the weights as float64, with NaN for a missing one."""
-    column = rows.weight
-    assert column is not None
-    remedy = "fix them, choose another weight= (--weight), or pass weight=False (--unweighted)"
-    if column.dtype.kind in "mMc":
-        raise InputError(f"the weights are of type {column.dtype}, not real numbers; {remedy}")
-    if column.dtype.kind not in "biuf":
-        given = PANDAS.adopt(column).astype(object)
-        numbers = pd.to_numeric(given, errors="coerce")
-        unread = (numbers.isna() & ~is_blank(given)).to_numpy()
-        _refuse(rows, unread, "a weight that is not a number", remedy)
-        column = frames.series(numbers)
-    weight = frames.array(column.astype(np.float64))
+    if rows.weight is None:
+        return None
+    weight, is_no_number = as_numbers(rows.weight, decimal)
+    if is_no_number is not None:
+        _refuse(rows, is_no_number, "a weight that is not a number", _FIX_WEIGHTS)
+    _refuse(rows, weight == np.inf, "an infinite weight", _FIX_WEIGHTS)
+    remedy = "a weight says how strongly two vertices belong together, so leave those rows out"
     _refuse(rows, weight < 0, "a negative weight", remedy)
-    _refuse(rows, weight == np.inf, "an infinite weight", remedy)
     return weight
 
 
 def _refuse(rows: Rows, faulty: Array, fault: str, remedy: str) -> None:
-    if faulty.any():
-        count = int(faulty.sum())
+    if any_true(faulty):
+        count = count_true(faulty)
+        if rows.repeats is not None:
+            count = int(device_of(faulty).asarray(rows.repeats)[faulty].sum())
         raise InputError(
             f"{count:,} {'row has' if count == 1 else 'rows have'} {fault}, "
             f"first at {rows.describe(int(faulty.argmax()))}; {remedy}"
         )
-
-
-def _like_gaps(ids: Series) -> list[str]:
-    is_gap = ids.isin(_GAP_WORDS)
-    return PANDAS.adopt(ids[is_gap]).tolist() if is_gap.any() else []
-
-
-def _count_absent(columns: list[Series], index: VertexIndex) -> int:
-    if not columns:
-        return 0
-    frames = index.frames
-    _, ids = number_ids(one_type(columns, frames)[0], frames)
-    return int((index.codes_of(ids) < 0).sum())
-
-
-def _count_isolated(edges: EdgeList, n_vertices: int, frames: Frames) -> int:
-    isolated = frames.xp.ones(n_vertices, bool)
-    isolated[edges.source] = isolated[edges.destination] = False
-    return int(frames.xp.count_nonzero(isolated))

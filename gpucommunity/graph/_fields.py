@@ -1,41 +1,75 @@
-"""IDs and weights from the text of a file's fields."""
+"""IDs and numbers from the text of fields."""
 
 import re
+from decimal import Decimal
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..backend import PANDAS, Series
 from ..errors import InputError
+from ._ids import from_arrow, refuse_lost_digits, rounded_id
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n")
 
 _PROBE_ROWS = 1000
-_ROUNDED = r"-?\d([.,]\d+)?[eE]\+\d+"
+_INTEGER = r"0|-?[1-9]\d*"
+_WHOLE = rf"({_INTEGER})\.(00?|0000+)"  # 1.000 may be a thousand
+_SCIENTIFIC = r"-?\d([.,]\d+)?[eE]\+\d\d"
+_FLOAT = r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)"
+_SPREADSHEET_DIGITS = 15
 
 
 def parse_ids(*columns: pa.ChunkedArray) -> list[pa.ChunkedArray]:
-    """Return integers if every ID reads back the same as one, and else the text unchanged."""
+    """Return integers if every ID is one, in full and without padding, and else the text."""
     parsed = [_integers(column) for column in columns]
-    if all(column is not None for column in parsed):
-        return parsed
-    others = [text for text, numbers in zip(columns, parsed, strict=True) if numbers is None]
-    # Beside a gap, pandas writes 7 as 7.0: at one end, or at both if each has a gap.
-    by_pandas = len(others) < len(columns) or all(text.null_count for text in others)
-    if by_pandas and all(_all_match(text, r"-?\d+\.0") for text in others):
-        return [
-            text.cast(pa.float64()) if n is None else n
-            for text, n in zip(columns, parsed, strict=True)
-        ]
-    if all(_all_match(text, rf"-?\d+|{_ROUNDED}") for text in others):
-        _refuse_rounded_ids(pa.chunked_array([part for text in columns for part in text.chunks]))
-    return list(columns)
+    unread = [text for text, numbers in zip(columns, parsed, strict=True) if numbers is None]
+    if unread and all(_all_match(text, f"{_INTEGER}|{_WHOLE}|{_SCIENTIFIC}") for text in unread):
+        parsed = [_integers(_in_full(text)) for text in columns]
+    if any(column is None for column in parsed):
+        return list(columns)
+    refuse_lost_digits(_first_ids(parsed), _SPREADSHEET_DIGITS)
+    return parsed
 
 
-def _refuse_rounded_ids(ids: pa.ChunkedArray) -> None:
-    if (rounded := _first(ids, _matches(ids, _ROUNDED))) and not _all_match(ids, _ROUNDED):
-        raise InputError(
-            f"the ID {rounded!r} is an integer as a spreadsheet rounds it; export the IDs in full"
-        )
+def integers_if_so_spelt(ids: Series) -> Series:
+    """Return a pandas column of text as `parse_ids` reads it, and any other as it is."""
+    if not (isinstance(ids, pd.Series) and pd.api.types.infer_dtype(ids) == "string"):
+        return ids
+    return from_arrow(*parse_ids(pa.chunked_array([ids.to_numpy()], pa.large_string())))
+
+
+def _first_ids(columns: list[pa.ChunkedArray]) -> set[int]:
+    return {id_ for ids in columns for id_ in ids[:_PROBE_ROWS].drop_null().to_numpy().tolist()}
+
+
+def _in_full(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Undo what pandas (7.0), NumPy (7.000e+00) and R (1e+05) make of integers."""
+    is_float = pc.fill_null(pc.invert(_matches(text, _INTEGER)), False)
+    spellings = text.filter(is_float).unique()
+    integers = pa.array(map(_exact, spellings.to_pylist()), text.type)
+    return pc.coalesce(integers.take(pc.index_in(text, spellings)), text)
+
+
+def _exact(spelling: str) -> str:
+    value = Decimal(spelling.replace(",", "."))
+    if value != int(value):
+        return spelling
+    _, digits, unwritten = value.as_tuple()
+    # R uses the form only where it is exact and shorter. With six digits it may be C's rounding.
+    as_r_writes = "e" in spelling and len(digits) < 6 and len(spelling) < len(str(int(value)))
+    if abs(value) >= 2**53 or (int(unwritten) > 0 and not as_r_writes):
+        raise rounded_id(spelling)
+    return str(int(value))
+
+
+def refuse_rounded_text(ids: Series) -> None:
+    """Refuse an ID such as 4.47911E+11 also among text, where it stands for many."""
+    if (is_suspect := ids.str.contains("E+", regex=False)).any():
+        for suspect in PANDAS.adopt(ids[is_suspect]):
+            if re.fullmatch(_SCIENTIFIC, suspect):
+                raise rounded_id(suspect)
 
 
 def _integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
@@ -53,12 +87,18 @@ def _integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return None
 
 
-def parse_weights(text: pa.ChunkedArray, separator: str, decimal: str | None) -> pa.ChunkedArray:
-    """Return floats or, if some field is no number, text for a later check to find it in."""
+def parse_numbers(
+    text: pa.ChunkedArray, decimal: str | None = None, separator: str = ","
+) -> pa.ChunkedArray:
+    """Return floats or, if some field is no number, text in which `is_not_number` finds it."""
     if decimal is None and separator != ";" and (numbers := _floats(text)) is not None:
         return numbers
     spellings = pa.chunked_array([text.unique()])
     return _parse_spellings(spellings, separator, decimal).take(pc.index_in(text, spellings))
+
+
+def is_not_number(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.fill_null(pc.invert(_matches(text, _FLOAT)), False)
 
 
 def _parse_spellings(text: pa.ChunkedArray, separator: str, decimal: str | None) -> pa.ChunkedArray:

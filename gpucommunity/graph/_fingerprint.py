@@ -1,16 +1,53 @@
 """A name for a graph's content."""
 
 import hashlib
-import json
 
-from ..backend import PANDAS, Device, to_host
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..backend import Array, Device, Series, to_host
 from ._graph import Graph
+from ._ids import frames_of, holds_objects, is_integer
 
 
 def fingerprint(graph: Graph, device: Device) -> str:
-    """Return a hash of the IDs, edges and weights, the same for any row order and device."""
-    ids = [*map(str, PANDAS.adopt(graph._index.ids).tolist())]
-    digest = hashlib.sha256(json.dumps(ids).encode())
-    for column in graph._arc_list(device) if graph.directed else graph._edge_list(device):
-        digest.update(to_host(column).data)
-    return f"sha256:{digest.hexdigest()}"
+    """Return a hash of the IDs, edges and weights, the same for any row order and device.
+
+    It tells graphs apart, but would not stand up to a forger.
+    """
+    index = graph._index
+    edges = graph._arc_list(device) if graph.directed else graph._edge_list(device)
+    parts = [*_id_arrays(index.ids), *edges, *([index.side_of] if index.sides else [])]
+    digests = device.xp.zeros((len(parts), 2), np.uint64)
+    for at, part in enumerate(parts):
+        content = device.asarray(part).view(np.uint8)
+        blocks = device.blocks(len(content) // 8 + 1, steps=4)
+        device.launch(
+            "digest_bytes", blocks, bytes=content, n_bytes=len(content), digest=digests[at]
+        )
+    return f"mix128:{hashlib.sha256(to_host(digests).tobytes()).hexdigest()[:32]}"
+
+
+def _id_arrays(ids: Series) -> list[Array]:
+    """Return integers as they are, and text as its lengths and its bytes other than zeros."""
+    frames = frames_of(ids)
+    if is_integer(ids):
+        return [frames.array(ids).astype(np.int64)]
+    if isinstance(ids, pd.Series):
+        texts = pa.chunked_array(
+            [ids.map(str)] if holds_objects(ids) else pa.table({"id": ids})["id"]
+        )
+        texts = texts.cast(pa.large_string()).combine_chunks()
+        _, offsets, content = texts.buffers()
+        offsets = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+        lengths, content = (
+            np.diff(offsets),
+            np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]],
+        )
+    else:
+        # cuDF gives each character's UTF-8 bytes as one number, whose first byte is the highest.
+        lengths = frames.array(ids.str.byte_count()).astype(np.int64)
+        characters = frames.array(ids.str.code_points()).view(np.uint8)
+        content = characters.reshape(-1, 4)[:, ::-1].ravel()
+    return [lengths, content[content != 0]]

@@ -51,7 +51,10 @@ class Graph(Picklable):
     @property
     @public_call
     def edges(self) -> Frame:
-        """One row a linked pair: `source`, `destination` and their summed `weight`."""
+        """One row a linked pair: `source`, `destination` and their summed `weight`.
+
+        With two sides, `source` is of the first and `destination` of the second.
+        """
         return self._table(self._edges)
 
     @property
@@ -116,7 +119,7 @@ class Graph(Picklable):
             {
                 "source": self._index.ids_of(edges.source),
                 "destination": self._index.ids_of(edges.destination),
-                "weight": edges.weight.copy(),
+                "weight": edges.weight,
             }
         )
 

@@ -1,17 +1,25 @@
 """From IDs of any type to integers or text, in pandas or cuDF."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from ..backend import Frames, Series, to_host
+from ..backend import PANDAS, Frame, Frames, Series, cudf_frames, to_host
 from ..errors import InputError
 
 # Text is held by Arrow, which pandas does unasked from version 3.
 TEXT = "string[pyarrow]" if pd.Series([""]).dtype == object else "str"
+
+_SHOWN_DIGITS = 6  # of a long number in a spreadsheet's cell
+_SHOWN_IN_FULL_BELOW = 10**11
+
+
+def frames_of(data: Frame | Series) -> Frames:
+    return PANDAS if isinstance(data, pd.DataFrame | pd.Series) else cudf_frames()
 
 
 def id_series(ids: Any) -> Series:
@@ -25,6 +33,28 @@ def id_series(ids: Any) -> Series:
     if isinstance(ids, np.ndarray) or hasattr(ids, "__cuda_array_interface__"):
         return pd.Series(to_host(ids))
     return pd.Series(ids.to_pylist() if hasattr(ids, "to_pylist") else list(ids), dtype=object)
+
+
+def from_arrow(column: pa.ChunkedArray) -> pd.Series:
+    """Convert without copying text, and without turning integers beside a null into floats."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(pa.dictionary(pa.int64(), _plain_type(column.type.value_type)))
+        column = column.cast(column.type.value_type)
+    try:
+        column = column.cast(_plain_type(column.type))
+    except pa.ArrowInvalid:
+        raise InputError("a column holds bytes that are not text; use integers or text") from None
+    if column.type == pa.large_string():
+        return column.to_pandas(types_mapper=lambda _: pd.api.types.pandas_dtype(TEXT))
+    if pa.types.is_integer(column.type) and column.null_count:
+        return column.to_pandas(types_mapper=pd.ArrowDtype)
+    return column.to_pandas()
+
+
+def _plain_type(given: pa.DataType) -> pa.DataType:
+    # Some Parquet writers store text as bare bytes.
+    is_text = given in (pa.string(), pa.string_view(), pa.binary(), pa.large_binary())
+    return pa.large_string() if is_text else given
 
 
 def is_blank(column: Series) -> Series:
@@ -47,6 +77,10 @@ def packed_if_text(column: Series) -> Series:
 
 def is_integer(column: Series) -> bool:
     return column.dtype.kind in "iu"
+
+
+def is_decimal(column: Series) -> bool:
+    return column.dtype.name.startswith("decimal")
 
 
 def holds_objects(column: Series) -> bool:
@@ -74,6 +108,8 @@ def _plain(column: Series) -> Series:
         column = _decoded(column)
     if len(column) == 0 or column.dtype == TEXT:
         return column
+    if is_decimal(column):
+        column = _from_decimals(column)
     if column.dtype.kind == "f":
         return _whole_numbers(column)
     if is_integer(column):
@@ -88,11 +124,30 @@ def _plain(column: Series) -> Series:
     return _from_objects(column.astype(object))
 
 
+def _from_decimals(column: Series) -> Series:
+    """Spark and Oracle write integer keys as decimals. Those that int64 holds stay on the GPU."""
+    if not isinstance(column, pd.Series) and column.dtype.scale == 0:
+        integers = column.astype(np.int64)
+        if (integers.astype(column.dtype) == column).all():
+            return integers
+    return PANDAS.adopt(column).astype(object)
+
+
 def _from_objects(column: pd.Series) -> pd.Series:
     if pd.api.types.infer_dtype(column) != "integer":
         column = pd.Series([_whole_if_number(value) for value in column], dtype=object)
     inferred = column.infer_objects()
     return inferred if is_integer(inferred) else column
+
+
+def plain_id(value: Any) -> Any:
+    """Return the equal Python value, so that equal IDs have the same text."""
+    if type(value) is tuple:
+        return tuple(map(plain_id, value))
+    if isinstance(value, np.generic):
+        value = value.item()
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value
 
 
 def _whole_if_number(value: Any) -> Any:
@@ -109,7 +164,26 @@ def _whole_numbers(column: Series) -> Series:
     exact = (column.round() == column) & (column.abs() < _exact_below(column.dtype))
     if not exact.all():
         raise _inexact_id(column[~exact].iloc[0])
-    return column.astype(np.int64)
+    column = column.astype(np.int64)
+    if column.max() >= _SHOWN_IN_FULL_BELOW:
+        refuse_lost_digits(set(PANDAS.adopt(column.iloc[:1000]).tolist()), _SHOWN_DIGITS)
+    return column
+
+
+def refuse_lost_digits(ids: Collection[int], kept: int) -> None:
+    """Refuse long IDs that use all the digits a spreadsheet keeps, and have only zeros after."""
+    long = [str(id_) for id_ in ids if id_ >= 10**kept]
+    used = max((len(digits.rstrip("0")) for digits in long), default=0)
+    n_zeros = sum(len(digits) - kept for digits in long)
+    if kept - 1 <= used <= kept and n_zeros >= 6:  # which chance gives once in a million times
+        raise rounded_id(max(long))
+
+
+def rounded_id(spelling: str) -> InputError:
+    return InputError(
+        f"the ID {spelling!r} has lost digits, as a long number does in a spreadsheet, so several "
+        "vertices may have become one; export the IDs again in full, as text"
+    )
 
 
 def _exact_below(float_type: Any) -> int:

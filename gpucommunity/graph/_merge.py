@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from ..backend import Array, Frames
+from ..backend import Array, any_true, device_of
 from ..errors import InputError
 from ._arrays import EdgeList
 
-_LIMB_BITS = 32  # so that the limbs of 2^30 rows sum within an int64
+LIMB_BITS = 32  # so that the limbs of 2^30 rows sum within an int64
 _LEAST_EXPONENT = -1074
 
 
 def merge_rows(
-    source: Array, destination: Array, weight: Array | None, n_vertices: int, frames: Frames
+    source: Array, destination: Array, weight: Array | None, n_vertices: int
 ) -> EdgeList:
     """Return each distinct (source, destination) with its summed weight, or its count of rows."""
-    xp = frames.xp
+    xp = device_of(source).xp
     code_bits = max(n_vertices - 1, 1).bit_length()
     keys = source.astype(xp.int64) << code_bits | destination
     if weight is None:
         keys.sort()
     else:
-        keys, order = _sort_with_order(keys, 2 * code_bits, frames)
+        keys, order = _sort_with_order(keys, 2 * code_bits)
         weight = weight[order]
 
     is_bound = xp.ones(len(keys) + 1, bool)
@@ -33,10 +33,9 @@ def merge_rows(
     else:
         total = weight[bounds[:-1]]
         repeated = xp.flatnonzero(~(is_bound[1:] & is_bound[:-1]))
-        pair = xp.cumsum(is_bound[repeated]) - 1
         with np.errstate(over="ignore"):
             if len(repeated):
-                total[n_rows > 1] = _sum_by_pair(pair, weight[repeated], frames)
+                total[n_rows > 1] = _sum_by_pair(is_bound[repeated], weight[repeated])
             if not xp.isfinite(total.sum()):
                 raise InputError("the weights sum to more than a float holds; scale them down")
     destination = keys.astype(xp.int32) & (1 << code_bits) - 1
@@ -44,8 +43,8 @@ def merge_rows(
     return EdgeList(keys.astype(xp.int32), destination, total)
 
 
-def _sort_with_order(keys: Array, key_bits: int, frames: Frames) -> tuple[Array, Array]:
-    xp = frames.xp
+def _sort_with_order(keys: Array, key_bits: int) -> tuple[Array, Array]:
+    xp = device_of(keys).xp
     row_bits = len(keys).bit_length()
     if key_bits + row_bits > 64:
         order = xp.argsort(keys)
@@ -58,23 +57,28 @@ def _sort_with_order(keys: Array, key_bits: int, frames: Frames) -> tuple[Array,
     return packed.view(xp.int64), order.view(xp.int64)
 
 
-def _sum_by_pair(pair: Array, weight: Array, frames: Frames) -> Array:
-    """Sum in fixed point, keeping 64 bits from the top of each pair's own largest weight."""
-    xp = frames.xp
+def _sum_by_pair(is_first: Array, weight: Array) -> Array:
+    """Sum runs in fixed point, keeping 64 bits from the top of each one's own largest weight."""
+    xp = device_of(weight).xp
+    starts = xp.flatnonzero(is_first)
 
-    def sums(**limbs: Array) -> list[Array]:
-        table = frames.table({"pair": pair})
-        for name, limb in limbs.items():
-            table[name] = limb  # one at a time, or pandas copies them again into one block
-        by_pair = table.groupby("pair", sort=True)
-        return [frames.array(by_pair[name].sum()) for name in limbs]
+    def sums(limb: Array) -> Array:
+        running = xp.cumsum(limb)
+        return xp.diff(xp.concatenate([running[starts] - limb[starts], running[-1:]]))
 
-    counts = xp.minimum(weight, 2.0**_LIMB_BITS).astype(xp.int64)
-    if (counts == weight).all():
-        return sums(counts=counts)[0]
-    exponent = xp.full(int(pair[-1]) + 1, _LEAST_EXPONENT, xp.int32)
+    counts = xp.minimum(weight, 2.0**LIMB_BITS).astype(xp.int64)
+    if not any_true(counts != weight):
+        return sums(counts)
+    pair = xp.cumsum(is_first) - 1
+    exponent = xp.full(len(starts), _LEAST_EXPONENT, xp.int32)
     xp.maximum.at(exponent, pair, xp.frexp(weight)[1])
-    scaled = xp.ldexp(weight, _LIMB_BITS - exponent[pair])
+    high, low = map(sums, limbs(weight, exponent[pair]))
+    return xp.ldexp(high + low * 2.0**-LIMB_BITS, exponent - LIMB_BITS)
+
+
+def limbs(weight: Array, exponent: Array) -> tuple[Array, Array]:
+    """Return the two integers that hold a weight's 64 bits below 2^exponent."""
+    xp = device_of(weight).xp
+    scaled = xp.ldexp(weight, LIMB_BITS - exponent)
     high = scaled.astype(xp.int64)
-    high, low = sums(high=high, low=xp.rint((scaled - high) * 2.0**_LIMB_BITS).astype(xp.int64))
-    return xp.ldexp(high + low * 2.0**-_LIMB_BITS, exponent - _LIMB_BITS)
+    return high, xp.rint((scaled - high) * 2.0**LIMB_BITS).astype(xp.int64)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..backend import PANDAS, Array, Frames, Series, select_device
+from ..backend import PANDAS, Array, Frames, Series, device_of, select_device
 from ..errors import UnavailableError
 from . import _hashing
 from ._ids import is_integer
@@ -30,21 +30,30 @@ def used_categories(column: Series, frames: Frames) -> tuple[Series, Array | Non
     return frames.module.Series(column.dtype.categories).take(frames.array(used)), positions
 
 
+def compact(codes: Sequence[Array], n_codes: int) -> tuple[list[Array], Array]:
+    """Renumber arrays of codes without gaps, keeping -1. Also return the old codes that occur."""
+    xp = device_of(codes[0]).xp
+    if n_codes > 16 * sum(map(len, codes)):  # so that few rows cost little, among any number of IDs
+        used = xp.unique(xp.concatenate([xp.full(1, -1, xp.int32), *codes]))
+        return [xp.searchsorted(used, old).astype(xp.int32) - 1 for old in codes], used[1:]
+    is_used = xp.zeros(n_codes + 1, bool)
+    for old in codes:
+        is_used[old] = True
+    new = xp.cumsum(is_used, dtype=xp.int32) - 1
+    new[-1] = -1
+    return [new[old] for old in codes], xp.flatnonzero(is_used[:-1])
+
+
 def _number_dense_integers(
     columns: Sequence[Series], frames: Frames
 ) -> tuple[list[Array], Series] | None:
     """Number small integers through a table of all of them, several times faster than hashing."""
-    xp = frames.xp
     arrays = [frames.array(column) for column in columns]
     limits = [int(limit) for ids in arrays if len(ids) for limit in (ids.min(), ids.max())]
     if not limits or min(limits) < 0 or max(limits) > 2 * sum(map(len, arrays)):
         return None
-    is_id = xp.zeros(max(limits) + 1, bool)
-    for ids in arrays:
-        is_id[ids] = True
-    code = xp.cumsum(is_id, dtype=xp.int32) - 1
-    distinct = xp.flatnonzero(is_id).astype(arrays[0].dtype)
-    return [code[ids] for ids in arrays], frames.series(distinct)
+    codes, distinct = compact(arrays, max(limits) + 1)
+    return codes, frames.series(distinct.astype(arrays[0].dtype))
 
 
 def _number_with_kernels(columns: Sequence[Series]) -> tuple[Array, Series] | None:

@@ -1,25 +1,22 @@
 """From what the caller has to a `Graph`."""
 
+import inspect
 import logging
-from collections.abc import Iterable, Iterator
-from io import IOBase
-from operator import length_hint
-from os import PathLike
-from os.path import expanduser
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, Literal, ParamSpec, TypeVar
 
-import numpy as np
-import pyarrow as pa
-
-from ..backend import Device, DeviceName, Series, device_of, public_call, select_device
-from ..errors import InputError, UnavailableError
-from . import _files, _objects, _tables
-from ._build import build_graph
+from ..backend import Device, DeviceName, public_call
+from ..errors import InputError
+from ._build import build_log
 from ._graph import Graph
-from ._ids import id_series
+from ._listed import with_vertices
+from ._log import EdgeLog
 from ._report import ReadReport
-from ._rows import ColumnName, ReadOptions, Rows, check_size
+from .readers import ColumnName, ReadOptions, rows_of
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 
@@ -36,6 +33,7 @@ def read_graph(
     weight: ColumnName | Literal[False] = None,
     vertices: Iterable[Any] | None = None,
     directed: bool = False,
+    bipartite: bool | None = None,
     missing: Literal["error", "drop"] = "error",
     separator: str | None = None,
     decimal: str | None = None,
@@ -51,19 +49,24 @@ def read_graph(
     Parameters
     ----------
     data
-        A pandas, cuDF, polars or Arrow table; a list of pairs or triples; a SciPy or CuPy sparse
-        matrix; a networkx or cuGraph graph; or the path of a text edge list, a Parquet file or
-        folder, or a GML, GraphML or Matrix Market file.
+        A pandas, cuDF, Dask, polars or Arrow table or dataset; a list or array of pairs or triples;
+        a sparse or labelled matrix; a networkx, igraph or cuGraph graph; an AnnData; or a path,
+        URL, pattern or list of them: text edge lists, JSON lines, Parquet, GML, GraphML, GEXF,
+        Pajek, SIF or Matrix Market.
     source, destination
         The columns of the two ends. Unnamed, they are the only two columns, or those called
         `source` or `src` and `destination`, `target` or `dst`, in any letter case.
     weight
         The column or edge attribute of the weights. Unnamed, it is `weight` if there is one.
-        With False, every row weighs 1.
+        With False, every row weighs 1. If nothing is named, another column of numbers is an error.
     vertices
-        IDs to include even if no row names them.
+        IDs to include even if no row names them: with two sides, a list for each side's name. For
+        a matrix, the names of its rows.
     directed
         Also keep the directions of the rows, as `Graph.arcs`.
+    bipartite
+        Whether the two columns are different kinds of thing, such as users and films, so that an
+        ID in one is another vertex than in the other. Tables then gain `side`, the column's name.
     missing
         Whether a row that lacks an ID or a weight is an error or is dropped.
     separator, decimal, header, skip_lines, comment
@@ -94,34 +97,31 @@ def read_graph(
     >>> graph.report.merged_rows
     1
     """
-    if missing not in ("error", "drop"):
-        raise InputError(f"missing= (--missing) is {missing!r}; choose 'error' or 'drop'")
-    on = _device_for_frames(device)
-    listed = None if vertices is None else _listed_vertices(vertices)
     options = ReadOptions(
         source=source,
         destination=destination,
         weight=weight,
         directed=directed,
-        separator="\t" if separator == "\\t" else separator,
+        bipartite=bipartite,
+        missing=missing,
+        separator=separator,
         decimal=decimal,
         header=header,
         skip_lines=skip_lines,
         comment=comment,
         encoding=encoding,
         like=like,
+        device=device,
     )
-    rows = _rows_of(data, options)
-    n_listed = sum(len(ids) for ids in (rows.vertices, listed) if ids is not None)
-    _log.info("Reading %d rows with %s", len(rows.source), on.frames.name)
-    try:
-        return build_graph(
-            rows, listed, on.frames, directed=directed, drop_missing=missing == "drop"
-        )
-    except MemoryError:
-        needed = len(rows.source) * _BYTES_A_ROW + n_listed * _BYTES_A_VERTEX
-    # Raised out here, once the failed attempt's arrays have been freed.
-    raise on.out_of_memory(needed, "reading the graph", "use a device with more memory")
+    return _read(data, vertices, options, EdgeLog.graph)
+
+
+@public_call
+def read_log(
+    data: Any, time: ColumnName, *, vertices: Iterable[Any] | None = None, **options: Any
+) -> EdgeLog:
+    """Read and number rows once, with one more column. The options are those of `read_graph`."""
+    return _read(data, vertices, ReadOptions(time=time, **options), lambda log: log)
 
 
 def as_graph(
@@ -130,60 +130,45 @@ def as_graph(
     """Return a `Graph` as it is, and read anything else: unaided, or as an earlier input was."""
     if isinstance(graph, Graph):
         return graph
-    name: Any = device.name if isinstance(device, Device) else device
-    return read_graph(graph, missing=like.missing if like else "error", like=like, device=name)
+    options = ReadOptions(missing=like.missing if like else "error", like=like, device=device)
+    return _read(graph, None, options, EdgeLog.graph)
 
 
-def _device_for_frames(name: DeviceName) -> Device:
-    try:
-        return select_device(name)
-    except UnavailableError:
-        if name == "gpu":
-            raise
-        # The CPU lacks only its compiled kernels, without which reading is only slower.
-        return device_of(np.empty(0))
+class _MisplacedOptionError(InputError, TypeError):
+    """A TypeError too, as any other unknown keyword is."""
 
 
-def _listed_vertices(vertices: Any) -> Series:
-    is_flat = len(getattr(vertices, "shape", [0])) == 1
-    if isinstance(vertices, str | bytes) or not (is_flat and isinstance(vertices, Iterable)):
-        raise InputError(f"vertices is a {type(vertices).__name__}; pass a list or column of IDs")
-    check_size(vertices=length_hint(vertices))
-    return id_series(vertices)
+def takes_graph(function: Callable[P, T]) -> Callable[P, T]:
+    """Send a caller who passes the options of `read_graph` to a computing call there."""
+    theirs = (
+        inspect.signature(read_graph).parameters.keys()
+        - inspect.signature(function).parameters.keys()
+    )
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        if misplaced := ", ".join(f"{name}=..." for name in options if name in theirs - {"data"}):
+            raise _MisplacedOptionError(
+                f"{function.__name__} takes no options for reading; pass it "
+                f"gpucommunity.read_graph(data, {misplaced})"
+            )
+        return function(*arguments, **options)
+
+    return call
 
 
-def _rows_of(data: Any, options: ReadOptions) -> Rows:
+def _read(data: Any, vertices: Any, options: ReadOptions, finish: Callable[[EdgeLog], T]) -> T:
     if isinstance(data, Graph):
         raise InputError("data is a Graph already; pass it straight to the call that needs it")
-    if isinstance(data, str | PathLike):
-        return _files.file_rows(Path(expanduser(data)), options)  # noqa: PTH111 (takes any ~name)
-    if _is_a(data, "cugraph", "Graph"):
-        return _objects.cugraph_rows(data, options)
-    if _is_a(data, "pandas", "DataFrame") or _is_a(data, "cudf", "DataFrame"):
-        return _tables.frame_rows(data, options)
-    if _is_a(data, "networkx", "Graph"):
-        return _objects.networkx_rows(data, options)
-    if hasattr(data, "tocoo"):
-        return _objects.matrix_rows(data, options)
-    if _is_a(data, "polars", "LazyFrame"):
-        data = data.collect()
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        return _tables.arrow_rows(pa.table(data), options)
-    if isinstance(data, set | Iterator) and not isinstance(data, IOBase):
-        data = list(data)
-    if isinstance(data, dict):
-        return _tables.mapping_rows(data, options)
-    if isinstance(data, list | tuple | np.ndarray):
-        return _tables.sequence_rows(data, options)
-    raise InputError(
-        f"cannot read a graph from a {type(data).__name__}; pass a table, a list of edges, a path, "
-        "a sparse matrix, or a networkx or cuGraph graph"
-    )
-
-
-def _is_a(data: Any, library: str, name: str) -> bool:
-    """Test for a class of a library without importing it."""
-    return any(
-        kind.__name__ == name and kind.__module__.partition(".")[0] == library
-        for kind in type(data).__mro__
-    )
+    # A device that is absent is refused before the work, and a GPU compiles during it.
+    options.device_for(()).compile_ahead()
+    rows, listed = with_vertices(rows_of(data, options), vertices)
+    device = options.device_for(rows.source)
+    _log.info("Reading %d rows with %s", len(rows.source), device.frames.name)
+    try:
+        return finish(build_log(rows, listed, device, options))
+    except MemoryError:
+        n_listed = sum(len(ids) for ids in (rows.vertices, *listed) if ids is not None)
+        needed = len(rows.source) * _BYTES_A_ROW + n_listed * _BYTES_A_VERTEX
+    # Raised out here, once the failed attempt's arrays have been freed.
+    raise device.out_of_memory(needed, "reading the graph", "use a device with more memory")

@@ -1,7 +1,10 @@
 """What reading did to the input."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+from ..report import counted
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,16 @@ class ReadReport:
     unused_columns: list[str] = field(default_factory=list)
     missing: Literal["error", "drop"] = field(default="error", compare=False)
     """The option of `read_graph`."""
+    weighted: bool | None = None
+    """Whether the rows had weights. None in a result of release 0.2."""
+    undirected: bool = False
+    """Whether the input says that its edges have no direction, as a symmetric matrix does."""
+    sides: dict[str, int] = field(default_factory=dict)
+    """Of a two-sided graph: the name of each side, and its number of vertices."""
 
     def notes(self) -> list[str]:
         """Return a short phrase for each change to the input."""
-        counted = [
+        changes = [
             (self.merged_rows, "repeated or reversed row", "repeated or reversed rows", "summed"),
             (self.missing_id_rows, "row", "rows", "without an ID dropped"),
             (self.missing_weight_rows, "row", "rows", "without a weight dropped"),
@@ -50,11 +59,7 @@ class ReadReport:
             (self.self_loops, "self-loop", "self-loops", "kept"),
             (self.isolated_vertices, "vertex", "vertices", "without an edge"),
         ]
-        notes = [
-            f"{count:,} {one if count == 1 else many} {fate}"
-            for count, one, many, fate in counted
-            if count
-        ]
+        notes = [f"{counted(n, one, many)} {fate}" for n, one, many, fate in changes if n]
         if self.ids_as_text:
             notes.append("IDs of mixed types read as text")
         if self.ids_like_gaps:
@@ -66,7 +71,34 @@ class ReadReport:
         return notes
 
 
-def listing(names: list[str], most: int = 12) -> str:
+def input_lines(summary: Mapping[str, Any], directed: bool = False) -> list[str]:
+    """Return what was read and all that was done to it, from the keys of `Graph.summary`.
+
+    `directed` says that the method used the rows' directions.
+    """
+    report = ReadReport(**summary["input"])
+    vertices = counted(summary["n_vertices"], "vertex", "vertices")
+    edges, rows = counted(summary["n_edges"], "edge", "edges"), counted(report.rows, "row", "rows")
+    choices = _weight_choice(report)
+    if report.sides:
+        sizes = (f"{size:,} of {listing([name])}" for name, size in report.sides.items())
+        choices.append(f"two sides: {' and '.join(sizes)}")
+    elif not (directed or report.undirected):
+        choices.append("directions ignored")
+    notes = [f"  {note}" for note in (*choices, *report.notes())]
+    return [f"Read {vertices} and {edges} from {rows}.", *notes]
+
+
+def _weight_choice(report: ReadReport) -> list[str]:
+    if name := report.columns.get("weight"):
+        return [] if name.isdecimal() else [f"weights from {listing([name])}"]
+    if report.weighted:
+        return ["weights from the input's own values"]
+    is_known = report.weighted is not None or "source" in report.columns
+    return ["unweighted: each row counts 1"] if is_known else []
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
     """Return the caller's names on one short line, with control characters escaped."""
     shown = ", ".join(repr(name[:40]) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

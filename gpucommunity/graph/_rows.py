@@ -1,76 +1,66 @@
 """The form that every kind of input takes first: one row an edge, nothing yet checked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..backend import Series
+from ..backend import PANDAS, Array, Frames, Series
 from ..errors import InputError
-from ._report import ReadReport, listing
-
-ColumnName: TypeAlias = str | int | None
+from ._report import listing
 
 MOST_ROWS = 2**30 - 1  # both ends go into one cuDF column
 MOST_VERTICES = 2**30 - 1
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """The options of `read_graph` that say how to get rows from the input."""
-
-    source: ColumnName = None
-    destination: ColumnName = None
-    weight: ColumnName | Literal[False] = None
-    directed: bool = False
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    skip_lines: int | None = None
-    comment: str | None = None
-    encoding: str = "utf-8"
-    like: ReadReport | None = None
-
-    def __post_init__(self) -> None:
-        mark, lines = self.separator, self.skip_lines
-        if mark is not None and not (len(mark) == 1 and mark.isascii() and mark not in '"\r\n'):
-            raise InputError(f"separator= (--separator) is {mark!r}; pass one ASCII character")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal= (--decimal) is {self.decimal!r}; choose '.' or ','")
-        if not isinstance(self.header, bool | None):
-            raise InputError(f"header is {self.header!r}; pass True (--header) or False")
-        if lines is not None and not (isinstance(lines, int) and lines >= 0):
-            raise InputError(f"skip_lines= (--skip-lines) is {lines!r}; pass a count from 0")
-        try:
-            "".encode(self.encoding)
-        except LookupError:
-            raise InputError(
-                f"encoding= (--encoding) is {self.encoding!r}; pass one such as utf-8 or cp1252"
-            ) from None
-
-
-@dataclass(frozen=True)
 class Rows:
-    """Columns of one library, pandas or cuDF, each indexed from 0."""
+    """A table's columns, in pandas or cuDF and indexed from 0, or a graph's arrays."""
 
-    source: Series
-    destination: Series
-    weight: Series | None = None
+    source: Series | Array
+    destination: Series | Array
+    weight: Series | Array | None = None
+    time: Series | None = None
+    repeats: Array | None = None
+    """How many of the input's rows each one stands for, where a cluster has summed them."""
     vertices: Series | None = None
-    """Vertices that the input has whether or not a row names them."""
+    """A graph's own IDs. With these, `source` and `destination` are arrays of positions in them."""
+    by_position: bool = False
+    """Whether those IDs only count, as a matrix's do, so that the caller may name them."""
     nodes: Mapping[str, Any] | None = None
     """The objects that the IDs stand for, where a networkx graph has other nodes than IDs."""
+    sides: tuple[str, ...] = ()
+    """The names of the two kinds of vertex, if there are two."""
+    is_second: np.ndarray | None = None
+    """Which of `vertices` are of the second kind. In a table, the destinations are."""
+    callers: Frames = PANDAS
+    """The library that the caller gets tables in."""
     first_row: int = 0
     """What the caller would call the first row."""
+    files: Sequence[tuple[str, int]] = ()
+    """Each file's name and its number of rows, if there are several."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Fields of the `ReadReport` that are known already."""
 
     def describe(self, position: int) -> str:
-        """Return a row's number and its values, for an error message."""
-        columns = (self.source, self.destination, self.weight)
-        values = [column.iloc[position] for column in columns if column is not None]
+        """Return a row's place and its values, for an error message."""
+        ends = self.source, self.destination
+        if self.vertices is None:
+            values = [end.iloc[position] for end in ends]
+        else:
+            values = [self.vertices.iloc[int(end[position])] for end in ends]
+        if self.weight is not None:
+            by_position: Any = getattr(self.weight, "iloc", self.weight)
+            values.append(by_position[position])
         shown = listing(["" if pd.isna(value) is True else str(value) for value in values])
+        if self.repeats is not None:
+            return f"({shown})"
+        for name, n_rows in self.files:
+            if position < n_rows:
+                return f"row {position + self.first_row:,} of {name!r} ({shown})"
+            position -= n_rows
         return f"row {position + self.first_row:,} ({shown})"
 
 

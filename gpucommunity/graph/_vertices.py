@@ -1,21 +1,40 @@
 """The caller's vertex IDs, and the codes 0..n-1 that stand for them inside."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..backend import PANDAS, Array, Frame, Frames, Series, to_host
-from ._ids import holds_objects, id_series, is_blank, one_type
+import numpy as np
+import pandas as pd
+
+from ..backend import PANDAS, Array, Frame, Frames, Series, any_true, device_of
+from ..errors import InputError
+from ._ids import TEXT, frames_of, holds_objects, id_series, is_blank, one_type, plain_id
+from ._report import listing
 
 
 @dataclass(frozen=True, eq=False)
 class VertexIndex:
-    """Distinct IDs; a vertex's code is its position. Builds every table that goes to the caller."""
+    """Distinct vertices; a code is a position among them. Builds every table for the caller."""
 
     ids: Series
-    """A series of `frames`. In a `Graph` the IDs are sorted."""
+    """A series of `frames`. In a `Graph` the IDs are sorted, side by side."""
     frames: Frames
     """The library that the caller gets tables in."""
+    sides: tuple[str, ...] = ()
+    """The names of the two kinds of vertex, if there are two. An ID may then occur on each side."""
+    side_of: Array | None = None
+    """Each vertex's position in `sides`, as int8, where `for_caller` puts it."""
+
+    @classmethod
+    def from_table(cls, table: Frame) -> "VertexIndex":
+        """Return the vertices of a table that `table` built, in its order."""
+        frames = frames_of(table)
+        ids = frames.series(table["vertex"])
+        if "side" not in table.columns:
+            return cls(ids, frames)
+        side_of, sides = table["side"].factorize()
+        return cls(ids, frames, tuple(sides.to_numpy()), side_of.astype(np.int8))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -24,31 +43,104 @@ class VertexIndex:
         """Return the IDs for codes on any device."""
         return self.ids.take(self.for_caller(codes)).reset_index(drop=True)
 
+    def take(self, codes: Array) -> "VertexIndex":
+        """Return some of the vertices, in the order of the codes."""
+        side_of = None if self.side_of is None else self.side_of[self.for_caller(codes)]
+        return replace(self, ids=self.ids_of(codes), side_of=side_of)
+
+    def keys(self) -> list[Any]:
+        """Return what tells the vertices apart in Python: their IDs, or (side, ID) pairs."""
+        table = PANDAS.adopt(self.table({}))
+        ids = table["vertex"].tolist()
+        return list(zip(table["side"].tolist(), ids, strict=True)) if self.sides else ids
+
     def codes_of(self, ids: Iterable[Any]) -> Array:
-        """Return the int32 code of each ID, or -1 for an unknown one, where `for_caller` puts it.
+        """Return the int32 code of each ID or (side, ID) pair, or -1, where `for_caller` puts it.
 
         Integers and text match by their text: 7 finds "7", but not "007".
         """
-        xp = self.frames.xp
         wanted = id_series(ids)
-        given = ~is_blank(wanted).astype(bool)
-        known, asked = self.ids, wanted[given]
-        if holds_objects(known):
-            known, asked = known.map(str), PANDAS.adopt(asked).map(str)
-        (known, asked), _ = one_type([known, asked], self.frames)
-        # Codes go by first appearance, so the known IDs take their own positions.
-        found, _ = self.frames.module.concat([known, asked], ignore_index=True).factorize()
-        found = found[len(known) :]
-        codes = xp.full(len(wanted), -1, xp.int32)
-        codes[self.frames.array(self.frames.series(given))] = xp.where(
-            found < len(known), found, -1
-        )
+        if not self.sides:
+            return _positions(self.ids, wanted, self.frames)
+        if holds_objects(wanted) and len(wanted) and all(map(self._is_pair, wanted)):
+            return self.codes_in(pd.DataFrame(wanted.tolist(), None, ["side", "vertex"], object))
+        first, *others = self._codes_by_side(wanted)
+        second = others[0] if others else self.frames.xp.full_like(first, -1)
+        if any_true(on_both := (first >= 0) & (second >= 0)):
+            raise InputError(
+                f"the ID {str(wanted.iloc[int(on_both.argmax())])!r} is on both sides; say which "
+                f"of {listing(self.sides)} is meant, in a column side or as a pair (side, ID)"
+            )
+        return self.frames.xp.maximum(first, second)
+
+    def codes_in(self, table: Frame) -> Array:
+        """As `codes_of`, for the rows of a table with `vertex` and, if there are two, `side`."""
+        if not (self.sides and "side" in table.columns):
+            return self.codes_of(table["vertex"])
+        xp, named = self.frames.xp, id_series(table["side"])
+        side_of = _positions(self._side_names(), named, self.frames)
+        if len(self.sides) == 2 and any_true(side_of < 0):
+            raise InputError(
+                f"the side {str(named.iloc[int(side_of.argmin())])!r} is none of this graph's, "
+                f"which are {listing(self.sides)}; give the two columns the same names throughout"
+            )
+        codes = xp.full(len(side_of), -1, xp.int32)
+        for side, found in enumerate(self._codes_by_side(id_series(table["vertex"]))):
+            codes = xp.where(side_of == side, found, codes)
         return codes
 
+    def codes_from(self, other: "VertexIndex") -> Array:
+        """As `codes_of`, for the vertices of another graph or result."""
+        if bool(self.sides) != bool(other.sides):
+            raise InputError(
+                "one graph has two sides and the other has one; read both with bipartite=True "
+                "(--bipartite), or neither"
+            )
+        return self.codes_in(other.table({}))
+
     def table(self, columns: Mapping[str, Array | Series]) -> Frame:
-        """Return a table with one row a vertex: its ID in `vertex`, then the given columns."""
-        return self.frames.table({"vertex": self.ids, **columns})
+        """Return a table with one row a vertex: `vertex`, any `side`, then the given columns."""
+        side = {} if self.side_of is None else {"side": self._side_names().take(self.side_of)}
+        return self.frames.table({"vertex": self.ids, **side, **columns})
+
+    def sizes_by_side(self, labels: Array, n_groups: int) -> dict[str, Array]:
+        """Return the columns `size_SIDE` of a table of groups, on the device of the labels."""
+        device = device_of(labels)
+        return {
+            f"size_{name}": device.bincount(labels[device.asarray(self.side_of == at)], n_groups)
+            for at, name in enumerate(self.sides)
+        }
 
     def for_caller(self, array: Array) -> Array:
         """Return an array where the caller's tables are: on the GPU for cuDF, else the host."""
-        return to_host(array) if self.frames.name == "pandas" else self.frames.xp.asarray(array)
+        return self.frames.beside(array)
+
+    def _side_names(self) -> Series:
+        return self.frames.series(pd.Series(self.sides, dtype=TEXT))
+
+    def _is_pair(self, key: Any) -> bool:
+        return isinstance(key, tuple) and len(key) == 2 and key[0] in self.sides
+
+    def _codes_by_side(self, wanted: Series) -> list[Array]:
+        xp, by_side = self.frames.xp, []
+        for side in range(len(self.sides)):
+            codes = xp.flatnonzero(self.side_of == side)
+            found = _positions(self.ids_of(codes), wanted, self.frames)
+            by_side.append(xp.concatenate([codes, xp.full(1, -1)]).astype(xp.int32)[found])
+        return by_side
+
+
+def _positions(known: Series, wanted: Series, frames: Frames) -> Array:
+    """Return where each wanted ID is among distinct known ones, or -1."""
+    xp = frames.xp
+    given = ~is_blank(wanted).astype(bool)
+    asked = wanted[given]
+    if holds_objects(known):
+        known, asked = known.map(str), PANDAS.adopt(asked).map(lambda one: str(plain_id(one)))
+    (known, asked), _ = one_type([known, asked], frames)
+    # Codes go by first appearance, so the known IDs take their own positions.
+    found, _ = frames.module.concat([known, asked], ignore_index=True).factorize()
+    found = found[len(known) :]
+    positions = xp.full(len(wanted), -1, xp.int32)
+    positions[frames.array(frames.series(given))] = xp.where(found < len(known), found, -1)
+    return positions

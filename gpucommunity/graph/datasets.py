@@ -14,9 +14,9 @@ from ..backend import stream_key
 from ..errors import InputError
 from ..options import check_count
 from ._graph import Graph
+from ._ids import from_arrow
 from ._read import read_graph
 from ._rows import check_size
-from ._tables import from_arrow
 
 __all__ = ["EXAMPLES", "Generated", "example", "messages", "planted", "ring_of_cliques", "rmat"]
 

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ._commit import commit, locate, own_turn
 from ._destination import folder_at, replaced_files
 from ._encoding import REPORT, decode_table, encode_tables, file_names
-from ._manifest import FORMAT_VERSION, SUMMARY, Manifest, checksum, damaged
+from ._manifest import FORMAT_VERSION, SUMMARY, DamagedError, Manifest, checksum, damaged
 from ._places import PathLike, Place
 
 
@@ -37,6 +37,8 @@ class Saved:
         """Call the folder damaged if its summary fails a reader. Version 1 gave it no checksum."""
         try:
             yield
+        except DamagedError:
+            raise
         except KeyError as error:
             raise self.lacks(error.args[0]) from error
         except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:

@@ -18,6 +18,10 @@ _FORMAT = "gpucommunity"
 _RESERVED = ("format", "format_version", "kind", "files", "checksum")
 
 
+class DamagedError(InputError):
+    """A folder is ours, but not as we left it."""
+
+
 @dataclass(frozen=True)
 class Manifest:
     kind: str
@@ -74,4 +78,4 @@ def checksum(content: bytes) -> str:
 
 
 def damaged(folder: Place, fault: str) -> InputError:
-    return InputError(f"{str(folder)!r} is damaged: {fault}; restore it, or use another folder")
+    return DamagedError(f"{str(folder)!r} is damaged: {fault}; restore it, or use another folder")

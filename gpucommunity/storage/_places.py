@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 from urllib.parse import quote, unquote, urlsplit
 
 from ..errors import UnavailableError
@@ -62,8 +62,14 @@ class Url:
         for entry in self.filesystem.get_file_info(FileSelector(self.path)):
             yield replace(self / entry.base_name, listed_as=entry.type.name)
 
+    def absolute(self) -> "Url":
+        return self
+
+    def open(self, mode: Literal["rb"]) -> Any:
+        return self.filesystem.open_input_stream(self.path, compression=None)
+
     def read_bytes(self) -> bytes:
-        with self.filesystem.open_input_stream(self.path, compression=None) as stream:
+        with self.open("rb") as stream:
             return stream.read()
 
     def write_bytes(self, content: bytes) -> None:

@@ -151,7 +151,7 @@ def test_names_that_start_with_a_tilde(run, monkeypatch):
 
     assert run("detect", "~edges.csv", "-o", "~old")[0] == 0
     assert run("predict", "~old", "~edges.csv")[0] == 0
-    assert "replace the input" in run("predict", "~/~old", "~edges.csv", "-o", "~old")[2]
+    assert "result of 'detect'" in run("predict", "~/~old", "~edges.csv", "-o", "~old")[2]
 
 
 def test_an_error_names_options_and_no_keywords(run):

@@ -12,7 +12,7 @@ import scipy.io
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
-from gpucommunity.graph import _text
+from gpucommunity.graph.readers import _csv as _text
 
 CLEAN = "source,target,weight\nann,bo,2.5\nbo,cy,1200\ncy,ann,3\n"
 BODY = CLEAN.partition("\n")[2]
@@ -82,7 +82,6 @@ def test_files_as_people_save_them(read, text):
         "% sym unweighted\n% 2 3 3\n1 2 \n2 3 \n",
         "1\t2\n2 3\n",
         "Links,\n,\n1,2\n2,3\n",
-        "# src dst time\n1 2 1700000000\n2 3 1700000009\n",
         "source,target\n1,2.0\n2,3.0\n",
     ],
 )
@@ -132,8 +131,8 @@ def test_ids_come_back_unchanged(read, device, ids, header):
         ("Inviter,Invitee\ncy,di\n", "--header", {"header": True}, [("cy", "di", 1)]),
         ("1;2;1,200\n", "'1,200'.*--decimal", {"decimal": ","}, [(1, 2, 1.2)]),
         ("1;2;1.200\n", "'1.200'.*--decimal", {"decimal": ","}, [(1, 2, 1200)]),
-        ("1|1,2|2\n2|2,1|1\n", "--separator", {"separator": ","}, [("1|1", "2|2", 2)]),
-        ("By,me\nid_1,id_2\n1,2\n", "second header", {"skip_lines": 1}, [(1, 2, 1)]),
+        ("1|5,2|6\n", "--separator", {"separator": ",", "header": False}, [("1|5", "2|6", 1)]),
+        ("By,me\nid_1,id_2\n1,2\n", "--skip-lines", {"skip_lines": 1}, [(1, 2, 1)]),
         ("from,to\nto,be\n", "--header", {"header": True}, [("be", "to", 1)]),
         ("1:2\n", "--separator", {"separator": ":"}, [(1, 2, 1)]),
         ("1 2 1700000000\n", "--unweighted", {"weight": False}, [(1, 2, 1)]),
@@ -183,7 +182,7 @@ def test_bad_files_get_one_clear_line(read, content, name, message):
 def test_an_absent_file_and_an_empty_folder(tmp_path):
     with pytest.raises(InputError, match=r"nowhere\.csv.*No such file"):
         read_graph(tmp_path / "nowhere.csv")
-    with pytest.raises(InputError, match="no Parquet files"):
+    with pytest.raises(InputError, match="no files"):
         read_graph(tmp_path)
 
 

@@ -56,7 +56,7 @@ def test_networkx_nodes_stay_the_callers_objects(device, given):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (scipy.sparse.csr_array((2, 3)), {}, "square"),
+        (scipy.sparse.csr_array((2, 3)), {"bipartite": False}, "square"),
         (scipy.sparse.coo_array((10**10, 10**10)), {}, "the limit is"),
         (scipy.sparse.csr_array(-SYMMETRIC), {}, "3 rows have a negative weight"),
         (scipy.sparse.csr_array(SYMMETRIC), {"weight": "n"}, "has no columns"),

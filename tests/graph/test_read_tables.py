@@ -73,7 +73,7 @@ def test_keys_too_wide_to_carry_their_row(device):
     ends = device.frames.xp.asarray(np.array([last, 0] * 10, np.int32))
     weight = device.frames.xp.arange(20.0)
 
-    edges = _merge.merge_rows(ends, ends, weight, last + 1, device.frames)
+    edges = _merge.merge_rows(ends, ends, weight, last + 1)
 
     assert [to_host(column).tolist() for column in edges] == [[0, last], [0, last], [100, 90]]
 
@@ -182,7 +182,7 @@ def test_polars_text(kind):
         (["a", "weight", "b"], {}, (1, 3, 2)),
         (["a", "n", "b"], {"weight": "n"}, (1, 3, 2)),
         (["source", "target", "weight"], {"weight": False}, (1, 2, 1)),
-        (["source", "target", "time"], {}, (1, 2, 1)),
+        (["source", "target", "time"], {"source": "source"}, (1, 2, 1)),
         ([0, 1, 2], {"source": 2, "destination": 1, "weight": 0}, (3, 2, 1)),
     ],
 )
@@ -255,7 +255,7 @@ def test_running_out_of_memory_gives_the_sizes(monkeypatch):
     def exhausted(*args, **options):
         raise MemoryError
 
-    monkeypatch.setattr(_read, "build_graph", exhausted)
+    monkeypatch.setattr(_read, "build_log", exhausted)
 
     with pytest.raises(OutOfMemoryError, match=r"needs about .* GB free"):
         read_graph(TRIANGLES)

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gpucommunity.backend import select_device, to_host
-from gpucommunity.graph import _hashing
+from gpucommunity.graph import _hashing, datasets, fingerprint, read_graph
 
 
 def text_ids(samples, device):
@@ -21,4 +21,9 @@ def text_ids(samples, device):
     return [pd.DataFrame([to_host(hashes[twins]), codes[order]])]
 
 
-STOPS = [(text_ids, "noisy")]
+def fingerprints(samples, device):
+    graph = datasets.ring_of_cliques(40, 6).edges
+    return [pd.DataFrame([fingerprint(read_graph(graph, device="cpu"), select_device(device))])]
+
+
+STOPS = [(text_ids, "noisy"), (fingerprints, "noisy")]

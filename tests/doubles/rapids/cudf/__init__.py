@@ -1,18 +1,24 @@
 """A stand-in for cuDF: pandas, with no promise of row order and no quiet way to the host."""
 
+import csv
 import inspect
+import io
 
 import cupy
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from call_log import record, recorded
+from rmm.allocators.cupy import rmm_cupy_allocator
 
+from ._decimals import cast, decimal_type_of
 from ._wrapped import Wrapped, on_device, shuffled, unwrap, wrap
 
 __version__ = "26.10.0"
 
-_FUNCTIONS = {"concat", "factorize", "merge", "read_csv", "read_parquet", "to_numeric"}
+_FUNCTIONS = {"concat", "factorize", "merge", "to_numeric"}
+
+cupy.cuda.set_allocator(rmm_cupy_allocator)
 
 
 def __getattr__(name):
@@ -26,6 +32,28 @@ def from_pandas(obj):
     if not isinstance(obj, pd.DataFrame | pd.Series | pd.Index):
         raise TypeError(f"from_pandas unsupported for object of type {type(obj).__name__}")
     return wrap(_storable(obj.copy()))
+
+
+@recorded
+def read_csv(filepath_or_buffer, sep, names, usecols, dtype, na_filter):
+    """Only for text. A short row is filled with nulls and a long one is cut, without a word."""
+    assert (dtype, na_filter) == ("str", False)
+    lines = csv.reader(io.TextIOWrapper(filepath_or_buffer, "utf-8"), delimiter=sep)
+    rows = [(row + [None] * len(names))[: len(names)] for row in lines if row]
+    return DataFrame(pd.DataFrame(rows, columns=names).iloc[:, usecols])
+
+
+@recorded
+def read_parquet(filepath_or_buffer, columns, use_pandas_metadata):
+    from pyarrow.parquet import ParquetFile
+
+    assert not use_pandas_metadata
+    table = ParquetFile(filepath_or_buffer).read(columns).replace_schema_metadata()
+    # An integer beside a null stays one.
+    gapped = {c.type for c in table.columns if c.null_count and pa.types.is_integer(c.type)}
+    return DataFrame(
+        table.to_pandas(types_mapper={kind: pd.ArrowDtype(kind) for kind in gapped}.get)
+    )
 
 
 def _storable(data):
@@ -43,8 +71,10 @@ class _Data(Wrapped):
 
     def __init__(self, *args, **kwargs):
         record(self._path, args, kwargs)
-        args, kwargs = unwrap((args, kwargs), pandas_allowed=True)
-        vars(self)["_pandas"] = _storable(getattr(pd, type(self).__name__)(*args, **kwargs))
+        # cuDF wraps the memory of a CuPy array, and of another column, without a copy.
+        args, kwargs = unwrap((args, kwargs), pandas_allowed=True, shared=True)
+        made = getattr(pd, type(self).__name__)(*args, copy=False, **kwargs)
+        vars(self)["_pandas"] = _storable(made)
 
     def __reduce__(self):
         return from_pandas, (self._pandas,)
@@ -62,6 +92,8 @@ class _Data(Wrapped):
 
     def to_cupy(self, *args, **kwargs):
         record(f"{self._path}.to_cupy", args, kwargs)
+        if hasattr(dtype := getattr(self._pandas, "dtype", None), "numpy_dtype"):
+            raise TypeError(f"Cannot interpret {dtype!r} as a data type")
         host = self._pandas.to_numpy(*args, **kwargs)
         if host.dtype.kind not in "biuf":
             raise TypeError(f"CuPy does not support {host.dtype} values")
@@ -120,6 +152,15 @@ class DataFrame(_Groupable, wraps=["DataFrame"], path="cudf.DataFrame"):
 
 
 class Series(_Column, _Groupable, wraps=["Series"], path="cudf.Series"):
+    @property
+    def dtype(self):
+        record("cudf.Series.dtype")
+        return decimal_type_of(self._pandas) or self._pandas.dtype
+
+    def astype(self, dtype):
+        record("cudf.Series.astype", [dtype])
+        return wrap(cast(self._pandas, dtype))
+
     def unique(self):
         self._record("unique")
         return Series(self._pandas.unique(), name=self.name)
@@ -163,7 +204,15 @@ class _SeriesGroups(
 
 
 class _Strings(Wrapped, wraps=["StringMethods"], path="cudf.core.accessors.string.StringMethods"):
-    pass
+    def byte_count(self):
+        record(f"{self._path}.byte_count", ())
+        return Series([len(text.encode()) for text in self._pandas._data], dtype="int32")
+
+    def code_points(self):
+        """Not Unicode's numbers: each character's UTF-8 bytes, as one number."""
+        record(f"{self._path}.code_points", ())
+        points = [int.from_bytes(char.encode()) for text in self._pandas._data for char in text]
+        return Series(np.array(points, np.uint32).view(np.int32))
 
 
 class _Categories(

@@ -1,6 +1,7 @@
 """pandas objects behind a wall: they meet host data only where cuDF lets them."""
 
 import inspect
+from functools import partial
 
 import cupy
 import numpy as np
@@ -15,10 +16,6 @@ _ANY_ROW_ORDER = {"merge", "join"}
 _UNSUPPORTED = {
     "merge": {"indicator", "validate"},
     "sort_values": {"inplace", "key", "kind"},
-    "read_csv": {
-        *("encoding", "encoding_errors", "chunksize", "iterator", "converters", "on_bad_lines"),
-        *("escapechar", "engine", "float_precision", "dtype_backend", "low_memory", "memory_map"),
-    },
 }
 _WRAPPERS = {}
 
@@ -38,15 +35,16 @@ def wrap(value):
     return value
 
 
-def unwrap(value, *, pandas_allowed=False):
+def unwrap(value, *, pandas_allowed=False, shared=False):
+    inner = partial(unwrap, pandas_allowed=pandas_allowed, shared=shared)
     if isinstance(value, Wrapped):
         return value._pandas
     if isinstance(value, cupy.ndarray):
-        return value.get()[()]
+        return (value._host if shared else value.get())[()]
     if type(value) in (tuple, list):
-        return type(value)(unwrap(item, pandas_allowed=pandas_allowed) for item in value)
+        return type(value)(map(inner, value))
     if type(value) is dict:
-        return {key: unwrap(item, pandas_allowed=pandas_allowed) for key, item in value.items()}
+        return {key: inner(item) for key, item in value.items()}
     if isinstance(value, pd.Series | pd.DataFrame) and not pandas_allowed:
         raise TypeError(f"cuDF cannot use a pandas {type(value).__name__} here")
     return value

@@ -1,0 +1,89 @@
+"""Rows from a Dask frame of pandas or cuDF, summed on the cluster before they come here."""
+
+from typing import Any
+
+import numpy as np
+
+from ...backend import Array, Frame, device_of
+from ...errors import InputError
+from .._ids import frames_of, is_decimal
+from .._merge import LIMB_BITS, limbs
+from .._rows import Rows
+from .._weights import as_numbers
+from ._columns import choose_columns
+from ._options import ReadOptions
+
+_PARTITIONS_A_RESULT = 8
+_SCALE_STEP = 12  # so that a float's 53 bits fit in two limbs, wherever in its step it lies
+_ODD_WEIGHTS = np.array([0.0, np.nan, np.inf, -1.0])
+_FIRST_ODD_SCALE = 2000  # past any float's
+
+
+def dask_rows(frame: Any, options: ReadOptions) -> Rows:
+    """Sum in integers, so that how the rows are split among partitions changes no bit."""
+    import dask
+
+    def holds_numbers(at: int) -> bool:
+        column = frame._meta.iloc[:, at]
+        return column.dtype.kind in "iuf" or is_decimal(column)
+
+    columns = choose_columns(list(frame.columns), options, holds_numbers)
+    labels = {role: frame.columns[at] for role, at in columns.positions.items()}
+    keys = [role for role in labels if role != "weight"]
+    chosen = frame[[*labels.values()]]
+    terms = chosen.map_partitions(
+        _terms, labels, options.decimal, meta=_terms(chosen._meta, labels, options.decimal)
+    )
+    by_pair = terms.groupby(keys + ["scale"] * ("weight" in labels), dropna=False, sort=False)
+    summed = by_pair.sum(split_out=frame.npartitions // _PARTITIONS_A_RESULT + 1).reset_index()
+    parts = dask.compute(*summed.to_delayed())  # or one worker would have to hold them all
+    frames = frames_of(parts[0])
+    table = frames.module.concat(parts, ignore_index=True)
+    repeats = frames.array(table["repeats"])
+    if "weight" in labels:
+        rows, weight = _weights(*(frames.array(table[name]) for name in ("scale", "high", "low")))
+        repeats = frames.xp.concatenate(
+            [repeats, frames.xp.zeros(len(rows) - len(table), np.int64)]
+        )
+        table = table[keys].take(rows).reset_index(drop=True)
+        table["weight"] = weight
+    return columns.rows([table[role] for role in labels], repeats=repeats)
+
+
+def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:
+    """Return each row's keys and what is to be summed: a count, and its weight in fixed point."""
+    frames = frames_of(part)
+    xp = frames.xp
+    terms = {role: part[label] for role, label in labels.items() if role != "weight"}
+    for role, column in terms.items():
+        if column.dtype.name == "category":  # each partition may have its own categories
+            terms[role] = column.astype(column.dtype.categories.dtype)
+    terms["repeats"] = xp.ones(len(part), np.int64)
+    if "weight" in labels:
+        weight, is_no_number = as_numbers(column := part[labels["weight"]], decimal)
+        if is_no_number is not None:
+            raise InputError(
+                f"the weight {str(column.iloc[int(is_no_number.argmax())])[:40]!r} is not a "
+                "number; fix it, or choose another weight= (--weight)"
+            )
+        weight = frames.beside(weight)
+        is_plain = (weight > 0) & (weight < np.inf)
+        plain = xp.where(is_plain, weight, 0.0)
+        scale = -(-xp.frexp(plain)[1] // _SCALE_STEP) * _SCALE_STEP
+        terms["high"], terms["low"] = limbs(plain, scale)
+        odd = xp.isnan(weight) + 2 * (weight == np.inf) + 3 * (weight < 0)
+        terms["scale"] = xp.where(is_plain, scale, _FIRST_ODD_SCALE + odd)
+    return frames.table(terms)
+
+
+def _weights(scale: Array, high: Array, low: Array) -> tuple[Array, Array]:
+    """Return each sum as one float or, where that would round it, two; and the row of each."""
+    xp = device_of(scale).xp
+    high, low = high + (low >> LIMB_BITS), low & (1 << LIMB_BITS) - 1
+    scale = scale.astype(xp.int32)
+    weight = xp.ldexp(high.astype(xp.float64), scale - LIMB_BITS)
+    is_odd = scale >= _FIRST_ODD_SCALE
+    weight[is_odd] = xp.asarray(_ODD_WEIGHTS)[scale[is_odd] - _FIRST_ODD_SCALE]
+    long = xp.flatnonzero(low)
+    rest = xp.ldexp(low[long].astype(xp.float64), scale[long] - 2 * LIMB_BITS)
+    return xp.concatenate([xp.arange(len(scale)), long]), xp.concatenate([weight, rest])

@@ -1,0 +1,156 @@
+"""The files that hold a graph and not a table: GML, GraphML, GEXF, Pajek and SIF."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from ...errors import InputError
+from .._fields import parse_ids
+from .._rows import check_size
+from ._columns import is_number
+from ._graphs import Network, networkx_network
+
+_GML_TOKEN = re.compile(
+    r'"[^"]*"|#.*'
+    r"|(?<!\S)(?:(?P<digits>[-+]?\d+)(?=[eE][-+]?\d)|(?P<word>(?:[-+]?Inf|NaN|inf|nan)(?!\S))"
+    r"|(?P<key>key(?=\s))|(?P<start>graph\s*\[))"
+)
+
+
+def gml_network(text: str) -> Network:
+    import networkx
+
+    def respelt(token: re.Match[str]) -> str:
+        # networkx takes 1e-05 for 1, knows only INF and NAN, and refuses repeated edges and keys.
+        endings = {"digits": ".0", "key": "_", "start": " multigraph 1 "}
+        if token.lastgroup == "word":
+            return token[0].upper()
+        return token[0].replace("\n", " ") + endings.get(token.lastgroup or "", "")
+
+    graph = networkx.parse_gml(_GML_TOKEN.sub(respelt, text), label=None)
+    by_igraph = re.match(r'\s*Creator "igraph', text)
+    return _named(graph, ["name", "label"] if by_igraph else ["label", "name"])
+
+
+def graphml_network(content: bytes) -> Network:
+    from networkx.readwrite.graphml import GraphMLReader
+
+    class Reader(GraphMLReader):
+        def add_edge(self, graph: Any, edge: Any, keys: Any) -> None:
+            _add_edge(graph, edge, self.decode_data_elements(keys, edge))
+
+    reader = _as_text(Reader(force_multigraph=True))
+    content = content.replace(b"<graphml>", f'<graphml xmlns="{reader.NS_GRAPHML}">'.encode())
+    graphs = list(reader(string=content))
+    if len(graphs) != 1:
+        raise InputError(f"the file holds {len(graphs)} GraphML graphs; save one to a file")
+    (graph,) = graphs
+    return _named(graph, ["name", "label"] if _are_positions(graph, "n") else [])
+
+
+def gexf_network(content: bytes) -> Network:
+    from networkx.readwrite.gexf import GEXFReader
+
+    class Reader(GEXFReader):
+        def add_edge(self, graph: Any, edge: Any, keys: Any) -> None:
+            self.simple_graph = False
+            values = self.decode_attr_elements(keys, edge)
+            values |= {name: text for name, text in edge.items() if name == "weight"}
+            values.pop("networkx_key", None)
+            _add_edge(graph, edge, values)
+
+        def add_viz(self, values: Any, _: Any) -> Any:
+            return values
+
+    graph = _as_text(Reader())(io.BytesIO(content))
+    return _named(graph, ["label"] if _are_positions(graph, "n?") else [])
+
+
+def _as_text(reader: Any) -> Any:
+    """Leave all attributes as text, so that one of a wrong or unknown type stops nothing."""
+    reader.python_type = defaultdict(lambda: str)
+    reader.convert_bool = defaultdict(bool, reader.convert_bool)
+    return reader
+
+
+def _add_edge(graph: Any, edge: Any, values: dict[str, Any]) -> None:
+    """networkx's own step lets one edge replace another with the same `id` or `key`."""
+    graph.add_edges_from([(edge.attrib["source"], edge.attrib["target"], None, values)])
+
+
+def _are_positions(graph: Any, prefix: str) -> bool:
+    numbers = [re.fullmatch(rf"{prefix}(\d+)(\.0)?", node) for node in graph]
+    return all(number and int(number[1]) <= len(numbers) for number in numbers)
+
+
+def _named(graph: Any, attributes: list[str]) -> Network:
+    """Call the nodes by the first attribute in which each has its own name, else by their `id`."""
+    given = ([name for _, name in graph.nodes(data=attribute)] for attribute in attributes)
+    names = next(filter(_are_names, given), list(graph))
+    return replace(networkx_network(graph), nodes=_ids(names))
+
+
+def _are_names(names: Sequence[Any]) -> bool:
+    return None not in names and len({*map(str, names)} - {""}) == len(names)
+
+
+def _ids(names: Sequence[Any]) -> list[Any]:
+    return parse_ids(pa.chunked_array([[*map(str, names)]], pa.large_string()))[0].to_pylist()
+
+
+def pajek_network(text: str) -> Network:
+    """networkx misreads lists and files without labels, and drops a weight that it cannot parse."""
+    lines = (line.strip() for line in text.replace("\t", " ").splitlines())
+    kept = (line for line in lines if line and not line.startswith("%"))
+    section, sizes, labels, edges, directed = "", [0], {}, [], False
+    for first, *rest in csv.reader(kept, delimiter=" ", skipinitialspace=True):
+        if first.startswith("*"):
+            section = first.lower()
+            sizes = [*map(int, rest[:2])] if section == "*vertices" else sizes
+            directed |= section.startswith("*arcs")
+        elif section == "*vertices":
+            labels[int(first)] = rest[0] if rest else None
+        elif section in ("*edges", "*arcs"):
+            has_weight = len(rest) > 1 and (is_number(rest[1]) or len(rest) == 2)
+            edges.append((int(first), int(rest[0]), rest[1] if has_weight else None))
+        elif section in ("*edgeslist", "*arcslist"):
+            edges += [(int(first), int(other), None) for other in rest]
+        else:
+            raise InputError(f"the Pajek section {section[:40]!r} is not read; save it as *Edges")
+    numbers, n_first = range(1, sizes[0] + 1), sizes[-1]
+    check_size(vertices=len(numbers))
+    if stray := [end for edge in edges for end in edge[:2] if end not in numbers]:
+        raise InputError(f"an edge ends at {stray[0]}, and *Vertices has {sizes[0]}; mend the file")
+    names = [labels.get(number) for number in numbers]
+    weights = [weight for *_, weight in edges]
+    return Network(
+        _ids(names if _are_names(names[:n_first]) and _are_names(names[n_first:]) else numbers),
+        [(source - 1, target - 1) for source, target, _ in edges],
+        directed,
+        {"weight": weights} if any(weights) else {},
+        [number > n_first for number in numbers],
+        two_sided=n_first < sizes[0],
+    )
+
+
+def sif_network(text: str) -> Network:
+    """Each line is a vertex, alone or with a kind of interaction and any number of partners."""
+    position: dict[str, int] = defaultdict(lambda: len(position))
+    ends, kinds, separator = [], [], "\t" if "\t" in text else None
+    for line in filter(str.strip, text.splitlines()):
+        source, *rest = filter(None, map(str.strip, line.split(separator)))
+        if len(rest) == 1:
+            raise InputError(
+                f"the line {line[:60]!r} has 2 fields, and SIF has 1, or 3 or more; if this is a "
+                "plain list of edges, name the file .txt"
+            )
+        at = position[source]
+        ends += [(at, position[target]) for target in rest[1:]]
+        kinds += rest[:1] * len(rest[1:])
+    return Network(_ids([*position]), ends, True, {"interaction": kinds})

@@ -1,0 +1,216 @@
+"""Where a text file's table starts, what separates its fields, and whether it has a header.
+
+The rules read the first lines. Where they cannot tell, the error names the option that settles it.
+"""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from ...errors import EmptyInputError, InputError
+from ._columns import is_number
+from ._header import Body, Fields, names_columns
+from ._options import ReadOptions
+
+WHITESPACE = " "
+
+_SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
+_SAMPLE_LINES = 200
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    width: int
+    places: list[int]
+    """Of the columns in a row. Those at either end that have no name and no value are left out."""
+    names: list[str]
+    """From the header, or else "1", "2", ..."""
+    named: bool
+    body: Body
+    start: int
+    """The offset of the line break before the first row of data, or -1."""
+    above: list[str]
+    """The titles and comments."""
+
+
+class _Line(NamedTuple):
+    text: str
+    start: int
+    stop: int
+
+
+def comment_pattern(options: ReadOptions) -> bytes:
+    """Match a whole comment line, or a rule of dashes. `#tag`, with no space, may be an ID."""
+    if options.comment is None:
+        return rb"(?:[#%]+(?: .*)?|```\w*|[+|: ]*+---[-+|:;, \t]*+)"
+    return re.escape(options.comment.encode()) + rb".*" if options.comment else rb"(?!)"
+
+
+def find_layout(data: bytes, options: ReadOptions) -> Layout:
+    lines = _sample(data, options)
+    separator = options.separator or _find_separator([line.text for line in lines], options)
+    rows = [split(line.text, separator) for line in lines]
+    known = next((at for at, row in enumerate(rows) if names_columns(row, options)), None)
+    known = None if options.header is False else known
+    usual = _usual_width(rows)[0]
+    full = (at for at, row in enumerate(rows) if len(row) == usual and sum(map(bool, row)) > 1)
+    first = 0 if options.skip_lines is not None else next(full, 0) if known is None else known
+    width = len(rows[first])
+    if width < 2:
+        raise _one_field(lines[first].text)
+    filled = [at for row in rows[first:] for at, field in enumerate(row[:width]) if field]
+    left = min(*filled, width - 2)
+    right = max(*filled, left + 1) + 1
+    rows = [row[left:right] if len(row) == width else row for row in rows]
+
+    def below(at: int) -> Body:
+        return Body(rows[at + 1 :], memoryview(data)[lines[at].stop :], separator)
+
+    header = None
+    if options.header or known == first:
+        header = rows[first]
+    elif known is not None:  # the caller has said that the lines above it are no titles
+        header = rows[known]
+    elif options.header is None and below(first).is_header(rows[first], options):
+        header = rows[first]
+    starts_with_header = header is rows[first]
+    body = (
+        below(first)
+        if starts_with_header
+        else Body(rows[first:], memoryview(data)[lines[first].start :], separator)
+    )
+    for line, row in zip(lines[:first], rows, strict=False):
+        if any(row) and not body.is_title(row, starts_with_header):
+            raise _not_a_title(line.text, row, width, data.count(b"\n", 0, lines[first].start))
+
+    above = [
+        line for line in data[: lines[first].start].decode().split("\n") if line.strip(" \t,;|")
+    ]
+    if header is None and options.header is None:
+        header = _commented_header(above[options.skip_lines :], body, options)
+    return Layout(
+        separator,
+        width,
+        places=[*range(left, right)],
+        names=header or [str(number) for number in range(1, right - left + 1)],
+        named=header is not None,
+        body=body,
+        start=lines[first].stop if starts_with_header else lines[first].start - 1,
+        above=above,
+    )
+
+
+def split(line: str, separator: str) -> Fields:
+    if separator == WHITESPACE:
+        line = line.replace("\t", " ").strip()
+    fields = csv.reader(
+        [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True
+    )
+    return [field.strip() for field in next(fields, [])]
+
+
+def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
+    """Return the first lines that are neither blank nor comments."""
+    ignored = re.compile(rb'[\s,;|"]*|[ \t]*' + comment_pattern(options))
+    matches = islice(re.finditer(rb"(?m)^.*$", data), options.skip_lines, None)
+    kept = islice((match for match in matches if not ignored.fullmatch(match[0])), _SAMPLE_LINES)
+    lines = [_Line(match[0].decode(), *match.span()) for match in kept]
+    if not lines:
+        raise EmptyInputError("the file has no rows; check how it was written")
+    if any("\0" in line.text for line in lines):
+        raise InputError("the file holds NUL bytes; if it is UTF-16, pass encoding= (--encoding)")
+    if re.fullmatch(r"\S+ \S+ \{('.*)?\}", lines[0].text):
+        raise InputError(
+            "the rows end in Python dictionaries; save the graph with networkx's "
+            "write_weighted_edgelist or write_graphml"
+        )
+    return lines
+
+
+def _commented_header(above: list[str], body: Body, options: ReadOptions) -> Fields | None:
+    for line in reversed(above):
+        text = re.sub(r"^[#%\s]*(\w+:\s+)?", "", line)
+        for mark in dict.fromkeys([body.separator, WHITESPACE]):
+            is_prose = "\t" not in text if mark == WHITESPACE else f"{mark} " in text
+            if body.is_commented_header(row := split(text, mark), is_prose, options):
+                return row
+    return None
+
+
+class _Reading(NamedTuple):
+    """What speaks for a separator, with what counts most first."""
+
+    has_known_header: bool
+    fits_many: bool
+    has_clean_ends: bool
+    ends_meet: bool
+    has_integer_ends: bool
+    n_fitting: int
+
+
+def _find_separator(lines: list[str], options: ReadOptions) -> str:
+    tables = {mark: [split(line, mark) for line in lines] for mark in _SEPARATORS}
+    shapes = {mark: _usual_width(rows) for mark, rows in tables.items()}
+    most = max(n_fitting for _, n_fitting in shapes.values())
+    if most == 0:
+        raise _one_field(lines[0])
+
+    def reading(mark: str) -> _Reading:
+        width, n_fitting = shapes[mark]
+        rows = [row for row in tables[mark] if len(row) == width]
+        ends = [row[:2] for row in rows[len(rows) // 2 :]]  # which leaves out any header
+        unsplit = re.compile(r"[;|\t]|^[\d.]+ [\d.]" + "|," * (mark != ","))
+        return _Reading(
+            any(
+                names_columns(row, options)
+                for row in (rows if mark == WHITESPACE else tables[mark])
+            ),
+            2 * n_fitting >= most,
+            2 * sum(any(map(unsplit.search, pair)) for pair in ends) <= len(ends),
+            bool({row[0] for row in rows} & {row[1] for row in rows} - {""}),
+            all(end.isdecimal() for pair in ends for end in pair),
+            n_fitting,
+        )
+
+    readings = {mark: reading(mark) for mark in _SEPARATORS if shapes[mark][0]}
+    best, *rivals = [mark for mark in readings if readings[mark] == max(readings.values())]
+    # A tab is rarely part of an ID and a space often is, unless a weight follows it.
+    last = tables[WHITESPACE][-1]
+    is_weighted = shapes[best][0] == 2 and len(last) == 3 and is_number(last[2])
+    for rival in rivals:
+        if is_weighted if rival == WHITESPACE else best != "\t":
+            raise InputError(
+                f"both {best!r} and {rival!r} could separate the fields of {lines[-1][:60]!r}; "
+                "choose with separator= (--separator)"
+            )
+    return best
+
+
+def _usual_width(rows: list[Fields]) -> tuple[int, int]:
+    """Return the commonest number of fields above one, and how many rows have it."""
+    widths = Counter(len(row) for row in reversed(rows) if len(row) > 1)
+    return widths.most_common(1)[0] if widths else (0, 0)
+
+
+def _one_field(line: str) -> InputError:
+    return InputError(
+        f"the line {line[:60]!r} has one field and an edge needs two; pass separator= "
+        "(--separator) or, if the table starts further down, skip_lines= (--skip-lines)"
+    )
+
+
+def _not_a_title(line: str, row: Fields, width: int, n_above: int) -> InputError:
+    skip = f"skip_lines={n_above} (--skip-lines {n_above})"
+    if len(row) != width:
+        return InputError(
+            f"the line {line[:60]!r} has {len(row)} fields and the table has {width} fields; fix "
+            f"it or, if it is a title, pass {skip}"
+        )
+    return InputError(
+        f"the line {line[:60]!r} above the table could be an edge; pass skip_lines=0 "
+        f"(--skip-lines 0) to read such lines as edges, or {skip} if they are titles"
+    )

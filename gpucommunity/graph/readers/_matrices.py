@@ -1,0 +1,161 @@
+"""Rows from a matrix: sparse, labelled, or the neighbours in an AnnData."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...backend import PANDAS, Array, Frame, Series, any_true, device_of
+from ...errors import InputError
+from .._ids import id_series, one_type, plain_id
+from .._merge import merge_rows
+from .._report import listing
+from .._rows import Rows, check_size
+from .._words import USUAL_NAMES, fold
+from ._options import ReadOptions
+
+_ROUNDING = 1e-6  # a few units in the last place of a float32
+_WIDEST_EDGE_LIST = 3
+
+
+def matrix_rows(matrix: Any, options: ReadOptions) -> Rows:
+    """Read a SciPy or CuPy sparse matrix where it is. The IDs are positions."""
+    if len(matrix.shape) != 2:
+        raise InputError(f"the matrix has shape {matrix.shape}; pass one of two dimensions")
+    n_rows, n_columns = matrix.shape
+    sides = options.sides("row", "column", implied=n_rows != n_columns)
+    check_size(rows=matrix.nnz, vertices=n_rows + n_columns * bool(sides))
+    if n_rows != n_columns and not sides:
+        raise InputError(
+            f"the matrix has shape {matrix.shape}, and only a square one has a single side; "
+            "leave out bipartite=False (--no-bipartite)"
+        )
+    entries = matrix.tocoo()
+    ids = [id_series(range(count)) for count in matrix.shape]
+    rows = _entry_rows(entries.row, entries.col, entries.data, ids, sides, options)
+    return replace(rows, by_position=True)
+
+
+def _entry_rows(
+    row: Array,
+    column: Array,
+    weight: Array,
+    ids: list[Series],
+    sides: tuple[str, ...],
+    options: ReadOptions,
+) -> Rows:
+    """Give an edge for each entry, or for each mirrored pair of them."""
+    options.refuse_columns("a matrix", "source", "destination", "weight", "time")
+    n_entries, is_second, is_symmetric = len(row), None, False
+    if sides:
+        column = column + len(ids[0])
+        is_second = np.repeat([False, True], [*map(len, ids)])
+        ids = [pd.concat(one_type(ids, PANDAS)[0], ignore_index=True)]
+    elif is_symmetric := not options.directed and _is_symmetric(row, column, weight, len(ids[0])):
+        upper = row <= column
+        row, column, weight = row[upper], column[upper], weight[upper]
+    return Rows(
+        row,
+        column,
+        weight != 0 if options.weight is False else weight,
+        vertices=ids[0],
+        sides=sides,
+        is_second=is_second,
+        facts={"mirrored_entries": n_entries - len(row), "undirected": is_symmetric},
+    )
+
+
+def _is_symmetric(row: Array, column: Array, weight: Array, n_vertices: int) -> bool:
+    """Compare within rounding, which would otherwise double every weight."""
+    xp = device_of(row).xp
+    size = xp.abs(weight).astype(xp.float64)
+    size[~xp.isfinite(size)] = 1
+    above, below = (
+        merge_rows(first[chosen], second[chosen], size[chosen], n_vertices)
+        for first, second in ((row, column), (column, row))
+        for chosen in [(first < second) & (size > 0)]
+    )
+    return len(above.weight) == len(below.weight) and not any_true(
+        (above.source != below.source)
+        | (above.destination != below.destination)
+        | (xp.abs(above.weight - below.weight) > _ROUNDING * above.weight)
+    )
+
+
+def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
+    """Read a frame whose index and columns both name vertices. Return None for any other."""
+    known = {name for names in USUAL_NAMES.values() for name in names}
+    is_table = options.source is not None or len(known & {*map(fold, frame.columns)}) > 1
+    if is_table or (options.like and options.like.columns) or frame.shape[1] < 2:
+        return None
+    if len(frame) == frame.shape[1] - 1:  # as `read_csv` gives it without `index_col`
+        frame = PANDAS.adopt(frame)
+        if _labels(frame.iloc[:, 0]) == _labels(frame.columns[1:]):
+            frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
+    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
+        return None
+    is_square = len(frame) == frame.shape[1]
+    is_crossed = None not in (frame.index.name, frame.columns.name)
+    if not (is_square or is_crossed or frame.index.dtype.kind in "OU") or frame.index.nlevels > 1:
+        return None
+    frame = PANDAS.adopt(frame)
+    values = frame.to_numpy(np.float64, na_value=0.0)
+    rows, columns = _labels(frame.index), _labels(frame.columns)
+    axes = (frame.index.name, frame.columns.name) if is_crossed else ("row", "column")
+    sides = options.sides(*map(str, axes), named=is_crossed, implied=rows != columns)
+    if rows == columns:
+        may_be_edges = rows == _labels(range(len(rows))) and len(rows) <= _WIDEST_EDGE_LIST
+        is_matrix = not may_be_edges or ((values == values.T).all() and not values.trace())
+    else:
+        is_matrix = is_crossed or (frame.index.dtype.kind in "OU" and (values == 0).mean() > 0.25)
+    if not is_matrix:
+        return None
+    row, column = np.nonzero(values)
+    ids, weight = [id_series(frame.index), id_series(frame.columns)], values[row, column]
+    if rows != columns and options.bipartite is False:  # such as who wrote to whom
+        source, destination = (
+            labels.take(at).reset_index(drop=True)
+            for labels, at in zip(ids, (row, column), strict=True)
+        )
+        return Rows(source, destination, None if options.weight is False else pd.Series(weight))
+    if rows != columns and options.bipartite is None and rows & columns:
+        raise InputError(
+            "the matrix has some labels both as a row and as a column, and others not; pass "
+            "bipartite=True (--bipartite) if rows and columns are different kinds of thing, or "
+            "bipartite=False (--no-bipartite) if a label means the same in either"
+        )
+    if not sides:
+        order = {str(plain_id(label)): at for at, label in enumerate(frame.index)}
+        column = np.array([order[str(plain_id(label))] for label in frame.columns])[column]
+    return _entry_rows(row, column, weight, ids, sides, options)
+
+
+def _labels(labels: Any) -> set[str]:
+    return {str(plain_id(label)) for label in labels}
+
+
+def anndata_rows(adata: Any, options: ReadOptions) -> Rows:
+    """Read the neighbour graph of the cells. `weight` may name another, as `obsp` or `uns` does."""
+    import scipy.sparse
+
+    earlier = options.like.columns.get("weight") if options.like else None
+    name = options.weight or (earlier if earlier in adata.obsp else "neighbors")
+    key = adata.uns.get(name, {}).get("connectivities_key", name)
+    key = "connectivities" if key == "neighbors" else key
+    if key not in adata.obsp:
+        raise InputError(
+            f"the AnnData has no graph {key!r} in obsp, which holds "
+            f"{listing(list(adata.obsp)) or 'nothing'}; run scanpy.pp.neighbors first, or name "
+            "another with weight= (--weight)"
+        )
+    if not adata.obs_names.is_unique:
+        raise InputError("the AnnData's obs_names repeat; call its obs_names_make_unique()")
+    matrix = adata.obsp[key]
+    matrix = matrix if hasattr(matrix, "tocoo") else scipy.sparse.coo_array(matrix)
+    unweighted = options.weight is False
+    rows = matrix_rows(
+        matrix, replace(options, weight=False if unweighted else None, bipartite=False)
+    )
+    facts = {**rows.facts, "columns": {} if unweighted else {"weight": key}}
+    return replace(rows, vertices=id_series(adata.obs_names), by_position=False, facts=facts)
