@@ -16,18 +16,23 @@ SANITIZER ?= compute-sanitizer
 SANITIZER_TOOLS := memcheck racecheck initcheck synccheck
 KERNELS = $(shell grep -ohP '^KERNEL.\K\w+' kernels/*/*.cu)
 
-.PHONY: demo docs notebooks test test-notebooks test-simulated lint
+.PHONY: demo docs gpu-check notebooks test test-notebooks test-simulated lint
 .PHONY: sanitize $(SANITIZER_TOOLS) sanitize-simulated simulated-memory simulated-hazards
 
 demo: $(VENV)/installed
 	$(BIN)/gpucommunity detect --example lesmis
 
 test: $(VENV)/installed-$(EXTRA)
-	$(PYTEST)
+	$(PYTEST) $(TEST_FLAGS)
 
 test-simulated: $(VENV)/installed-$(EXTRA)
 	$(PYTEST) --simulate-gpu
 	$(PYTEST) --simulate-gpu --cupy-only --ignore tests/kernels/test_every_kernel.py
+
+# It installs nothing, so that it needs no network.
+gpu-check:
+	$(if $(wildcard $(VENV)/lib/*/site-packages/cupy),$(BIN)/python,$(PYTHON)) \
+	  benchmarks/gpu_check.py -o build/gpu-check $(CHECK_FLAGS)
 
 sanitize: $(SANITIZER_TOOLS)
 

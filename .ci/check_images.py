@@ -2,7 +2,7 @@
 
 A stage gets a fresh environment and a folder that stands for its root. The argument is the folder
 that check_installs left, with its snapshot of the source and its core dependencies. A RAPIDS base
-is played by the simulated GPU and the lack of a compiler.
+is played by the simulated GPU, the lack of a compiler, and a conda folder that is closed to others.
 """
 
 import json
@@ -42,6 +42,10 @@ class Stage:
         }
         if base.startswith("rapidsai/"):
             self.variables |= {"CC": "no-compiler", "CXX": "no-compiler"}
+            (conda := self.root / "opt/conda/bin").mkdir(parents=True)
+            (conda / "python").touch()
+            for path in conda.parent, conda, conda / "python":
+                path.chmod(0o770)
 
     def inside(self, text):
         return IMAGE_PATH.sub(lambda path: f"{self.root}{path[0]}", text)
@@ -105,8 +109,10 @@ def build():
 
 
 def check_job(stage, command="louvain", device="gpu"):
-    """Standard output holds our JSON and nothing else."""
+    """Any user can run it, and standard output holds our JSON and nothing else."""
     if device == "gpu":
+        for path in (stage.root / "opt").rglob("*"):
+            assert path.stat().st_mode & 0o005 == 0o005, f"`docker run --user` cannot use {path}"
         stage.variables["PYTHONPATH"] = str(CHECKOUT / "tests/doubles/gpu")
     assert "Usage" in stage.output(*stage.entrypoint, *stage.command)
     shutil.copy(SCRATCH / "edges.csv", stage.folder)

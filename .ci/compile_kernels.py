@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cuda.bindings import nvrtc
 
+from gpucommunity.backend import BLOCK_LANES, WARP_LANES
 from gpucommunity.backend._sources import NVRTC_OPTIONS, kernel_files, sources, translation_unit
 
 ARCHITECTURES = ("sm_75", "sm_90")
@@ -14,9 +15,9 @@ ARCHITECTURES = ("sm_75", "sm_90")
 OPTIONS = (*NVRTC_OPTIONS, "--diag-suppress=177")
 
 
-def compile_file(file: str, architecture: str) -> str:
+def compile_file(file: str, lanes: int, architecture: str) -> str:
     """Return the compiler's complaints, warnings included."""
-    source = translation_unit(file).encode()
+    source = translation_unit(file, lanes).encode()
     _, program = nvrtc.nvrtcCreateProgram(source, file.encode(), 0, [], [])
     options = [option.encode() for option in (*OPTIONS, f"--gpu-architecture={architecture}")]
     (status,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
@@ -30,7 +31,11 @@ def main() -> None:
     in_checkout = {str(path.relative_to(kernels)) for path in kernels.glob("*/*.cu*")}
     if missing := in_checkout - sources().keys():
         sys.exit(f"the installed package lacks {sorted(missing)}")
-    jobs = list(product(sorted(set(kernel_files().values())), ARCHITECTURES))
+    files = sorted(set(kernel_files().values()))
+    jobs = [
+        *product(files, [BLOCK_LANES], ARCHITECTURES),
+        *product([file for file in files if "modularity/" in file], [WARP_LANES], ARCHITECTURES),
+    ]
     with ThreadPoolExecutor() as pool:
         complaints = [text for text in pool.map(lambda job: compile_file(*job), jobs) if text]
     if complaints:

@@ -2,9 +2,11 @@
 
 import math
 import platform
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
+from traceback import format_exc
 from typing import Literal
 
 from ..backend import PANDAS, DeviceName, select_device
@@ -35,6 +37,8 @@ class Check:
     status: Literal["ok", "absent", "failed"]
     detail: str
     """The hardware, or what is missing, or what went wrong."""
+    trace: str = ""
+    """The traceback of a failure."""
 
 
 def installed_versions() -> dict[str, str]:
@@ -46,20 +50,21 @@ def installed_versions() -> dict[str, str]:
     return versions | {"Python": platform.python_version()}
 
 
-def check_engines() -> list[Check]:
+def check_engines() -> Iterator[Check]:
     """Cluster a small graph with each engine on each device. Nothing that goes wrong is raised."""
-    return [_check(device, engine) for device, engine in _ENGINES]
+    return (_check(device, engine) for device, engine in _ENGINES)
 
 
 def _check(device: DeviceName, engine: Engine) -> Check:
     try:
-        hardware = select_device(device).describe()
+        target = select_device(device)
+        hardware = f"{target.describe()}, tables in {target.frames.name}"
         found = louvain(_TWO_TRIANGLES, engine=engine, device=device, progress=False)
         labels = PANDAS.adopt(found.vertices)["partition"].tolist()
     except UnavailableError as error:
         return Check(device, engine, "absent", str(error))
     except Exception as error:  # a broken driver or library can raise anything
-        return Check(device, engine, "failed", f"{type(error).__name__}: {error}")
+        return Check(device, engine, "failed", f"{type(error).__name__}: {error}", format_exc())
     if labels != _BEST_LABELS or not math.isclose(found.modularity, _BEST_MODULARITY):
         wrong = f"two linked triangles gave {labels} with modularity {found.modularity}"
         return Check(device, engine, "failed", wrong)

@@ -1,7 +1,6 @@
 import random
 import tracemalloc
 
-import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -147,7 +146,7 @@ def test_a_warm_start_comes_apart_at_a_higher_resolution(native):
     ],
 )
 def test_modularity_matches_igraph(make):
-    graph = as_graph(make())
+    graph, igraph = as_graph(make()), pytest.importorskip("igraph")
     peer = igraph.Graph.DataFrame(graph.edges, directed=False, use_vids=False)
     random.seed(0)
 

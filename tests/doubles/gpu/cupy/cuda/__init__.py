@@ -1,3 +1,4 @@
+import time
 from types import SimpleNamespace
 
 from call_log import recorded
@@ -32,6 +33,17 @@ class Device:
 
     def __exit__(self, *_):
         pass
+
+
+class Event:
+    @recorded
+    def record(self, stream=None):
+        self.time = time.perf_counter()
+
+
+@recorded
+def get_elapsed_time(start_event, end_event):
+    return 1000 * (end_event.time - start_event.time)
 
 
 class Stream:

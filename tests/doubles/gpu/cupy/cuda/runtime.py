@@ -15,4 +15,9 @@ def getDeviceCount():
 
 @recorded
 def getDeviceProperties(device):
-    return {"name": b"Simulated GPU"}
+    return {"name": b"Simulated GPU", "totalGlobalMem": card.total, "major": 9, "minor": 0}
+
+
+@recorded
+def driverGetVersion():
+    return 13000
