@@ -22,11 +22,11 @@ CMD ["--help"]
 # RAPIDS and Dask come with the base, so no extra is installed. It has no compiler: GPU only.
 FROM rapidsai/base:${RAPIDS} AS gpu
 # The base keeps Python to the group conda, which `docker run --user` leaves.
-USER root
+USER 0
 RUN find /opt/conda ! -type l ! -perm -o=r -exec chmod o+rX {} +
 USER 1001
 COPY --chown=rapids:conda . /home/rapids/source
-RUN umask 022 && python -m pip install --no-cache-dir /home/rapids/source
+RUN python -m pip install --no-cache-dir /home/rapids/source
 # The base's entrypoint would activate conda, but it also prints a notice on standard output.
 ENV CONDA_PREFIX=/opt/conda CUPY_CACHE_DIR=/tmp/cupy MPLCONFIGDIR=/tmp/matplotlib
 
