@@ -54,7 +54,10 @@ class Task:
     def map(
         self, shared: Portable, items: range, device: Device, advance: Advance, *rows: Array
     ) -> Columns:
-        """Return every item's results on the device, computed by its cluster if it has one."""
+        """Return every item's results on the device, computed by its cluster if it has one.
+
+        Where batches differ in the length of a last axis, the shorter ones are padded with zeros.
+        """
         if device.cluster is None or len(items) == 1:
             batches = self.batches(
                 shared, items, device, advance, *rows, kept=len(items) * self.kept_each
@@ -69,7 +72,11 @@ class Task:
                 if batch == items:
                     results[name] = device.asarray(values)
                     continue
-                if name not in results:
-                    results[name] = device.xp.empty((len(items), *values.shape[1:]), values.dtype)
-                results[name][first : first + len(batch)] = device.asarray(values)
+                known = results.get(name)
+                if known is None or known.shape[1:] < values.shape[1:]:
+                    results[name] = device.xp.zeros((len(items), *values.shape[1:]), values.dtype)
+                    if known is not None:
+                        results[name][..., : known.shape[-1]] = known
+                place = slice(first, first + len(batch)), *map(slice, values.shape[1:])
+                results[name][place] = device.asarray(values)
         return results

@@ -5,7 +5,7 @@ After Blondel, Guillaume, Lambiotte and Lefebvre, "Fast unfolding of communities
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from numbers import Real
 
 import numpy as np
@@ -29,6 +29,8 @@ class Clustering:
     """Of the last level, in all the graphs."""
     terms: ModularityTerms
     """Of the last level."""
+    coarsest: GraphBatch
+    """The graphs in which each group of the last level is one vertex."""
 
     @property
     def n_levels(self) -> int:
@@ -53,6 +55,7 @@ def cluster(
     *,
     start: Array | None = None,
     first_resolution: float | None = None,
+    max_levels: int | None = None,
     tick: Callable[[], None] = lambda: None,
 ) -> Clustering:
     """Run Louvain on graphs of equal size. No graph's answer depends on the others in its batch.
@@ -69,7 +72,7 @@ def cluster(
     start, finer_start = None if start is None else start.ravel(), None
     merges: list[Array] = []
     group_starts: list[Array] = []
-    for level in count():
+    for level in islice(count(), max_levels):
         prices = resolution
         if level == 0 and first_resolution is not None:
             prices = xp.full_like(resolution, first_resolution)
@@ -90,14 +93,15 @@ def cluster(
         if not merged:
             break
         batch, start, finer_start = contract(batch, groups), None, batch.vertex_start
-    return Clustering(merges, group_starts, groups.count, modularity_terms(batch, None))
+    return Clustering(merges, group_starts, groups.count, modularity_terms(batch, None), batch)
 
 
 def finish(batch: GraphBatch, community: Array) -> Clustering:
     """Give another engine's partitions our finish: split what is disconnected, and score."""
     groups = connected_groups(batch, community.ravel())
-    terms = modularity_terms(batch, groups.own_labels(batch))
-    return Clustering([groups.group], [groups.start], groups.count, terms)
+    coarse = contract(batch, groups)
+    terms = modularity_terms(coarse, None)
+    return Clustering([groups.group], [groups.start], groups.count, terms, coarse)
 
 
 def bytes_per_run(graph: Graph) -> int:

@@ -9,7 +9,14 @@ from gpucommunity import read_graph
 from gpucommunity.backend import select_device, to_host
 from gpucommunity.ensemble import LouvainRuns, exponential_noise, unperturbed
 from gpucommunity.graph import datasets
-from gpucommunity.modularity import GraphBatch, _batch, _moves, modularity_terms, to_fixed_point
+from gpucommunity.modularity import (
+    GraphBatch,
+    _batch,
+    _moves,
+    cluster,
+    modularity_terms,
+    to_fixed_point,
+)
 from gpucommunity.modularity._contraction import connected_groups, contract
 from gpucommunity.partition import overlaps
 
@@ -106,6 +113,19 @@ def test_runs_are_the_same_when_crews_change_and_graphs_drop_out(device, monkeyp
     assert all(np.array_equal(to_host(found[name]), expected[name]) for name in expected)
     assert any(plan.running for plan in plans)
     assert len({plan.crew for plan in plans}) > 2
+
+
+@pytest.mark.parametrize("max_levels", [1, None])
+def test_a_clustering_ends_with_its_own_contraction_and_score(device, max_levels):
+    batch = GraphBatch.of(datasets.example("lesmis"), device)
+
+    found = cluster(batch, np.ones(1, np.uint64), max_levels=max_levels)
+
+    members = np.eye(found.n_groups, dtype=np.int64)[to_host(found.labels()[0])]
+    score = modularity_terms(batch, found.labels()[0]).modularity()
+    assert (found.n_levels == 1) == (max_levels == 1)
+    assert np.array_equal(dense(found.coarsest, 0), members.T @ dense(batch, 0) @ members)
+    assert float(found.terms.modularity()[0]) == float(score[0])
 
 
 def test_fixed_point_keeps_proportions_and_loses_no_edge(device):
