@@ -8,7 +8,7 @@ from typing import Any
 
 from ._host_limits import usable_cores
 from ._libraries import require
-from ._sources import BLOCK_LANES, NVRTC_OPTIONS, kernel_files, signature, translation_unit
+from ._sources import NVRTC_OPTIONS, kernel_files, signature, translation_unit
 
 _FIRST_NEEDED = {"core", "graph", "modularity", "partition"}
 _ONLY_ON_REQUEST = {"sbm"}  # it takes as long as the rest, and an exit would wait for it
@@ -23,20 +23,20 @@ def compiled_kernel(kernel: str, lanes: int) -> Any:
 
 
 @cache
-def start_compiling(families: tuple[str, ...]) -> None:
-    """Compile these folders of `kernels/`, or the usual ones, in threads. NVRTC frees the GIL."""
+def start_compiling(names: tuple[str, ...], lanes: int) -> None:
+    """Compile these folders or files, or else the usual ones, in threads. NVRTC frees the GIL."""
     files = sorted(
         set(kernel_files().values()), key=lambda file: _family(file) not in _FIRST_NEEDED
     )
-    wanted = set(families) or set(map(_family, files)) - _ONLY_ON_REQUEST
-    waiting = deque(file for file in files if _family(file) in wanted)
+    wanted = set(names) or set(map(_family, files)) - _ONLY_ON_REQUEST
+    waiting = deque(file for file in files if {file, _family(file)} & wanted)
     cuda = require("cupy").cuda
 
     def work(card: int) -> None:
         # This ends when no file is left, or at a fault, which the launch that meets it reports.
         with suppress(Exception), cuda.Device(card):
             while threading.main_thread().is_alive():
-                _module(waiting.popleft(), BLOCK_LANES)
+                _module(waiting.popleft(), lanes)
 
     # One core is left to the caller, for reading and for CuPy's own kernels.
     for _ in range(min(max(usable_cores() - 1, 1), len(waiting))):

@@ -104,8 +104,8 @@ class Device(ABC):
         mixed = self.cluster is not None and self.cluster.device_name != self.name
         return "cpu+gpu" if mixed else self.name
 
-    def compile_ahead(self, *families: str) -> None:  # noqa: B027 (the CPU's are compiled)
-        """Start compiling these folders of `kernels/`, by default the usual ones, and return."""
+    def compile_ahead(self, *names: str) -> None:  # noqa: B027 (the CPU's are compiled)
+        """Start compiling these folders or files of `kernels/`, or else the usual ones."""
 
     def why_no_cugraph(self) -> str | None:
         """Return what cuGraph lacks here, or None if it is ready."""

@@ -87,8 +87,8 @@ class GPU(Device):
     def synchronize(self) -> None:
         cupy.cuda.get_current_stream().synchronize()
 
-    def compile_ahead(self, *families: str) -> None:
-        start_compiling(families)
+    def compile_ahead(self, *names: str) -> None:
+        start_compiling(names, self._lanes)
 
     def why_no_cugraph(self) -> str | None:
         return why_not("pylibcugraph")

@@ -99,16 +99,6 @@ class GraphBatch:
             n_arcs=self.n_arcs * count,
         )
 
-    def own_codes(self) -> Array:
-        """Return each vertex's code within its graph."""
-        return self.counted_within_graphs(None, self.vertex_start)
-
-    def counted_within_graphs(self, numbers: Array | None, first: Array) -> Array:
-        """Return each vertex's number, by default its place, less the `first` of its graph."""
-        own = self.device.xp.empty(self.n_vertices, self.device.xp.int32)
-        self.launch("count_within_graphs", numbers=numbers, first=first, own=own)
-        return own
-
     def crews(
         self, stages: int = 1, share: float = 1, n_graphs: int | None = None
     ) -> tuple[int, Crew]:

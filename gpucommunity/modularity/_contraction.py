@@ -29,10 +29,6 @@ class Groups:
             return self.count
         return int((self.start[1:] - self.start[:-1]).max())
 
-    def own_labels(self, batch: GraphBatch) -> Array:
-        """Return each vertex's group, counted within its graph."""
-        return batch.counted_within_graphs(self.group, self.start)
-
 
 class _Borders(NamedTuple):
     """Each group's vertices that have arcs to other groups."""

@@ -12,7 +12,7 @@ _THRESHOLD = 1e-7
 def cugraph_communities(batch: GraphBatch, keys: Array, resolution: float) -> Array:
     """Return each vertex's community. cuGraph has no seed, so a graph's key shuffles its codes."""
     xp = batch.device.xp
-    community = batch.own_codes()
+    community = xp.zeros(batch.n_vertices, xp.int32)  # with no weight, no two are connected
     bounds, totals = to_host(batch.vertex_start).tolist(), to_host(batch.total).tolist()
     for graph, key in enumerate(to_host(keys).tolist()):
         # Without any weight cuGraph's score is NaN, and it runs to its last level.

@@ -17,7 +17,7 @@ Engine: TypeAlias = Literal["auto", "cugraph", "native"]
 
 def graph_and_device(
     graph: Any,
-    device: DeviceName,
+    device: DeviceName | Device,
     client: Client = None,
     *,
     runs: float = 1,

@@ -62,18 +62,6 @@ KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, const i64* edge_w
   }
 }
 
-// Takes each graph's `first` from its vertices' `numbers`, or with none, from their places.
-KERNEL(count_within_graphs, GraphBatch batch, Crew crew, const i32* numbers, const i64* first,
-       i32* own) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
-    const Graph graph = batch[g];
-    for (i64 vertex : Lane::items(crew.part(graph.n_vertices))) {
-      const i64 place = graph.origin + vertex;
-      own[place] = (numbers ? numbers[place] : place) - first[g];
-    }
-  }
-}
-
 KERNEL(sum_volumes, GraphBatch batch, Crew crew, const i32* community, i64* volume) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];

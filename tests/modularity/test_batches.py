@@ -74,7 +74,7 @@ def test_groups_are_connected_pieces_and_contract_to_block_sums(case, device):
     groups = connected_groups(batch, device.asarray(labels.ravel()))
     coarse = contract(batch, groups)
 
-    found = to_host(groups.own_labels(batch)).reshape(labels.shape)
+    found = to_host(groups.group).reshape(labels.shape) - to_host(groups.start)[:-1, None]
     for graph, (matrix, community) in enumerate(zip(matrices, labels, strict=True)):
         count, pieces = connected_components(matrix * (community[:, None] == community))
         sums = np.zeros((count, count), np.int64)

@@ -2,12 +2,8 @@
 
 from itertools import product
 
-import pandas as pd
-
 import gpucommunity as gc
-from gpucommunity.backend import select_device, to_host
 from gpucommunity.graph.datasets import planted
-from gpucommunity.modularity import GraphBatch
 
 from .inputs import GRAPHS
 
@@ -36,15 +32,9 @@ def from_a_start(graph, device):
     return [gc.louvain(graph, start=start, device=device).vertices]
 
 
-def own_codes(graph, device):
-    """What only the cuGraph engine launches."""
-    batch = GraphBatch.of(gc.read_graph(graph), select_device(device)).repeated(2)
-    return [pd.DataFrame(to_host(batch.own_codes()))]
-
-
 STOPS = [
     *product([louvain], GRAPHS),
     (louvain, slow_to_settle),
     *product([tiny_variants], ["odds and ends", a_dense_hundred]),
-    *product([from_a_start, own_codes], ["planted"]),
+    (from_a_start, "planted"),
 ]
