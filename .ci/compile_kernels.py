@@ -11,6 +11,7 @@ from gpucommunity.backend import BLOCK_LANES, WARP_LANES
 from gpucommunity.backend._sources import NVRTC_OPTIONS, kernel_files, sources, translation_unit
 
 ARCHITECTURES = ("sm_75", "sm_90")
+ALSO_NARROW = ("modularity/", "sbm/")  # launched with blocks of one warp too
 # Warning 177 is for unused names, and no file uses all of a header.
 OPTIONS = (*NVRTC_OPTIONS, "--diag-suppress=177")
 
@@ -34,7 +35,9 @@ def main() -> None:
     files = sorted(set(kernel_files().values()))
     jobs = [
         *product(files, [BLOCK_LANES], ARCHITECTURES),
-        *product([file for file in files if "modularity/" in file], [WARP_LANES], ARCHITECTURES),
+        *product(
+            [file for file in files if file.startswith(ALSO_NARROW)], [WARP_LANES], ARCHITECTURES
+        ),
     ]
     with ThreadPoolExecutor() as pool:
         complaints = [text for text in pool.map(lambda job: compile_file(*job), jobs) if text]
