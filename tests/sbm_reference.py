@@ -7,9 +7,11 @@ from scipy.special import gammaln
 from gpucommunity.graph import read_graph
 
 
-def graph_from(pairs, n_vertices):
+def graph_from(pairs, n_vertices, directed=False):
     rows = [(int(a), int(b)) for a, b in pairs.split()]
-    return read_graph(pd.DataFrame(rows), vertices=np.arange(n_vertices), device="cpu")
+    return read_graph(
+        pd.DataFrame(rows), vertices=np.arange(n_vertices), directed=directed, device="cpu"
+    )
 
 
 def g8():
@@ -19,6 +21,16 @@ def g8():
 def g7():
     """With loops, parallel edges and a vertex that has no edge."""
     return graph_from("01 01 02 12 23 34 35 45 45 55 00", 7)
+
+
+def d7():
+    """Arcs: with loops, repeats, pairs that link both ways and a vertex that has none."""
+    return graph_from("01 01 10 02 12 23 34 53 45 45 54 55 00 31", 7, directed=True)
+
+
+def cycle7():
+    """Arcs round a cycle of three groups, and one against it."""
+    return graph_from("03 04 13 24 35 36 46 50 51 62 60 30", 7, directed=True)
 
 
 def two_sided(n_vertices, degree, n_communities=1):
@@ -42,19 +54,22 @@ def directed_cycle(n_vertices, degree=16):
 
 def log_likelihood(graph, labels):
     """For rows of labels, on a graph whose IDs are 0..n-1 and whose weights are counts."""
-    labels, edges = np.atleast_2d(labels), graph.edges
-    source, destination, weight = (edges[column].to_numpy() for column in edges)
+    labels, links = np.atleast_2d(labels), graph.arcs if graph.directed else graph.edges
+    source, destination, weight = (links[column].to_numpy() for column in links)
     width, rows = labels.max() + 1, np.arange(len(labels))[:, None]
-    ends = np.zeros((len(labels), width, width))
-    np.add.at(ends, (rows, labels[:, source], labels[:, destination]), weight)
-    ends += ends.transpose(0, 2, 1).copy()
-    size, degree = sizes(labels), ends.sum(axis=2)
-    halved = 1 - np.eye(width) / 2
-    count, pairs = ends * halved, size[:, :, None] * size[:, None, :] * halved
-    density = 2 * weight.sum() / graph.n_vertices**2
-    between = np.triu(gammaln(count + 1) - (count + 1) * np.log1p(density * pairs))
+    count = np.zeros((len(labels), width, width))
+    np.add.at(count, (rows, labels[:, source], labels[:, destination]), weight)
+    size = sizes(labels)
+    expected = size[:, :, None] * size[:, None, :] * weight.sum() / graph.n_vertices**2
+    degrees = [count.sum(axis=2), count.sum(axis=1)]
+    if not graph.directed:
+        degrees = [sum(degrees)]
+        count, expected = (
+            np.triu(each) + np.triu(each.transpose(0, 2, 1), 1) for each in (count, expected)
+        )
+    between = gammaln(count + 1) - (count + 1) * np.log1p(expected)
     size = np.maximum(size, 1)  # which makes an empty group's term zero
-    own = degree * np.log(size) + gammaln(size) - gammaln(size + degree)
+    own = sum(degree * np.log(size) + gammaln(size) - gammaln(size + degree) for degree in degrees)
     return own.sum(axis=1) + between.sum(axis=(1, 2))
 
 

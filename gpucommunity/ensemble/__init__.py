@@ -5,6 +5,7 @@ from ._distinct import distinct_rows
 from ._edge_consensus import edge_consensus, edge_shares
 from ._ensemble import Ensemble, louvain_ensemble
 from ._entropy import Entropy
+from ._errors import shares_of_values
 from ._runs import (
     Columns,
     Draw,
@@ -44,5 +45,6 @@ __all__ = [
     "placement",
     "reduced_mutual_information",
     "saved_samples",
+    "shares_of_values",
     "unperturbed",
 ]

@@ -1,12 +1,14 @@
 """The probability that two vertices share a community."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..backend import WARP_LANES, Array, Frame
+from ..backend import WARP_LANES, Array, Frame, split_keys, sum_by, unordered_keys
 from ..errors import InputError
 from ..partition import overlaps, read_partition
+from ._errors import folds, share_and_error
 from ._samples import Samples
 from ._together import count_together
 
@@ -24,26 +26,27 @@ def coassignment(
         Pairs of IDs: a list, an array, or a table with two columns or with `source` and
         `destination`. By default, the graph's edges.
     by
-        Groups to average over, in any form that `score` takes, such as the result of `blocks`.
+        Communities to average over, in any form that `score` takes, such as the result of `blocks`.
         Pairs with a vertex that it leaves out are not counted.
     dense
         Take all pairs of vertices, and return a square array. Its rows follow `vertex_ids`, or
-        with `by` the groups in sorted order; a group's own entry is then over distinct vertices.
+        with `by` its labels in sorted order; a community's own entry is over distinct vertices.
 
     Returns
     -------
     table
-        One row a pair, in the order given: `source`, `destination` and `probability` (0 to 1).
-        With `by`, one row for each two groups that a pair joins: the groups as `source` and
-        `destination`, the number of those `pairs`, and their mean `probability`.
+        One row a pair, in the order given: `source`, `destination`, `probability` (0 to 1) and
+        its standard `error`, which is taken between independent chains or else between samples.
+        With `by`, one row for each two communities that a pair joins: those as `source` and
+        `destination`, the number of such `pairs`, their mean `probability`, and its `error`.
 
     Examples
     --------
     >>> from gpucommunity import Ensemble
     >>> Ensemble.from_labels([[0, 0, 1], [0, 1, 1]]).coassignment([(0, 1), (0, 2)])
-       source  destination  probability
-    0       0            1          0.5
-    1       0            2          0.0
+       source  destination  probability  error
+    0       0            1          0.5    0.5
+    1       0            2          0.0    0.0
     """
     index, device = ensemble.index, ensemble.device
     if dense:
@@ -56,33 +59,45 @@ def coassignment(
         first, second, _ = ensemble.require_graph("coassignment without pairs")._edge_list(device)
     else:
         first, second = (_codes(ensemble, ids, "pairs") for ids in _two_columns(pairs))
-    counts = count_together(ensemble.partitions, first, second, device)
     if by is not None:
-        return _mean_by_group(ensemble, first, second, counts, by)
+        return _mean_by_group(ensemble, first, second, by)
+    if "chain" in ensemble.statistics or ensemble.n_samples == 1:
+        share, error = _together(ensemble, first, second, lambda counts: counts)
+    else:
+        share = count_together(ensemble.partitions, first, second, device) / ensemble.n_samples
+        error = device.xp.sqrt(share * (1 - share) / (ensemble.n_samples - 1))
+    ends = {"source": index.ids_of(first), "destination": index.ids_of(second)}
+    return index.frames.table({**ends, "probability": share, "error": error})
+
+
+def _together(
+    ensemble: Samples, first: Array, second: Array, summed: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """Return the mean and error, over the samples, of sums of the pairs that are together."""
+    parts = (ensemble.partitions[rows] for rows in folds(ensemble))
+    return share_and_error(
+        (summed(count_together(part, first, second, ensemble.device)), len(part)) for part in parts
+    )
+
+
+def _mean_by_group(ensemble: Samples, first: Array, second: Array, by: Any) -> Frame:
+    index, device, xp = ensemble.index, ensemble.device, ensemble.device.xp
+    group_of, names = read_partition(by, index, device, "by")
+    listed = xp.flatnonzero(xp.maximum(group_of[first], group_of[second]) < len(names))
+    first, second = first[listed], second[listed]
+    keys, row = xp.unique(unordered_keys(group_of[first], group_of[second]), return_inverse=True)
+    n_pairs = sum_by(row, 1, len(keys), device)
+    total, error = _together(
+        ensemble, first, second, lambda counts: sum_by(row, counts, len(keys), device)
+    )
+    source, destination = (names.take(index.for_caller(ends)) for ends in split_keys(keys))
     return index.frames.table(
         {
-            "source": index.ids_of(first),
-            "destination": index.ids_of(second),
-            "probability": counts / ensemble.n_samples,
-        }
-    )
-
-
-def _mean_by_group(ensemble: Samples, first: Array, second: Array, counts: Array, by: Any) -> Frame:
-    frames, xp = ensemble.index.frames, ensemble.device.xp
-    group_of, names = read_partition(by, ensemble.index, ensemble.device, "by")
-    ends = group_of[first], group_of[second]
-    rows = frames.table(
-        {"low": xp.minimum(*ends), "high": xp.maximum(*ends), "together": counts.astype(xp.int64)}
-    )
-    rows = rows[rows["high"] < len(names)]
-    sums = rows.groupby(["low", "high"], sort=True)["together"].agg(["sum", "count"]).reset_index()
-    return frames.table(
-        {
-            "source": names.take(frames.array(sums["low"])),
-            "destination": names.take(frames.array(sums["high"])),
-            "pairs": sums["count"].astype(np.int64),
-            "probability": sums["sum"] / sums["count"] / ensemble.n_samples,
+            "source": source,
+            "destination": destination,
+            "pairs": n_pairs,
+            "probability": total / n_pairs,
+            "error": error / n_pairs,
         }
     )
 

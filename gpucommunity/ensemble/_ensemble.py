@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from ..backend import Array, Device, DeviceName, Frame, Picklable, public_call, select_device
-from ..graph import Graph, as_graph
+from ..graph import Graph, as_graph, input_lines
 from ..report import notebook_summary
 from ..storage import Saved
 from ._coassignment import coassignment
@@ -177,13 +177,23 @@ class Ensemble(Picklable):
         """Return the kind of folder, and the tables and summary that a sampler adds to it."""
         return "ensemble", {}, {}
 
+    @property
+    def _uses_directions(self) -> bool:
+        return False
+
+    def _own_lines(self) -> list[str]:
+        """Return what a sampler adds to the printed summary."""
+        return []
+
     def __repr__(self) -> str:
-        k = self._data.k
+        k, graph = self._data.k, self.graph
         fewest, most = int(k.min()), int(k.max())
-        return (
+        headline = (
             f"<{type(self).__name__}: {self.n_samples:,} partitions of {self.n_vertices:,} "
             f"vertices into {fewest:,} to {most:,} communities, on the {self.computed_on.upper()}>"
         )
+        read = [] if graph is None else input_lines(graph.summary(), self._uses_directions)
+        return "\n".join([headline, *self._own_lines(), *read])
 
 
 def louvain_ensemble(

@@ -24,6 +24,8 @@ class Samples:
     """The sampler's own columns of `Ensemble.samples`, on `device`."""
     resolution: float = 1.0
     """The one that the edge consensus takes by default."""
+    are_related: bool = False
+    """Whether even different chains share their past, so that no error can be taken."""
 
     @property
     def n_samples(self) -> int:

@@ -62,6 +62,10 @@ class Pool(Ensemble):
         tables = {} if kept is None else {"hierarchy": PANDAS.table(kept._asdict())}
         return "pool", tables, {"options": asdict(self.settings)}
 
+    @property
+    def _uses_directions(self) -> bool:
+        return self.graph.directed
+
     def variant(self, i: int) -> Graph:
         """Return the graph that row `i` of `labels` partitions, with all the original's vertices.
 

@@ -51,15 +51,21 @@ def plot_traces(samples: Frame, *, of: str = "score", ax: Axes = None) -> Axes:
     chains, chain = np.unique(chain, return_inverse=True)
     traces = np.full((len(chains), draw.max() + 1), np.nan)
     traces[chain, draw] = column(samples, of)
+    quantity = "Log posterior" if of == "score" else of
+    if not draw.any():
+        ax = chart(ax, "The chains", "Each gave one sample.", "Chain", quantity)
+        ax.plot(chains, traces[:, 0], "o", color=MAIN, markersize=2)
+        whole_ticks(ax.xaxis)
+        return ax
     draws = np.unique(draw)[:: draw.max() // _MOST_POINTS + 1]
     note = "Chains that agree wander over the same range."
     if len(chains) > _MOST_CHAINS:
         note += f" {_MOST_CHAINS} of {len(chains):,}; grey spans all."
-    ax = chart(ax, "The chains", note, "Draw", "Log posterior" if of == "score" else of)
+    ax = chart(ax, "The chains", note, "Draw", quantity)
     traces = traces[:, draws]
     ax.fill_between(draws, np.nanmin(traces, axis=0), np.nanmax(traces, axis=0), color=FAINT)
     for trace, colour in zip(traces[:_MOST_CHAINS], PALETTE, strict=False):
-        ax.plot(draws, trace, "-" if len(draws) > 1 else "o", color=colour, linewidth=0.8)
+        ax.plot(draws, trace, color=colour, linewidth=0.8)
     whole_ticks(ax.xaxis)
     return ax
 

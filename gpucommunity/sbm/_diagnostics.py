@@ -7,12 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from ..backend import Frame, Frames, Picklable
+from ..ensemble import shares_of_values
 from ._chains import MOVES
+
+FEWEST_CHECKS = 8
+"""Of one chain, for an R-hat."""
 
 _HIGHEST_R_HAT = 1.1
 _NEARLY_THE_SAME = 0.99
-_FEWEST_DRAWS = 8
 _ESS_WANTED = 100
+_MANY_CHAINS = 256
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,26 +25,31 @@ class Diagnostics(Picklable):
 
     R-hat and the effective sample size are those of Vehtari, Gelman, Simpson, Carpenter and
     Buerkner, "Rank-normalization, folding, and localization", as arviz-stats computes them.
+    Chains that give few samples are also checked between them.
 
     Attributes
     ----------
     chains, warmup, thin
         The number of chains, their sweeps before the first sample, and those between samples.
-    restarts
-        How often, during warm-up, a lagging chain was replaced by a copy of a better one.
     agreement
         The mean adjusted mutual information between the chains' last samples; None for one chain.
     weights_ignored
         Whether the graph has weights that played no part.
+    shared_start
+        Whether all the chains began at the caller's `start`.
+    restarts
+        How often a chain was replaced by a copy of another. That happened only in version 0.2.0,
+        whose saved ensembles then have no errors.
     """
 
     chains: int
     warmup: int
     thin: int
-    restarts: int
     agreement: float | None
     weights_ignored: bool
-    _traces: dict[str, np.ndarray]  # chains by draws
+    shared_start: bool
+    restarts: int
+    _traces: dict[str, np.ndarray]  # chains by checks
     _k: np.ndarray  # by sample
     _proposed: np.ndarray
     _accepted: np.ndarray
@@ -54,7 +63,12 @@ class Diagnostics(Picklable):
     @property
     def ess(self) -> float:
         """How many independent samples these are worth, by the worse of `score` and `k`."""
-        return float(np.min([ess for _, ess in self._mixing]))
+        n_samples, n_draws = len(self._k), math.ceil(len(self._k) / self.chains)
+        checks = self._traces["k"].shape[1] // n_draws
+        if n_draws >= FEWEST_CHECKS and checks == 1:
+            return float(np.min([ess for _, ess in self._mixing]))
+        drawn = (trace[:, checks - 1 :: checks] for trace in self._traces.values())
+        return float(np.min([_ess_between_chains(each, n_samples) for each in drawn]))
 
     @property
     def converged(self) -> bool:
@@ -76,32 +90,42 @@ class Diagnostics(Picklable):
 
     @property
     def k_posterior(self) -> Frame:
-        """One row for each number of groups `k` that was seen, with its `probability`."""
-        k, counts = np.unique(self._k, return_counts=True)
-        return self._frames.table({"k": k, "probability": counts / len(self._k)})
+        """One row for each number of groups `k` that was seen: its `probability` and `error`.
+
+        The error is the standard error between independent chains, and NaN with only one.
+        """
+        n_samples, chain = len(self._k), np.arange(self.chains + 1)
+        starts = chain * (n_samples // self.chains) + np.minimum(chain, n_samples % self.chains)
+        share, error = shares_of_values(self._k, starts[[0, -1]] if self.restarts else starts)
+        k = np.unique(self._k)
+        return self._frames.table({"k": k, "probability": share[k], "error": error[k]})
+
+    @property
+    def k_interval(self) -> tuple[int, int]:
+        """The range of `k` that leaves out no more than 2.5% of the samples at either end.
+
+        Where the chains disagree, all of one chain's samples count only once, so it is the range
+        that a further chain would fall in 95% of the time, or else the whole range that was seen.
+        """
+        tail = 0.025 if self.converged else max(0.025 - 1 / self.chains, 0)
+        low, high = np.quantile(self._k, [tail, 1 - tail], method="nearest")
+        return int(low), int(high)
 
     @property
     def advice(self) -> str | None:
-        """What is wrong and what to do about it, or None if nothing is."""
+        """What cannot be relied on and, if anything helps, what to try. None if all is well."""
         if math.isnan(self.r_hat):
             return (
-                f"These chains cannot be checked against each other: that takes 2 chains of "
-                f"{_FEWEST_DRAWS} samples. Raise n_samples, or leave chains at its default."
+                f"These chains cannot be checked against each other: that takes 2 chains that are "
+                f"sampled for {FEWEST_CHECKS} sweeps. Raise n_samples for as many chains, or thin."
             )
         if not self.converged and self.same_groups:
             return (
-                f"The chains find the same groups (AMI {self.agreement:.3f}) but disagree on a few "
-                f"vertices (R-hat {self.r_hat:.2f}). For those and the exact number of groups, "
-                f"try thin={10 * self.thin}."
+                f"The chains find the same groups (AMI {self.agreement:.3f}). They differ on a few "
+                f"vertices, and may on the exact number of groups."
             )
         if not self.converged:
-            k = self._traces["k"].mean(axis=1)
-            return (
-                f"The chains disagree (R-hat {self.r_hat:.2f}; they average {k.min():.1f} to "
-                f"{k.max():.1f} groups), so probabilities are rough. Try warmup="
-                f"{max(10 * self.warmup, 100)} and thin={5 * self.thin}. If they still disagree, "
-                f"the graph has rival divisions: raise chains, and rely on what all of them share."
-            )
+            return self._of_disagreement()
         if self.ess < min(_ESS_WANTED, len(self._k) / 4):
             factor = math.ceil(min(_ESS_WANTED, len(self._k)) / self.ess)
             return (
@@ -110,28 +134,58 @@ class Diagnostics(Picklable):
             )
         return None
 
+    def _of_disagreement(self) -> str:
+        early, late = (half.mean(axis=1) for half in np.array_split(self._traces["score"], 2, 1))
+        if (rise := np.median(late - early)) > max(late.std(), 1):
+            sampled = math.ceil(len(self._k) / self.chains) * self.thin
+            return (
+                f"The chains disagree, and their score rose by {rise:,.0f} during sampling. "
+                f"Try warmup={10 * (self.warmup + sampled)} for better partitions."
+            )
+        if self.restarts:
+            return "The chains disagree, and some are copies of others. Sample again for errors."
+        advice = (
+            "The chains disagree: none visits all the plausible divisions. Rely on what they "
+            "share, and on probabilities to within their errors. Those say how often a chain ends "
+            "up in a division, which need not be its share of the posterior."
+        )
+        if self.chains >= _MANY_CHAINS:
+            return advice
+        more = 4 * self.chains
+        return f"{advice} To halve the errors, try chains={more} n_samples={4 * len(self._k)}."
+
     @cached_property
     def _mixing(self) -> list[tuple[float, float]]:
         return [_r_hat_and_ess(trace) for trace in self._traces.values()]
 
     def __repr__(self) -> str:
-        low, high = np.quantile(self._k, [0.025, 0.975], method="nearest")
+        low, high = self.k_interval
         lines = [
             f"{self.chains:,} chains, {self.warmup:,} sweeps of warm-up, {self.thin:,} a sample",
             f"groups: most often {np.bincount(self._k).argmax():,}, 95% in {low:,} to {high:,}",
             f"R-hat {self.r_hat:.2f}, effective samples {self.ess:,.0f} of {len(self._k):,}",
             self.advice or "The chains agree.",
         ]
+        if self.shared_start:
+            lines.append("All chains began at the given start, and may not have left its reach.")
         if self.weights_ignored:
             lines.append("Weights were ignored; weights='counts' reads them as numbers of edges.")
         return "\n".join(lines)
 
 
+def _ess_between_chains(draws: np.ndarray, n_samples: int) -> float:
+    """Return the variance of one draw over that of their mean, as the chains' means show it."""
+    if len(draws) < 2:
+        return math.nan
+    of_mean = draws.mean(axis=1).var() / len(draws)
+    return min(draws.var() / of_mean, n_samples) if of_mean > 0 else n_samples
+
+
 def _r_hat_and_ess(trace: np.ndarray) -> tuple[float, float]:
     from arviz_stats.base import array_stats
 
-    n_chains, n_draws = trace.shape
-    if n_chains < 2 or n_draws < _FEWEST_DRAWS:
+    n_chains, n_checks = trace.shape
+    if n_chains < 2 or n_checks < FEWEST_CHECKS:
         return math.nan, math.nan
     # R-hat divides by the variance within chains, and a clear-cut graph leaves none.
     if (trace == trace[:, :1]).all():

@@ -1,4 +1,7 @@
-"""Louvain runs at rising resolutions, from which chains take their starts and their bundles."""
+"""Louvain runs at rising resolutions, which say where chains should start and give their bundles.
+
+The runs have keys of their own, so what the chains share through them follows from the graph alone.
+"""
 
 import math
 from collections.abc import Callable
@@ -7,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device, pair_keys, stream_key
-from ..graph import Graph
-from ..modularity import GraphBatch, cluster, to_fixed_point
-from ..partition import number_by_size
-from ._chains import scores_of
+from ..backend import Array, Device, pair_keys, running_starts, stream_key, sum_counts
+from ..modularity import WEIGHT_BITS, Clustering, GraphBatch, cluster
+from ..partition import community_sizes, number_by_size
+from ._counts import scores_of
 from ._model import Bundles, Model
 
 _MOST_GROUPS = 2**14
@@ -20,37 +22,65 @@ _LARGEST_BUNDLE = 200
 
 
 class Ladder(NamedTuple):
-    rungs: Array
-    """One partition a row."""
-    scores: np.ndarray
+    resolution: float
+    """The one whose partition the block model scores best."""
+    best: Array
+    """That partition, as one row."""
     bundles: Bundles
     """The small communities of every level of every run."""
 
 
-def climb_ladder(graph: Graph, model: Model, random_state: int, tick: Callable[[], None]) -> Ladder:
+def climb_ladder(model: Model, tick: Callable[[], None]) -> Ladder:
     """Run Louvain at resolutions 1, 2, 4 and on, until the block model's score falls."""
     device, xp = model.device, model.device.xp
-    counts = graph._edge_list(device).weight
-    if model.arc_counts is None:
-        counts = xp.ones_like(counts)
-    batch = GraphBatch.reweighted(graph, to_fixed_point(counts, device)[None], device)
-    # With many more groups than this, the model has far more parameters than there are edges.
-    most = min(int(4 * math.sqrt(graph.n_edges)), _MOST_GROUPS)
-    rungs, scores, bundles = [], [], []
+    batch, best_score, bundles = as_batch(model), -math.inf, []
     for rung in count():
-        key = np.array([stream_key(random_state, "sbm", "ladder", rung)], np.uint64)
+        key = np.array([stream_key(0, "sbm", "ladder", rung)], np.uint64)
         run = cluster(batch, key, 2.0**rung, tick=tick)
         bundles += [_small_groups(run.labels(level)[0], device) for level in range(run.n_levels)]
-        labels = number_by_size(run.labels(), device)
-        # Crumbs, such as vertices without an edge, start out in one group.
-        n_kept = int((device.bincount(labels[0]) >= _FEWEST_MEMBERS).sum())
-        rungs.append(xp.minimum(labels, min(n_kept, most)))
-        scores.append(scores_of(model, rungs[-1])[0])
-        if not 0 < n_kept < most or (rung > 0 and scores[-1] < scores[-2]):
+        labels = without_crumbs(run, model)
+        if (score := scores_of(model, labels)[0]) < best_score:
+            break
+        resolution, best, best_score = 2.0**rung, labels, score
+        if not 0 < int(labels.max()) < _most_groups(model) or 2**rung > model.sweep_cost:
             break
     sizes, members = (xp.concatenate(parts) for parts in zip(*bundles, strict=True))
-    offsets = xp.concatenate([xp.zeros(1, xp.int64), sizes.cumsum()])
-    return Ladder(xp.concatenate(rungs), np.array(scores), Bundles(offsets, members, len(sizes)))
+    return Ladder(resolution, best, Bundles(running_starts(sizes, device), members, len(sizes)))
+
+
+def as_batch(model: Model) -> GraphBatch:
+    """Return the graph for Louvain, with its edges counted as the model counts them."""
+    device, xp, (offsets, neighbours, _) = model.device, model.device.xp, model.adjacency
+    if model.arc_counts is None:
+        counts = xp.ones(len(neighbours), xp.int64)
+    else:
+        counts = sum(way.astype(xp.int64) for way in model.arc_counts.reshape(-1, model.ways).T)
+    scale = 2 ** (WEIGHT_BITS - 32)  # as counts sum to less than 2**31
+    strength = scale * (sum_counts(counts, offsets, device) + 2 * model.loops)
+    return GraphBatch(
+        device,
+        vertex_start=device.asarray(np.array([0, model.n_vertices], np.int64)),
+        total=strength.sum(keepdims=True),
+        row_start=offsets[:-1],
+        row_length=(offsets[1:] - offsets[:-1]).astype(xp.int32),
+        strength=strength,
+        neighbours=neighbours,
+        weights=scale * counts,
+        n_arcs=len(neighbours),
+    )
+
+
+def without_crumbs(run: Clustering, model: Model) -> Array:
+    """Return the partitions with their crumbs, such as vertices without an edge, in one group."""
+    device, xp = model.device, model.device.xp
+    labels = number_by_size(run.labels(), device)
+    n_kept = (community_sizes(labels, device) >= _FEWEST_MEMBERS).astype(xp.int64).sum(axis=1)
+    return xp.minimum(labels, xp.minimum(n_kept, _most_groups(model)).astype(xp.int32)[:, None])
+
+
+def _most_groups(model: Model) -> int:
+    """With many more groups than this, the model has far more parameters than there are edges."""
+    return min(int(math.sqrt(8 * len(model.adjacency.neighbours))), _MOST_GROUPS)
 
 
 def _small_groups(labels: Array, device: Device) -> tuple[Array, Array]:

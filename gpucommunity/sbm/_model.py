@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..backend import Array, Device
+from ..backend import Array, Device, any_true, pair_keys
 from ..errors import InputError
-from ..graph import Adjacency, Graph
+from ..graph import Adjacency, EdgeList, Graph
 
 Weights: TypeAlias = Literal["ignore", "counts"]
 
@@ -33,11 +33,13 @@ class Model:
 
     device: Device
     adjacency: Adjacency
-    arc_counts: Array | None  # int32
+    arc_counts: Array | None  # int32, `ways` for each neighbour
     loops: Array  # int32 by vertex
     log_factorials: Array  # int64, in fixed point
     size_terms: Array  # float32, four for each size of group
     n_vertices: int
+    ways: int
+    """1 for edges, and 2 for arcs, which either leave a vertex or arrive at it."""
     density: float
     bundles: Bundles = _NO_BUNDLES
 
@@ -73,35 +75,57 @@ def build_model(graph: Graph, weights: Weights, device: Device) -> Model:
     xp, n = device.xp, graph.n_vertices
     if n < 3:
         raise InputError(f"the block model needs 3 vertices or more, and the graph has {n}")
-    edges, adjacency = graph._edge_list(device), graph._adjacency(device)
+    links, adjacency, ways = _links(graph, device), graph._adjacency(device), 1 + graph.directed
     counted = weights == "counts" and has_weights(graph, device)
-    if counted and bool((edges.weight != xp.rint(edges.weight)).any()):
+    if counted and any_true(links.weight != xp.rint(links.weight)):
         raise InputError("weights='counts' needs whole numbers; round them, or pass 'ignore'")
-    n_edges = float(edges.weight.sum()) if counted else graph.n_edges
-    if 2 * n_edges + n > _MOST_ENDS:
+    n_links = float(links.weight.sum()) if counted else len(links.weight)
+    if 2 * n_links + n > _MOST_ENDS:
         raise InputError(
-            f"the graph counts {n_edges:.3g} edges and the block model takes up to "
+            f"the graph counts {n_links:.3g} edges and the block model takes up to "
             f"{(_MOST_ENDS - n) // 2:,}; scale the weights down, or pass weights='ignore'"
         )
-    counts = edges.weight.astype(xp.int32) if counted else xp.ones(graph.n_edges, xp.int32)
+    counts = links.weight.astype(xp.int32) if counted else xp.ones(len(links.weight), xp.int32)
     loops = xp.zeros(n, xp.int32)
-    is_loop = xp.flatnonzero(edges.source == edges.destination)
-    loops[edges.source[is_loop]] = counts[is_loop]
-    density = 2 * n_edges / n**2
+    is_loop = xp.flatnonzero(links.source == links.destination)
+    loops[links.source[is_loop]] = counts[is_loop]
+    if graph.directed:
+        arc_counts = _both_ways(graph, links._replace(weight=counts), device)
+    else:
+        arc_counts = counts[adjacency.edges] if counted else None
+    density = 2 * n_links / ways / n**2
     return Model(
         device,
         adjacency,
-        arc_counts=counts[adjacency.edges] if counted else None,
-        loops=loops,
-        log_factorials=device.asarray(_log_factorial_table(2 * int(n_edges) + n + 1)),
-        size_terms=device.asarray(_size_terms(n, density)),
+        arc_counts,
+        loops,
+        log_factorials=device.asarray(_log_factorial_table(2 * int(n_links) + n + 1)),
+        size_terms=device.asarray(_size_terms(n, density * ways)),
         n_vertices=n,
+        ways=ways,
         density=density,
     )
 
 
 def has_weights(graph: Graph, device: Device) -> bool:
-    return bool((graph._edge_list(device).weight != 1).any())
+    return any_true(_links(graph, device).weight != 1)
+
+
+def _links(graph: Graph, device: Device) -> EdgeList:
+    return graph._arc_list(device) if graph.directed else graph._edge_list(device)
+
+
+def _both_ways(graph: Graph, arcs: EdgeList, device: Device) -> Array:
+    """Return, for each neighbour in the adjacency, the count of arcs to it and of those from it."""
+    xp, edges, adjacency = device.xp, graph._edge_list(device), graph._adjacency(device)
+    owners = edges.source[adjacency.edges] - adjacency.neighbours
+    owners += edges.destination[adjacency.edges]
+    entries, counts = pair_keys(owners, adjacency.neighbours), xp.zeros((len(owners), 2), xp.int32)
+    no_loop = xp.flatnonzero(arcs.source != arcs.destination)
+    source, destination, count = (column[no_loop] for column in arcs)
+    counts[xp.searchsorted(entries, pair_keys(source, destination)), 0] = count
+    counts[xp.searchsorted(entries, pair_keys(destination, source)), 1] = count
+    return counts
 
 
 def paper_scores(score: np.ndarray, k: np.ndarray, n_vertices: int) -> np.ndarray:
@@ -120,7 +144,10 @@ def _log_factorial_table(needed: int) -> np.ndarray:
 
 
 def _size_terms(n_vertices: int, density: float) -> np.ndarray:
-    """Return, for each size, the logarithms that `Model::joining` needs to add one vertex."""
+    """Return, for each size, the logarithms that `Model::joining` needs to add one vertex.
+
+    `density` is the links expected between two vertices, both ways together.
+    """
     size = np.arange(n_vertices, dtype=np.float64)
     terms = np.zeros((n_vertices, 4), np.float32)
     terms[1:, 0] = np.log1p(1 / size[1:])

@@ -9,7 +9,7 @@ from ..storage import Saved
 from ._chains import MOVES
 from ._diagnostics import Diagnostics
 
-_FACTS = ("chains", "warmup", "thin", "restarts", "agreement", "weights_ignored")
+_FACTS = ("chains", "warmup", "thin", "restarts", "agreement", "weights_ignored", "shared_start")
 
 
 def diagnostics_to_save(chains: Diagnostics) -> tuple[dict[str, Frame], dict[str, Any]]:
@@ -23,7 +23,7 @@ def diagnostics_to_save(chains: Diagnostics) -> tuple[dict[str, Frame], dict[str
 
 
 def saved_diagnostics(saved: Saved) -> Diagnostics:
-    facts, traces = saved.summary["diagnostics"], saved.tables["traces"]
+    facts, traces = {"shared_start": False} | saved.summary["diagnostics"], saved.tables["traces"]
     moves = saved.tables["moves"].set_index("move").reindex(MOVES, fill_value=0)
     return Diagnostics(
         **{name: facts[name] for name in _FACTS},

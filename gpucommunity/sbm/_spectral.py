@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import BLOCK_LANES, Array, Device, sample_keys, to_host
-from ..graph import Adjacency, EdgeList, Graph
-from ..graph._arrays import build_adjacency
+from ..graph import Adjacency, EdgeList, Graph, build_adjacency
 from ..partition import number_by_size
 
 _TILE = 4  # as in kernels/spectral/eigenvectors.cu
@@ -71,12 +70,15 @@ def spectrum_of(
     hessian = _Hessian(adjacency, branching, device)
     noise = 1 + _MARGIN / (len(adjacency.neighbours) / len(degree) + branching - 1)
     for width in _WIDTHS:
-        basis, values, recipes = hessian.outer_modes(width)
-        if (abs(values) <= noise).any():
+        basis = hessian.outer_modes(width)
+        image = hessian.times(1, basis)
+        # By M squared, as a basis that is too narrow may blend modes of opposite signs.
+        if np.linalg.eigvalsh(hessian.inner(image, image))[0] <= noise**2:
             break
+    values, vectors = np.linalg.eigh(hessian.inner(basis, image))
     # The senders and receivers make a two-sided graph, which has each mode with both signs.
     wanted = values > noise if directed or assortative else abs(values) > noise
-    recipes = recipes[wanted][-_WIDTHS[-1] // (1 + directed) :]
+    recipes = vectors.T[wanted][-_WIDTHS[-1] // (1 + directed) :]
     points = hessian.mixed(basis, recipes).astype(xp.float32)
     if directed:
         points = xp.concatenate([points[:n], points[n:]], axis=1)
@@ -91,11 +93,8 @@ class _Hessian:
     branching: float
     device: Device
 
-    def outer_modes(self, width: int) -> tuple[Array, np.ndarray, np.ndarray]:
-        """Find M's eigenvalues outside [-1, 1], where a Chebyshev polynomial grows.
-
-        Returns a basis, the rising eigenvalues, and the mix of its columns that goes with each.
-        """
+    def outer_modes(self, width: int) -> Array:
+        """Return a basis for M's modes outside [-1, 1], where a Chebyshev polynomial grows."""
         device = self.device
         basis = device.xp.empty((len(self.adjacency.offsets) - 1, width))
         device.launch(
@@ -104,15 +103,14 @@ class _Hessian:
         basis, _ = self._orthonormal(basis)
         steps, degree = 0, 2
         while steps < _FILTER_STEPS:
-            before, basis = basis, self._times(1, basis)
+            before, basis = basis, self.times(1, basis)
             for _ in range(degree - 1):
-                before, basis = basis, self._times(2, basis, before)
+                before, basis = basis, self.times(2, basis, before)
             basis, growth = self._orthonormal(basis)
             steps += degree
             bearable = degree * math.log(_MOST_GROWTH) / math.log(max(growth, 2))
             degree = int(max(1, min(bearable, 2 * degree, _HIGHEST_DEGREE)))
-        values, vectors = np.linalg.eigh(self._inner(basis, self._times(1, basis)))
-        return basis, values, vectors.T
+        return basis
 
     def mixed(self, basis: Array, recipes: np.ndarray) -> Array:
         n_vertices, width = basis.shape
@@ -131,11 +129,11 @@ class _Hessian:
 
     def _orthonormal(self, basis: Array) -> tuple[Array, float]:
         """Also return the length of the longest vector. A column too many becomes zero."""
-        squares, vectors = np.linalg.eigh(self._inner(basis, basis))
+        squares, vectors = np.linalg.eigh(self.inner(basis, basis))
         lengths = np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, np.inf))
         return self.mixed(basis, (vectors / lengths).T), lengths[-1]
 
-    def _times(self, factor: float, basis: Array, before: Array | None = None) -> Array:
+    def times(self, factor: float, basis: Array, before: Array | None = None) -> Array:
         """Return `factor` M `basis` - `before`, in the place of `before`."""
         product = self.device.xp.empty_like(basis) if before is None else before
         steps = _TILE * len(self.adjacency.neighbours) / len(basis)
@@ -146,7 +144,7 @@ class _Hessian:
         )
         return product
 
-    def _inner(self, left: Array, right: Array) -> np.ndarray:
+    def inner(self, left: Array, right: Array) -> np.ndarray:
         parts = self.device.xp.empty((_BANDS, left.shape[1], left.shape[1]))
         blocks = self.device.blocks(parts.size // _TILE, steps=_TILE * len(left) / _BANDS)
         self._launch(

@@ -1,53 +1,53 @@
-"""The partitions that chains start from."""
+"""The partitions that chains start from. Each chain has its own, drawn apart from all others."""
+
+from functools import partial
 
 import numpy as np
 
-from ..backend import Array, stream_key
+from ..backend import Advance, Array, Columns, Device, Task, sample_keys, stream_key
 from ..graph import Graph
-from ._chains import scores_of
-from ._ladder import Ladder
+from ..modularity import bytes_per_run, cluster
+from ._counts import Counts, score_of_one_group, scores_of, sweep_roughly
+from ._ladder import Ladder, as_batch, without_crumbs
 from ._model import Model
+from ._schedule import is_large, most_members
 from ._spectral import spectrum_of
 
-_PAPER_GROUPS = 25
-_RANDOM_GROUPS = (8, 2, 25, 4)
-# On a larger graph, a random start is still far behind when the first laggards are replaced.
-_LARGEST_FOR_RANDOM_STARTS = 100_000
+_RANDOM_GROUPS = 25  # as in the paper
 
 
-def paper_starts(model: Model, n_chains: int, random_state: int) -> Array:
-    """Return the paper's start for each chain: 25 random groups."""
-    return _random_partitions(model, np.full(n_chains, _PAPER_GROUPS), random_state)
-
-
-def mixed_starts(
-    graph: Graph, model: Model, ladder: Ladder, n_chains: int, random_state: int
-) -> Array:
-    """Start half of the chains from the best guess, a quarter from the next, the rest at random."""
-    xp, best = model.device.xp, int(ladder.scores.argmax())
-    one_group = xp.zeros((1, model.n_vertices), xp.int32)
-    if ladder.scores[best] > scores_of(model, one_group)[0]:
-        guesses = ladder.rungs[best : best + 2]
-    else:  # Louvain divides any graph, and chains are slow to forget groups that it made up.
-        guesses = xp.concatenate(
-            [
-                spectrum_of(graph, model.device).partitions(
-                    stream_key(random_state, "sbm", "spectral"), 1, model.device
-                ),
-                ladder.rungs[best][None],
-            ]
-        )
-    starts = guesses[model.device.asarray(np.resize([0, len(guesses) - 1, 0, 0], n_chains))]
-    if model.sweep_cost <= _LARGEST_FOR_RANDOM_STARTS:
-        groups = np.resize(_RANDOM_GROUPS, len(starts[2::4]))
-        starts[2::4] = _random_partitions(model, groups, random_state)
+def rival_starts(
+    graph: Graph, model: Model, ladder: Ladder, n_chains: int, random_state: int, tick: Advance
+) -> list[Array]:
+    """Return a row for each chain, of each kind of start that may suit the graph, best first."""
+    device = model.device
+    run = partial(_from_louvain, ladder.resolution, stream_key(random_state, "sbm", "starts"))
+    needed = bytes_per_run(graph) + Counts.bytes_each(model, int(ladder.best.max()) + 1)
+    task = Task(run, needed, "the start of one chain", ladder.best.nbytes)
+    starts = [task.map(model, range(n_chains), device, tick)["labels"]]
+    # Louvain divides any graph, and chains are slow to forget groups that it made up.
+    made_up = scores_of(model, ladder.best)[0] <= score_of_one_group(model)
+    if made_up or int(device.bincount(ladder.best[0]).max()) > most_members(model):
+        spectrum = spectrum_of(graph, device, directed=graph.directed)
+        key = stream_key(random_state, "sbm", "spectral starts")
+        starts.insert(0 if made_up else 1, spectrum.partitions(key, n_chains, device))
+    if not is_large(model):  # or it would still be far behind when the race is over
+        starts.append(random_starts(model, n_chains, random_state))
     return starts
 
 
-def _random_partitions(model: Model, groups: np.ndarray, random_state: int) -> Array:
-    """Return, for each count of groups, one random vertex in each and the rest in any."""
-    n = model.n_vertices
+def _from_louvain(
+    resolution: float, key: int, model: Model, chains: range, device: Device, tick: Advance
+) -> Columns:
+    batch, keys = as_batch(model).repeated(len(chains)), ~sample_keys(key, chains)
+    labels = without_crumbs(cluster(batch, keys, resolution, tick=partial(tick, 0)), model)
+    return {"labels": sweep_roughly(model, labels, key, chains.start)}
+
+
+def random_starts(model: Model, n_chains: int, random_state: int) -> Array:
+    """Return the paper's start for each chain: one random vertex in each group, the rest in any."""
+    n, k = model.n_vertices, min(_RANDOM_GROUPS, model.n_vertices)
     rng = np.random.default_rng(stream_key(random_state, "sbm", "random starts"))
-    groups, position = np.minimum(groups, n)[:, None], np.arange(n, dtype=np.int32)
-    labels = rng.integers(groups, size=(len(groups), n), dtype=np.int32)
-    return model.device.asarray(rng.permuted(np.where(position < groups, position, labels), axis=1))
+    labels = rng.integers(k, size=(n_chains, n), dtype=np.int32)
+    labels[:, :k] = np.arange(k)
+    return model.device.asarray(rng.permuted(labels, axis=1, out=labels))

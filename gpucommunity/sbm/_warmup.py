@@ -1,78 +1,89 @@
-"""Warm-up: rounds of sweeps, between which chains that lag far behind restart from the leaders."""
+"""Warm-up: each chain races its own starts, and runs on from the best until the score is level."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from ..backend import Array, stream_key
-from ._chains import Leg, Trace, advance
+from ._chains import Leg, Sweep, Trace, advance
+from ._counts import score_of_one_group
 from ._model import Model
 from ._schedule import Moves, plan_sweep, sweeps_per_round
 
-_DRAWS_PER_ROUND = 5
-_FEWEST_ROUNDS = 3
-_MOST_ROUNDS = 24
-_LAG_IN_DEVIATIONS = 4
+_CHECKS_PER_ROUND = 5
+_RACING_ROUNDS = 3
+_MOST_ROUNDS = 20
 
 
 class WarmUp:
-    """Chains on their way to the posterior."""
+    """Chains on their way to the posterior. No chain ever takes another's partition."""
 
     def __init__(
         self,
         model: Model,
         moves: Moves,
-        labels: Array,
+        starts: list[Array],
         random_state: int,
         tick: Callable[[float], None],
     ) -> None:
-        self.model, self.moves, self.labels = model, moves, labels
-        self.random_state, self.tick = random_state, tick
+        self.model, self.moves, self.random_state, self.tick = model, moves, random_state, tick
+        self.n_chains, self.labels = len(starts[0]), model.device.xp.concatenate(starts)
         self.sweeps = 0
-        self.restarts = 0
+        self._last: Trace | None = None
+
+    @staticmethod
+    def longest(model: Model) -> int:
+        """Return the most sweeps that a warm-up takes if its length is not given."""
+        return _MOST_ROUNDS * sweeps_per_round(model) * 4 // 3
 
     def run(self, length: int | None) -> None:
         """Take so many sweeps or, given None, as many as the score needs to level off."""
         if self.moves == "full":
-            self._compete(length)
-        # Chains that were copied need time to part, or they would agree for no good reason.
-        remaining = self.sweeps // 2 if length is None else length - self.sweeps
-        if remaining:
-            self._advance(1, remaining, exact=True)
+            self._climb(None if length is None else 3 * length // 4)
+        # What inexact moves did has to be forgotten.
+        if remaining := self.sweeps // 3 if length is None else length - self.sweeps:
+            self._advance(self.sweep(), 1, remaining)
 
-    def _compete(self, length: int | None) -> None:
-        thin = sweeps_per_round(self.model) // _DRAWS_PER_ROUND
-        n_rounds = _MOST_ROUNDS
+    def sweep(self, *, exact: bool = True) -> Sweep:
+        """Return the moves that suit the chains as they now are."""
+        return plan_sweep(self.model, self.moves, self.labels, self._last, exact=exact)
+
+    def _climb(self, length: int | None) -> None:
+        thin, n_rounds = sweeps_per_round(self.model) // _CHECKS_PER_ROUND, _MOST_ROUNDS
         if length is not None:
-            competing = 2 * length // 3 // _DRAWS_PER_ROUND
-            thin = max(min(thin, competing // 4), competing // _MOST_ROUNDS, 1)
-            n_rounds = competing // thin
-        levels = []
+            checked = length // _CHECKS_PER_ROUND
+            thin = max(min(thin, checked // (2 * _RACING_ROUNDS)), checked // _MOST_ROUNDS, 1)
+            n_rounds = checked // thin
+        levels, scores = [], np.zeros((len(self.labels), 1))  # without a race, the first start wins
         for done in range(n_rounds):
-            trace = self._advance(_DRAWS_PER_ROUND, thin, exact=False)
-            levels.append(np.median(trace.score))
-            if done == 0:  # so far, a chain has only shed its start
+            scores = self._advance(self.sweep(exact=False), _CHECKS_PER_ROUND, thin).score
+            levels.append(scores.mean(axis=1).reshape(-1, self.n_chains).max(axis=0))
+            if done < _RACING_ROUNDS - 1:
                 continue
-            noise = max(float(np.median(np.diff(trace.score).std(axis=1))), 1)
-            restarted = self._restart_laggards(trace, noise)
+            scores = self._keep_winners(scores)
+            noise = max(float(np.median(np.diff(scores).std(axis=1))), 1)
             # The score may also fall, as vertices that a start pinned down come loose.
-            level = abs(levels[-1] - levels[done // 2]) < noise
-            if length is None and done >= _FEWEST_ROUNDS - 1 and level and not restarted:
+            if length is None and abs(np.median(levels[-1] - levels[done // 2])) < noise:
                 break
+        self._keep_winners(scores)
 
-    def _advance(self, n_draws: int, thin: int, *, exact: bool) -> Trace:
+    def _advance(self, sweep: Sweep, n_checks: int, thin: int) -> Trace:
         key = stream_key(self.random_state, "sbm", "warm-up", self.sweeps)
-        leg = Leg(key, plan_sweep(self.model, self.moves, self.labels, exact=exact), n_draws, thin)
-        trace = advance(self.model, leg, self.labels, tick=self.tick)
-        self.labels = trace.end
+        leg = Leg(key, sweep, n_checks, thin)
+        self._last = advance(self.model, leg, self.labels, tick=self.tick)
+        self.labels = self._last.end
         self.sweeps += leg.n_sweeps
-        return trace
+        return self._last
 
-    def _restart_laggards(self, trace: Trace, noise: float) -> int:
-        level = trace.score[:, -2:].mean(axis=1)
-        lags = level < level.max() - _LAG_IN_DEVIATIONS * noise
-        laggards, leaders = np.flatnonzero(lags), np.flatnonzero(~lags)
-        to_device = self.model.device.asarray
-        self.labels[to_device(laggards)] = self.labels[to_device(np.resize(leaders, len(laggards)))]
-        self.restarts += len(laggards)
-        return len(laggards)
+    def _keep_winners(self, scores: np.ndarray) -> np.ndarray:
+        """End each chain's race, if it is still on, and return the winners' scores."""
+        if len(scores) == self.n_chains:
+            return scores
+        # Faint groups can hold most of the posterior and yet score below one group, as so many
+        # partitions share their weight. So a later start wins only by clearly beating that too.
+        floor = score_of_one_group(self.model) + 1
+        reached = np.maximum(scores[:, -2:].mean(axis=1), floor)
+        winner = reached.reshape(-1, self.n_chains).argmax(axis=0)
+        rows = winner * self.n_chains + np.arange(self.n_chains)
+        self.labels = self.labels[self.model.device.asarray(rows)]
+        return scores[rows]

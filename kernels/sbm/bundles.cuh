@@ -6,55 +6,61 @@
 namespace sbm {
 
 // The members of a bundle that lie in slot r. Their edges to each slot go to `chain.by_slot`.
-DEVICE Group part_of(const Chain& chain, const i32* members, i32 n_members, i32 r) {
+template <int WAYS>
+DEVICE Group<WAYS> part_of(const Chain<WAYS>& chain, const i32* members, i32 n_members, i32 r) {
+  using Edges = Edges<WAYS>;
   const Model& model = chain.model;
   const i32 marked = chain.empty_slot();
   const auto relabel = [&](i32 from, i32 to) {
-    Warp::sync();
-    for (i64 i : Warp::share(n_members)) {
+    Block::sync();
+    for (i64 i : Block::share(n_members)) {
       if (chain.label[members[i]] == from) chain.label[members[i]] = to;
     }
-    Warp::sync();
+    Block::sync();
   };
-  Warp::sync();
-  for (i64 t : Warp::share(chain.width)) chain.by_slot[t] = 0;
-  for (i64 i : Warp::share(n_members)) {
+  Block::sync();
+  for (i64 t : Block::share(chain.width)) chain.by_slot[t] = {};
+  for (i64 i : Block::share(n_members)) {
     prefetch(model.adjacency.neighbours + model.adjacency.offsets[members[i]]);
     prefetch(model.loops + members[i]);
   }
   relabel(r, marked);
-  i32 size = 0, inner_ends = 0, outer_ends = 0;
-  for (i64 i : Warp::share(n_members)) {
+  i32 size = 0;
+  Edges inner{}, outer{};
+  for (i64 i : Block::share(n_members)) {
     const i32 vertex = members[i];
     if (chain.label[vertex] != marked) continue;
     ++size;
-    inner_ends += 2 * model.loops[vertex];
+    inner += Edges::loops(model.loops[vertex]);
     const i64* offsets = model.adjacency.offsets + vertex;
     for (i64 arc = offsets[0], end = offsets[1]; arc < end; ++arc) {
-      const i32 t = chain.label[model.adjacency.neighbours[arc]], edges = model.count(arc);
-      const i32 outer = t == marked ? 0 : edges;
-      Warp::add(chain.by_slot + t, outer);
-      outer_ends += outer;
-      inner_ends += edges - outer;
+      const i32 t = chain.label[model.adjacency.neighbours[arc]];
+      const Edges edges = chain.count(arc), leaving = t == marked ? Edges{} : edges;
+      chain.by_slot[t].add(leaving);
+      outer += leaving;
+      inner += edges - leaving;
     }
   }
   relabel(marked, r);
-  return {Warp::sum(size), Warp::sum(inner_ends + outer_ends), Warp::sum(inner_ends) / 2};
+  return {Block::sum(size), Block::sum(inner + outer), Block::sum(inner.total()) / 2};
 }
 
 // Draws a slot other than r in proportion to `chain.by_slot`, by a race of exponential clocks.
-DEVICE i32 linked_slot(const Chain& chain, i32 r, u64 key) {
+template <int WAYS>
+DEVICE i32 linked_slot(const Chain<WAYS>& chain, i32 r, u64 key) {
   u64 first = ~0ull;
-  for (i64 t : Warp::share(chain.width)) {
-    if (t == r || chain.by_slot[t] == 0) continue;
-    const float time = fabsf(log_uniform_over(random_bits(key, t), 1, 1)) / chain.by_slot[t];
+  for (i64 t : Block::share(chain.width)) {
+    const i32 edges = chain.by_slot[t].total();
+    if (t == r || edges == 0) continue;
+    const float time = fabsf(log_uniform_over(random_bits(key, t), 1, 1)) / edges;
     first = smaller(first, u64(float_bits(time)) << 32 | t);
   }
-  return u32(~Warp::max(~first));
+  return u32(~Block::max(~first));
 }
 
 // Offers one group's share of a bundle a group that it links to or, now and then, any or a new one.
-DEVICE void bundle_step(Chain& chain, u64 key, Record& record) {
+template <int WAYS>
+DEVICE void bundle_step(Chain<WAYS>& chain, u64 key, Record& record) {
   constexpr float ANY_GROUP = 0.25f;
   const Bundles& bundles = chain.model.bundles;
   const u64 bits = random_bits(key, 0), choice = random_bits(key, 1);
@@ -62,15 +68,17 @@ DEVICE void bundle_step(Chain& chain, u64 key, Record& record) {
   const i32* members = bundles.members + offsets[0];
   const i32 n_members = offsets[1] - offsets[0];
   const i32 r = chain.label[members[random_below(bits >> 32, n_members)]];
-  const Group part = part_of(chain, members, n_members, r);
-  const i32* edges = chain.by_slot;
+  const Group<WAYS> part = part_of(chain, members, n_members, r);
+  const Edges<WAYS>* edges = chain.by_slot;
   const i32 choices = chain.k - (part.size == chain.size[r]);
   if (choices == 0) return;
 
-  const auto ways_out = [&](i32 from) { return part.degree - 2 * part.inner_edges - edges[from]; };
+  const auto ways_out = [&](i32 from) {
+    return part.degree.total() - 2 * part.inner_edges - edges[from].total();
+  };
   const auto chance = [&](i32 from, i32 to) {
     if (ways_out(from) == 0) return 1.0f / choices;
-    return ANY_GROUP / choices + (1 - ANY_GROUP) * edges[to] / ways_out(from);
+    return ANY_GROUP / choices + (1 - ANY_GROUP) * edges[to].total() / ways_out(from);
   };
   const i32 any = random_below(choice, choices);
   const i32 s = ways_out(r) == 0 || random_unit(choice >> 32) < ANY_GROUP
@@ -78,8 +86,8 @@ DEVICE void bundle_step(Chain& chain, u64 key, Record& record) {
                     : linked_slot(chain, r, random_bits(key, 2));
   // With other members waiting in s, no step could undo this one.
   i32 waiting = 0;
-  for (i64 i : Warp::share(n_members)) waiting += chain.label[members[i]] == s;
-  if (Warp::sum(waiting) > 0) return;
+  for (i64 i : Block::share(n_members)) waiting += chain.label[members[i]] == s;
+  if (Block::sum(waiting) > 0) return;
 
   record.propose(1);
   const Transfer change = transfer(chain, r, s, part, edges, chain.k);

@@ -1,10 +1,10 @@
-// One chain's partition with its counts, which a warp builds from the labels and keeps current.
+// One chain's partition with its counts, which a block loads, keeps current and stores again.
 #pragma once
-#include "sbm/model.cuh"
+#include "sbm/tables.cuh"
 
 namespace sbm {
 
-// Working memory, one row a chain, for partitions of fewer than `capacity` groups.
+// Working memory, one row a block, in the capacity of the chains' Counts.
 struct Workspace {
   i64* slopes;
   i32* links;
@@ -14,7 +14,6 @@ struct Workspace {
   u16* labels;
   i32* members;
   float* fields;
-  i64 capacity;
 };
 
 // What one kind of move has done to a chain.
@@ -24,87 +23,97 @@ struct Record {
   Fixed gain;  // in log likelihood
 
   DEVICE void propose(i64 count) {
-    if (Warp::leads()) proposed += count;
+    if (Block::leads()) proposed += count;
   }
   DEVICE void accept(Fixed change) {
-    if (Warp::leads()) ++accepted, gain += change;
+    if (Block::leads()) ++accepted, gain += change;
   }
 };
 
-// Hands out a warp's share of on-chip memory while it lasts, and then the chain's workspace.
+// Hands out the block's on-chip memory while it lasts, and then its row of the workspace.
 struct Placement {
+  // With the records, eight warps fit the 64 KB of a T4's multiprocessor, in blocks of any width.
+  static constexpr int CHIP_BYTES = 7680 * Warp::per_block;
+
   u8* chip;
-  i64 room;
-  i64 row;
   i64 used = 0;
 
   template <class T>
   DEVICE T* operator()(T* rows, i64 length) {
     const i64 bytes = (length * sizeof(T) + 7) / 8 * 8;
-    if (used + bytes > room) return rows + row * length;
+    if (used + bytes > CHIP_BYTES) return rows + block_index() * length;
     used += bytes;
     return reinterpret_cast<T*>(chip + used - bytes);
   }
 };
 
-// A group keeps its slot for as long as it lives. Empty slots add nothing to any sum, so loops run
-// over all `width` slots without a test; at least one of them is always empty.
-struct Chain {
+// A group keeps its slot for as long as it lives. Loops run over the first `width` slots, of which
+// at least one is always empty.
+template <int WAYS>
+struct Chain : Tables<WAYS> {
+  using Edges = sbm::Edges<WAYS>;
+  using Tables<WAYS>::size, Tables<WAYS>::degree, Tables<WAYS>::capacity, Tables<WAYS>::row;
   static constexpr int WIDTH_STEP = 4;
 
   const Model model;
   const float density;
-  const i32 capacity;
   i32 k = 0;
   i32 width = 0;
 
   u16* label;
-  i32* size;
-  i32* degree;
   i32* slots;  // the k groups, then the empty slots
   i32* rank;   // each slot's position in `slots`
-  i32* links;  // edges between slots; the diagonal counts each twice
   // A move changes the edge terms of its two groups with every other group, even where no edge
   // moves. These hold that change, times the larger of the group's sizes before and after.
   Fixed* shrinking;
   Fixed* growing;
   // For the moves' own use.
-  i32* tally;    // each lane's edges by slot, zero between steps
+  Edges* tally;  // each lane's edges by slot, zero between steps
   u16* touched;  // each lane's list of the slots in its tally
-  i32* by_slot;
+  Edges* by_slot;
+  i32* first_member;
   i32* members;
   float* field;
 
-  DEVICE Chain(const Model& model, const Workspace& space, Placement place, const i32* labels)
-      : model(model), density(model.density), capacity(space.capacity) {
+  DEVICE Chain(const Model& model, const Workspace& space, Placement place,
+               const Tables<WAYS>& counted, const i32* labels)
+      : model(model), density(model.density) {
+    const auto as_edges = [](i32* counts) { return reinterpret_cast<Edges*>(counts); };
+    capacity = counted.capacity;
     shrinking = place(space.slopes, 2 * capacity);
     growing = shrinking + capacity;
-    size = place(space.groups, 5 * capacity);
-    degree = size + capacity;
-    slots = degree + capacity;
+    size = place(space.groups, (4 + 2 * WAYS) * capacity);
+    slots = size + capacity;
     rank = slots + capacity;
-    by_slot = rank + capacity;
-    tally = place(space.tallies, Warp::size * capacity) + Warp::lane();
-    touched = place(space.touched, Warp::size * capacity) + Warp::lane();
-    links = place(space.links, i64(capacity) * capacity);
+    first_member = rank + capacity;
+    degree = as_edges(first_member + capacity);
+    by_slot = degree + capacity;
+    tally = as_edges(place(space.tallies, WAYS * Block::size * capacity)) + Block::lane();
+    touched = place(space.touched, Block::size * capacity) + Block::lane();
+    this->links = as_edges(place(space.links, i64(WAYS) * capacity * capacity));
     label = place(space.labels, model.n_vertices);
     members = place(space.members, 2 * model.n_vertices + capacity);
     field = place(space.fields, 2 * model.n_vertices);
-    count(labels);
+
+    this->copy(counted, [](i32 slot) { return slot; });
+    for (i64 t : Block::share(capacity)) slots[t] = rank[t] = t;
+    for (i32 t = 0; t < capacity; ++t) tally[t * Block::size] = {};
+    for (i64 vertex : Block::share(model.n_vertices)) label[vertex] = labels[vertex];
+    Block::sync();
+    k = this->count_groups();
     widen();
   }
 
   // Once this is true, the chain must stop and be run again with more capacity.
   DEVICE bool outgrown() const { return k >= width; }
   DEVICE i32 empty_slot() const { return slots[k]; }
-  DEVICE i32* row(i32 slot) const { return links + i64(slot) * capacity; }
-  DEVICE Group group(i32 slot) const { return {size[slot], degree[slot], row(slot)[slot] / 2}; }
+  DEVICE Edges count(i64 arc) const { return model.count<WAYS>(arc); }
 
   // Runs `shifts`, which may move vertices between two slots, and then brings all else up to date.
   // Only s may be empty before, and only r may become so.
   template <class Shifts>
   DEVICE void rearrange(i32 r, i32 s, Shifts shifts) {
-    Warp::sync();
+    Block::sync();
     const bool was_empty = size[s] == 0;
     both(r, s, [&](i32 slot) { spread<-1>(slot, shrinking, growing); });
     shifts();
@@ -115,30 +124,47 @@ struct Chain {
   }
 
   DEVICE void shift(i32 vertex, i32 from, i32 to) {
-    Warp::sync();
+    Block::sync();
     const i64* offsets = model.adjacency.offsets + vertex;
-    i32 moved = 0;
-    ROLLED for (i64 arc : Warp::share(offsets[0], offsets[1])) {
-      const i32 t = label[model.adjacency.neighbours[arc]], edges = model.count(arc);
-      Warp::add(row(from) + t, -edges);
-      Warp::add(row(t) + from, -edges);
-      Warp::add(row(to) + t, edges);
-      Warp::add(row(t) + to, edges);
+    Edges moved{};
+    ROLLED for (i64 arc : Block::share(offsets[0], offsets[1])) {
+      const i32 t = label[model.adjacency.neighbours[arc]];
+      const Edges edges = count(arc);
+      row(from)[t].add(-edges);
+      row(t)[from].add(-edges.reversed());
+      row(to)[t].add(edges);
+      row(t)[to].add(edges.reversed());
       moved += edges;
     }
-    moved = Warp::sum(moved);
-    Warp::sync();
-    if (Warp::leads()) {
-      const i32 loop_ends = 2 * model.loops[vertex];
-      row(from)[from] -= loop_ends;
-      row(to)[to] += loop_ends;
-      degree[from] -= moved + loop_ends;
-      degree[to] += moved + loop_ends;
+    moved = Block::sum(moved);
+    Block::sync();
+    if (Block::leads()) {
+      const Edges loops = Edges::loops(model.loops[vertex]);
+      row(from)[from] -= loops;
+      row(to)[to] += loops;
+      degree[from] -= moved + loops;
+      degree[to] += moved + loops;
       --size[from];
       ++size[to];
       label[vertex] = to;
     }
-    Warp::sync();
+    Block::sync();
+  }
+
+  // Shifts all of a slot's vertices, without a look at their edges.
+  DEVICE void shift_all(i32 from, i32 to) {
+    Block::sync();
+    for (i64 vertex : Block::share(model.n_vertices)) {
+      label[vertex] = label[vertex] == from ? to : label[vertex];
+    }
+    ROLLED for (i64 t : Block::share(width)) row(to)[t] += row(from)[t], row(from)[t] = {};
+    Block::sync();
+    ROLLED for (i64 t : Block::share(width)) row(t)[to] += row(t)[from], row(t)[from] = {};
+    if (Block::leads()) {
+      size[to] += size[from], size[from] = 0;
+      degree[to] += degree[from], degree[from] = {};
+    }
+    Block::sync();
   }
 
   // Computes two slots' `shrinking` and `growing` afresh.
@@ -146,22 +172,16 @@ struct Chain {
     both(r, s, [&](i32 slot) { measure(slot); });
   }
 
-  // The log posterior weight of the unlabelled partition.
   DEVICE double score() const {
-    Fixed total = 0;
-    for (i64 i : Warp::share(k)) {
-      const i32 r = slots[i];
-      total += model.own_term(group(r)) + model.log_factorial(size[r]) + model.opening_term(i + 1);
-      for (i32 j = 0; j < i; ++j) {
-        total += model.edge_term(row(r)[slots[j]], double(size[r]) * size[slots[j]]);
-      }
-    }
-    return Warp::sum(total) / double(FIXED_ONE);
+    return Tables<WAYS>::score(model, k, [&](i32 i) { return slots[i]; });
   }
 
-  // Writes labels that run from 0 to k - 1.
+  // These two number the groups from 0 to k - 1.
   DEVICE void write(i32* labels) const {
-    for (i64 vertex : Warp::share(model.n_vertices)) labels[vertex] = rank[label[vertex]];
+    for (i64 vertex : Block::share(model.n_vertices)) labels[vertex] = rank[label[vertex]];
+  }
+  DEVICE void write(const Tables<WAYS>& counted) const {
+    counted.copy(*this, [&](i32 i) { return slots[i]; });
   }
 
  private:
@@ -180,10 +200,10 @@ struct Chain {
   // Adds or removes one slot's part in the sums of the others.
   template <int SIGN>
   DEVICE void spread(i32 r, Fixed* __restrict__ down, Fixed* __restrict__ up) const {
-    const i32* edges = row(r);
+    const Edges* edges = row(r);
     const float ours = size[r];
-    ROLLED for (i32 t = Warp::lane(); t < width; t += Warp::size) {
-      const u32 weight = edges[t] + 1;
+    ROLLED for (i32 t = Block::lane(); t < width; t += Block::size) {
+      const u32 weight = edges[t].total() + WAYS;
       const float theirs = size[t];
       down[t] += SIGN * Fixed(u64(weight) * slope(theirs, ours));
       up[t] += SIGN * Fixed(u64(weight) * slope(theirs + 1, ours));
@@ -191,29 +211,29 @@ struct Chain {
   }
 
   DEVICE void measure(i32 r) {
-    const i32* edges = row(r);
+    const Edges* edges = row(r);
     const float ours = size[r];
     Fixed down = 0, up = 0;
-    ROLLED for (i32 t = Warp::lane(); t < width; t += Warp::size) {
-      const u32 weight = (edges[t] + 1) & -i32(t != r);
+    ROLLED for (i32 t = Block::lane(); t < width; t += Block::size) {
+      const u32 weight = (edges[t].total() + WAYS) & -i32(t != r);
       down += u64(weight) * slope(ours, size[t]);
       up += u64(weight) * slope(ours + 1, size[t]);
     }
-    down = Warp::sum(down);
-    up = Warp::sum(up);
-    Warp::sync();
-    if (Warp::leads()) shrinking[r] = down, growing[r] = up;
-    Warp::sync();
+    down = Block::sum(down);
+    up = Block::sum(up);
+    Block::sync();
+    if (Block::leads()) shrinking[r] = down, growing[r] = up;
+    Block::sync();
   }
 
   DEVICE void close(i32 slot) {
     --k;
-    if (Warp::leads()) {
+    if (Block::leads()) {
       const i32 last = slots[k], at = rank[slot];
       slots[at] = last, rank[last] = at;
       slots[k] = slot, rank[slot] = k;
     }
-    Warp::sync();
+    Block::sync();
   }
 
   DEVICE void widen() {
@@ -221,30 +241,6 @@ struct Chain {
     const i32 first_new = width;
     width = smaller((k / WIDTH_STEP + 1) * WIDTH_STEP, capacity);
     ROLLED for (i32 slot = first_new; slot < width; ++slot) measure(slot);
-  }
-
-  DEVICE void count(const i32* labels) {
-    Warp::sync();
-    for (i64 cell : Warp::share(i64(capacity) * capacity)) links[cell] = 0;
-    for (i64 t : Warp::share(capacity)) size[t] = degree[t] = 0, slots[t] = rank[t] = t;
-    for (i32 t = 0; t < capacity; ++t) tally[t * Warp::size] = 0;
-    for (i64 vertex : Warp::share(model.n_vertices)) label[vertex] = labels[vertex];
-    Warp::sync();
-    const i64* offsets = model.adjacency.offsets;
-    for (i64 vertex : Warp::share(model.n_vertices)) {
-      const i32 r = label[vertex];
-      i32 ends = 2 * model.loops[vertex];
-      Warp::add(row(r) + r, ends);
-      for (i64 arc = offsets[vertex]; arc < offsets[vertex + 1]; ++arc) {
-        Warp::add(row(r) + label[model.adjacency.neighbours[arc]], model.count(arc));
-        ends += model.count(arc);
-      }
-      Warp::add(degree + r, ends);
-      Warp::add(size + r, 1);
-      k = larger(k, r + 1);
-    }
-    k = Warp::max(k);
-    Warp::sync();
   }
 };
 

@@ -5,12 +5,13 @@
 namespace sbm {
 
 // The vertices of two slots but for their anchors, as they are dealt between the two.
+template <int WAYS>
 struct Division {
   enum Pass { ROUGH, FREE, TO_ORIGINS };
   static constexpr int ROUGH_PASSES = 2;
   static constexpr int DAMPING = 3;  // added to each degree, or the mode settles on a few leaves
 
-  Chain& chain;
+  Chain<WAYS>& chain;
   const i32 r, s;
   i32 n_members = 0;
 
@@ -19,20 +20,22 @@ struct Division {
   DEVICE i32 origin(i64 member) const { return chain.members[member] & 1 ? s : r; }
   DEVICE i32 other(i32 slot) const { return r + s - slot; }
 
+  // One warp lists them, in order.
   DEVICE void collect(i32 first_anchor, i32 second_anchor) {
     const i64 n = chain.model.n_vertices;
-    for (i64 first = 0; first < n; first += Warp::size) {
+    n_members = chain.size[r] + chain.size[s] - 2;
+    for (i64 first = 0, listed = 0; first < n && Warp::index() == 0; first += Warp::size) {
       const i64 vertex = first + Warp::lane();
       const i32 slot = vertex < n ? chain.label[vertex] : -1;
       const bool inside =
           (slot == r || slot == s) && vertex != first_anchor && vertex != second_anchor;
       const u32 votes = Warp::ballot(inside);
       if (!votes) continue;
-      const i32 at = n_members + count_bits(votes & ((1u << Warp::lane()) - 1));
+      const i32 at = listed + count_bits(votes & ((1u << Warp::lane()) - 1));
       if (inside) chain.members[at] = vertex << 1 | (slot == s);
-      n_members += count_bits(votes);
+      listed += count_bits(votes);
     }
-    Warp::sync();
+    Block::sync();
   }
 
   template <class Destination>
@@ -41,7 +44,7 @@ struct Division {
       const i32 from = chain.label[vertex(member)], to = destination(member);
       return Trial{{vertex(member), from, to}, from != to};
     };
-    run_steps(chain, n_members, try_step,
+    run_steps(chain, {0, n_members}, try_step,
               [&](Move move) { chain.shift(move.vertex, move.from, move.to); });
   }
 
@@ -71,6 +74,7 @@ struct Division {
 
   // Power iteration from noise, towards the strongest contrast among the members: two sides that
   // keep apart, or two that link only to each other. A heat bath alone is slow to find either.
+  // Arcs are followed forwards and backwards in turn, so that sides may also differ in direction.
   DEVICE const float* leading_mode(i32 first_anchor, i32 second_anchor, u64 key) const {
     const Adjacency& adjacency = chain.model.adjacency;
     const i32 count = n_members + 2;
@@ -79,29 +83,30 @@ struct Division {
     };
     float* now = chain.field;
     float* next = now + chain.model.n_vertices;
-    for (i64 i : Warp::share(count)) now[vertex_at(i)] = random_unit(random_bits(key, i)) - 0.5f;
+    for (i64 i : Block::share(count)) now[vertex_at(i)] = random_unit(random_bits(key, i)) - 0.5f;
     const int rounds = 3 * (29 - leading_zeros(count));  // three for each doubling past four
     for (int round = 0; round < rounds; ++round) {
-      Warp::sync();
+      Block::sync();
       Fixed sum = 0, spread = 0;
-      for (i64 i : Warp::share(count)) {
+      for (i64 i : Block::share(count)) {
         look_ahead(i);
         const i32 u = vertex_at(i);
         float total = 0;
         i32 arcs = DAMPING;
         for (i64 arc = adjacency.offsets[u], end = adjacency.offsets[u + 1]; arc < end; ++arc) {
           const i32 v = adjacency.neighbours[arc], t = chain.label[v];
-          if (t == r || t == s) total += now[v], ++arcs;
+          const bool is_linked = WAYS == 1 || chain.count(arc).way[round % WAYS];
+          if ((t == r || t == s) && is_linked) total += now[v], ++arcs;
         }
         next[i] = total / arcs;
         sum += to_fixed(next[i]), spread += to_fixed(fabsf(next[i]));
       }
-      const float mean = to_float(Warp::sum(sum)) / count;
-      const float scale = count / to_float(Warp::sum(spread) + 1);
-      Warp::sync();
-      for (i64 i : Warp::share(count)) now[vertex_at(i)] = (next[i] - mean) * scale;
+      const float mean = to_float(Block::sum(sum)) / count;
+      const float scale = count / to_float(Block::sum(spread) + 1);
+      Block::sync();
+      for (i64 i : Block::share(count)) now[vertex_at(i)] = (next[i] - mean) * scale;
     }
-    Warp::sync();
+    Block::sync();
     return now;
   }
 
@@ -124,7 +129,7 @@ struct Division {
       return Trial{{u, from, to}, moves, -to_fixed(surprise)};
     };
     refresh();
-    return run_steps(chain, n_members, try_step, [&](Move move) {
+    return run_steps(chain, {0, n_members}, try_step, [&](Move move) {
       chain.shift(move.vertex, move.from, move.to);
       if (++age > patience) refresh();
     });

@@ -7,7 +7,8 @@
 namespace sbm {
 
 // What merging group r into group s would do, when there are k groups.
-DEVICE Transfer merging(const Chain& chain, i32 r, i32 s, i32 k) {
+template <int WAYS>
+DEVICE Transfer merging(const Chain<WAYS>& chain, i32 r, i32 s, i32 k) {
   return transfer(chain, r, s, chain.group(r), chain.row(r), k);
 }
 
@@ -31,8 +32,12 @@ DEVICE i32 second_anchor(const Model& model, i32 first, u64 key) {
 DEVICE bool is_spurious(Transfer merge) { return 3 * merge.likelihood + merge.prior > 0; }
 
 // Proposes to split the group of two anchor vertices between them, or to merge their two groups.
-// A hasty attempt only merges spurious groups, and does not keep the posterior.
-DEVICE void merge_or_split(Chain& chain, bool hasty, u64 key, Record& merges, Record& splits) {
+// It passes over groups of more than `most_members` together, which keeps the balance and bounds
+// its time. A hasty attempt only merges spurious groups, of any size, and does not keep the
+// posterior.
+template <int WAYS>
+DEVICE void merge_or_split(Chain<WAYS>& chain, bool hasty, i64 most_members, u64 key,
+                           Record& merges, Record& splits) {
   const u64 bits = random_bits(key, 0);
   const i32 i = random_below(bits, chain.model.n_vertices);
   const i32 j = second_anchor(chain.model, i, random_bits(key, 1));
@@ -41,6 +46,7 @@ DEVICE void merge_or_split(Chain& chain, bool hasty, u64 key, Record& merges, Re
   const bool splitting = chain.label[j] == r;
   if (hasty && splitting) return;
   const i32 s = splitting ? chain.empty_slot() : chain.label[j];
+  if (!hasty && chain.size[r] + chain.size[s] > most_members) return;
   const Fixed needed = to_fixed(log_uniform_over(bits >> 32, 1, 1));
   Record& record = splitting ? splits : merges;
   record.propose(1);
@@ -52,20 +58,17 @@ DEVICE void merge_or_split(Chain& chain, bool hasty, u64 key, Record& merges, Re
     merge = merging(chain, r, s, chain.k);
     if (hasty ? !is_spurious(merge) : merge.total() <= needed) return;
   }
-  Division division{chain, r, s};
-  division.collect(i, j);
+  Division<WAYS> division{chain, r, s};
+  if (!hasty) division.collect(i, j);
   chain.rearrange(r, s, [&] {
     if (splitting) chain.shift(j, r, s);
-    const auto last_pass = splitting ? Division::FREE : Division::TO_ORIGINS;
+    const auto last_pass = splitting ? division.FREE : division.TO_ORIGINS;
     const Fixed log_chance = hasty ? 0 : division.deal(i, j, last_pass, random_bits(key, 2));
     if (splitting) merge = merging(chain, r, s, chain.k + 1);
     const Fixed for_merging = merge.total() + log_chance;
     const bool accepted = (splitting ? -for_merging : for_merging) > needed;
     if (accepted) record.accept(splitting ? -merge.likelihood : merge.likelihood);
-    if (accepted == splitting) return;
-    const i32 kept = splitting ? r : s;
-    division.send([&](i64) { return kept; });
-    chain.shift(splitting ? j : i, division.other(kept), kept);
+    if (accepted != splitting) chain.shift_all(splitting ? s : r, splitting ? r : s);
   });
 }
 

@@ -5,41 +5,46 @@
 
 namespace sbm {
 
-// Lists each slot's vertices in `members` from `by_slot` on, with room after them for more.
-DEVICE void list_members(const Chain& chain) {
+// Lists each slot's vertices in `members` from `first_member` on, with room after them for more.
+template <int WAYS>
+DEVICE void list_members(const Chain<WAYS>& chain) {
   const i32 n = chain.model.n_vertices, spare = n / chain.width + 1;
-  Warp::sync();
-  if (Warp::leads()) {
+  Block::sync();
+  if (Block::leads()) {
     for (i32 t = 0, at = 0; t < chain.width; at += chain.size[t++] + spare) {
-      chain.by_slot[t] = at;
+      chain.first_member[t] = at;
     }
   }
-  Warp::sync();
-  for (i64 first = 0; first < n; first += Warp::size) {
+  Block::sync();
+  // One warp keeps the vertices in order.
+  for (i64 first = 0; first < n && Warp::index() == 0; first += Warp::size) {
     const i64 vertex = first + Warp::lane();
     const i32 slot = vertex < n ? chain.label[vertex] : -1;
     i32 ahead = 0;
     for (int lane = 0; lane < Warp::size - 1; ++lane) {
       ahead += Warp::take(slot, lane) == slot && lane < Warp::lane();
     }
-    if (vertex < n) chain.members[chain.by_slot[slot] + ahead] = vertex;
+    if (vertex < n) chain.members[chain.first_member[slot] + ahead] = vertex;
     Warp::sync();
-    if (vertex < n) Warp::add(chain.by_slot + slot, 1);
+    if (vertex < n) Warp::add(chain.first_member + slot, 1);
     Warp::sync();
   }
-  for (i64 t : Warp::share(chain.width)) chain.by_slot[t] -= chain.size[t];
-  Warp::sync();
+  Block::sync();
+  for (i64 t : Block::share(chain.width)) chain.first_member[t] -= chain.size[t];
+  Block::sync();
 }
 
 // The vertex that each step draws, if the chain stays as it is until then.
+template <int WAYS>
 struct Picks {
-  const Chain& chain;
+  const Chain<WAYS>& chain;
   u64 key;
 
   DEVICE i32 group(i64 step) const { return random_below(random_bits(key, 3 * step), chain.k); }
   DEVICE i32 position(i64 step) const {
     const i32 r = chain.slots[group(step)];
-    return chain.by_slot[r] + random_below(random_bits(key, 3 * step + 1) >> 32, chain.size[r]);
+    return chain.first_member[r] +
+           random_below(random_bits(key, 3 * step + 1) >> 32, chain.size[r]);
   }
   DEVICE i32 vertex(i64 step) const { return chain.members[position(step)]; }
 
@@ -58,10 +63,11 @@ struct Picks {
 };
 
 // A vertex of more than `most_arcs` arcs moves in neither direction, which keeps the balance.
-DEVICE void paper_steps(Chain& chain, i64 count, i64 most_arcs, u64 key, Record& record) {
+template <int WAYS>
+DEVICE void paper_steps(Chain<WAYS>& chain, i64 count, i64 most_arcs, u64 key, Record& record) {
   if (count == 0) return;
   const i32 n = chain.model.n_vertices;
-  const Picks picks{chain, key};
+  const Picks<WAYS> picks{chain, key};
   list_members(chain);
   const auto try_step = [&](i64 step) {
     picks.look_ahead(step);
@@ -79,17 +85,17 @@ DEVICE void paper_steps(Chain& chain, i64 count, i64 most_arcs, u64 key, Record&
   const auto apply = [&](Move move) {
     const i32 width = chain.width;
     accept(chain, move, record);
-    const auto end = [&](i32 slot) { return chain.by_slot[slot] + chain.size[slot]; };
-    const i32 limit = move.to + 1 < width ? chain.by_slot[move.to + 1] : 2 * n + width;
+    const auto end = [&](i32 slot) { return chain.first_member[slot] + chain.size[slot]; };
+    const i32 limit = move.to + 1 < width ? chain.first_member[move.to + 1] : 2 * n + width;
     if (chain.width > width || end(move.to) > limit) {
       list_members(chain);
-    } else if (Warp::leads()) {
+    } else if (Block::leads()) {
       chain.members[move.position] = chain.members[end(move.from)];
       chain.members[end(move.to) - 1] = move.vertex;
     }
-    Warp::sync();
+    Block::sync();
   };
-  record.propose(run_steps(chain, count, try_step, apply));
+  record.propose(run_steps(chain, {0, count}, try_step, apply));
 }
 
 }  // namespace sbm

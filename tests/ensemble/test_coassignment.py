@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ IDS = list("abcdefg")
 EDGES = {"source": list("aabcdefg"), "destination": list("bcddefgg")}
 LABELS = np.random.default_rng(0).integers(3, size=(21, 7))
 TOGETHER = pd.DataFrame((LABELS[:, :, None] == LABELS[:, None]).mean(0), IDS, IDS)
+SAME = {(u, v): LABELS[:, i] == LABELS[:, j] for i, u in enumerate(IDS) for j, v in enumerate(IDS)}
 GROUPS = pd.DataFrame({"vertex": IDS, "team": list("yyyxxxz")}).iloc[::-1]
 
 
@@ -23,8 +26,22 @@ def rows(table):
     return list(PANDAS.adopt(table).itertuples(index=False, name=None))
 
 
+def estimate(*pairs, chains=21):
+    """The mean over the pairs, and its standard error between equally long chains."""
+    means = np.mean([SAME[tuple(pair)] for pair in pairs], axis=0).reshape(chains, -1).mean(axis=1)
+    return pytest.approx(means.mean()), pytest.approx(means.std(ddof=1) / np.sqrt(chains))
+
+
+def test_errors_are_taken_between_chains(ensemble, device):
+    chain = device.asarray(np.arange(21) // 3)
+    ensemble = Ensemble(replace(ensemble._data, statistics={"chain": chain}))
+
+    assert rows(ensemble.coassignment([("a", "b")])) == [("a", "b", *estimate("ab", chains=7))]
+    assert rows(ensemble.coassignment(by=GROUPS))[0][3:] == estimate("de", "ef", chains=7)
+
+
 def test_the_default_pairs_are_the_edges(ensemble):
-    expected = [(u, v, TOGETHER[u][v]) for u, v in zip(*EDGES.values(), strict=True)]
+    expected = [(u, v, *estimate(u + v)) for u, v in zip(*EDGES.values(), strict=True)]
 
     assert rows(ensemble.coassignment()) == expected
 
@@ -33,7 +50,7 @@ def test_the_default_pairs_are_the_edges(ensemble):
 def test_given_pairs_keep_their_order(ensemble, form):
     pairs = [("g", "a"), ("b", "e"), ("c", "c"), ("g", "a")]
 
-    assert rows(ensemble.coassignment(form(pairs))) == [(u, v, TOGETHER[u][v]) for u, v in pairs]
+    assert rows(ensemble.coassignment(form(pairs))) == [(u, v, *estimate(u + v)) for u, v in pairs]
 
 
 def test_no_pairs_give_no_rows(ensemble):
@@ -42,7 +59,7 @@ def test_no_pairs_give_no_rows(ensemble):
 
 def test_pairs_are_averaged_by_group(ensemble):
     def mean(*pairs):
-        return len(pairs), pytest.approx(np.mean([TOGETHER[u][v] for u, v in pairs]))
+        return len(pairs), *estimate(*pairs)
 
     assert rows(ensemble.coassignment(by=GROUPS)) == [
         ("x", "x", *mean("de", "ef")),

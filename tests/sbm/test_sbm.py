@@ -6,10 +6,11 @@ import networkx as nx
 import numpy as np
 import pytest
 from known import edge_table
-from sbm_reference import g7, log_likelihood, log_weight, sizes, two_sided
+from sbm_reference import d7, directed_cycle, g7, log_likelihood, log_weight, sizes, two_sided
 from scipy.special import gammaln
 from sklearn.metrics import adjusted_mutual_info_score
 
+from gpucommunity import score
 from gpucommunity.backend import to_host
 from gpucommunity.errors import InputError, OutOfMemoryError
 from gpucommunity.graph import read_graph
@@ -24,8 +25,9 @@ def match(ensemble, truth):
 
 
 @pytest.mark.parametrize("moves", ["full", "paper"])
-def test_each_row_describes_its_sample(moves, device):
-    graph = g7()
+@pytest.mark.parametrize("graph", [g7, d7])
+def test_each_row_describes_its_sample(graph, moves, device):
+    graph = graph()
     ensemble = sample_sbm(graph, **BRIEF, moves=moves, weights="counts", device=device.name)
     labels, samples = ensemble.labels, ensemble.samples
     size = sizes(labels)
@@ -92,6 +94,7 @@ def test_degenerate_graphs(graph, device):
         ({"thin": 0}, "thin is 0"),
         ({"moves": "all"}, "moves is 'all'"),
         ({"weights": True}, "weights is True"),
+        ({"start": 3}, "start is a int"),
         ({"random_state": None}, "random_state is None"),
     ],
 )
@@ -144,8 +147,13 @@ def test_the_best_division_of_the_ring_by_the_papers_score_is_five_arcs(device):
 @pytest.mark.heavy
 @pytest.mark.parametrize(
     ("n_vertices", "group_size", "mixing", "least"),
-    [(10_000, 500, 0.3, 0.99), (9000, 60, 0.1, 0.99), (3000, 750, 0.65, 0.35)],
-    ids=["clear", "many", "too faint for Louvain"],
+    [
+        (10_000, 500, 0.3, 0.99),
+        (9000, 60, 0.1, 0.99),
+        (3000, 750, 0.65, 0.35),
+        (3000, 1500, 0.68, 0.1),
+    ],
+    ids=["clear", "many", "too faint for Louvain", "below the score of one group"],
 )
 def test_planted_groups_are_recovered(n_vertices, group_size, mixing, least, device):
     edges, truth = planted(n_vertices, group_size=group_size, mixing=mixing)
@@ -167,12 +175,36 @@ def test_a_random_graph_has_one_group(device):
 
 
 @pytest.mark.heavy
-def test_chains_that_disagree_say_so_and_say_what_to_do(device):
-    edges = planted(500).edges
-    ensemble = sample_sbm(edges, n_samples=80, warmup=0, thin=1, moves="paper", device=device.name)
-    assert not ensemble.diagnostics.converged
-    assert "The chains disagree" in repr(ensemble)
-    assert "warmup=100 and thin=5" in ensemble.diagnostics.advice
+@pytest.mark.parametrize("n_vertices", [90, 600])
+def test_a_cycle_of_groups_is_found_by_its_directions_alone(n_vertices, device):
+    graph, truth = directed_cycle(n_vertices)
+    options = {"n_samples": 8, "thin": 1, "device": device.name}
+    directed, undirected = sample_sbm(graph, **options), sample_sbm(graph.edges, **options)
+
+    assert match(directed, truth) > 0.95
+    assert undirected.samples.k.median() == 1
+    assert "directions ignored" not in repr(directed)
+
+
+def test_the_score_of_a_partition_follows_the_directed_model(device):
+    graph, truth = directed_cycle(30, degree=4)
+    graph = read_graph(graph.arcs, weight=False, directed=True)
+    found = score(graph, dict(enumerate(truth)), by="sbm", device=device.name)
+    assert found == pytest.approx(log_weight(graph, truth)[0])
+
+
+@pytest.mark.parametrize("moves", ["full", "paper"])
+def test_chains_begin_at_a_given_start(moves, device):
+    """No chain would come to this division by itself, nor leave it in one sweep."""
+    cliques = nx.disjoint_union_all([nx.complete_graph(5)] * 40)
+    start = {vertex: "ab"[vertex // 5 % 2] for vertex in cliques}
+    options = {"n_samples": 2, "warmup": 0, "thin": 1, "moves": moves, "device": device.name}
+
+    ensemble = sample_sbm(cliques, start=start, **options)
+
+    assert match(ensemble, list(start.values())) > 0.3
+    assert match(sample_sbm(cliques, **options), list(start.values())) < 0.3
+    assert "began at the given start" in repr(ensemble)
 
 
 @pytest.mark.heavy

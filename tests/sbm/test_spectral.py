@@ -46,8 +46,9 @@ def test_two_sides_are_found_unless_only_communities_are_wanted(device):
     assert spectrum_of(graph, device, assortative=True).n_groups == 1
 
 
-def test_a_cycle_shows_only_in_the_directions(device):
-    graph, truth = directed_cycle(150)
+@pytest.mark.parametrize("n_vertices", [150, pytest.param(9000, marks=pytest.mark.heavy)])
+def test_a_cycle_shows_only_in_the_directions(n_vertices, device):
+    graph, truth = directed_cycle(n_vertices)
     assert min(matches(graph, truth, device, directed=True)) > 0.85
     assert spectrum_of(graph, device).n_groups == 1
 

@@ -20,6 +20,11 @@ def sbm_of_counts(graph, device):
     return sbm(graph.assign(weight=10**5), device, warmup=8, weights="counts")
 
 
+def sbm_of_arcs(graph, device):
+    """Large enough for a whole block a chain."""
+    return sbm(gc.read_graph(graph, directed=True, device="cpu"), device, warmup=0)
+
+
 def spectral(graph, device):
     device = select_device(device)
     spectrum = spectrum_of(gc.read_graph(graph, device="cpu"), device)
@@ -29,5 +34,6 @@ def spectral(graph, device):
 STOPS = [
     (spectral, "planted"),
     *product([sbm], ["no edge", "odds and ends", "many cliques"]),
+    (sbm_of_arcs, "many cliques"),
     (sbm_of_counts, "cliques"),
 ]

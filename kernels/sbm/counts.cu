@@ -1,0 +1,108 @@
+// Work on many partitions that spreads over the whole grid, however few they are.
+#include "core/random.cuh"
+#include "sbm/tables.cuh"
+
+namespace sbm {
+
+// Calls `visit(partition, vertex)` for this block's share of them.
+template <class Visit>
+DEVICE void for_each_label(const Model& model, i64 n_partitions, Visit visit) {
+  const i64 n = model.n_vertices;
+  const Span span = block_span(n_partitions * n);
+  for (i64 row = span.first / n; row * n < span.last; ++row) {
+    const Span part{larger<i64>(span.first - row * n, 0), smaller(span.last - row * n, n)};
+    for (i64 vertex : Lane::items(part)) visit(row, vertex);
+  }
+}
+
+template <int WAYS>
+DEVICE void count_vertex(const Model& model, Tables<WAYS> tables, const i32* label, i32 vertex) {
+  const auto add = [](Edges<WAYS>& sum, Edges<WAYS> edges) {
+    for (int w = 0; w < WAYS; ++w) atomic_add(sum.way + w, edges.way[w]);
+  };
+  const i32 r = label[vertex];
+  const i64* offsets = model.adjacency.offsets + vertex;
+  auto inner = Edges<WAYS>::loops(model.loops[vertex]), degree = inner;
+  for (i64 arc = offsets[0], end = offsets[1]; arc < end; ++arc) {
+    const i32 t = label[model.adjacency.neighbours[arc]];
+    const auto edges = model.count<WAYS>(arc);
+    degree += edges;
+    if (t == r) inner += edges;
+    if (t != r) add(tables.row(r)[t], edges);
+  }
+  add(tables.row(r)[r], inner);
+  add(tables.degree[r], degree);
+  atomic_add(tables.size + r, 1);
+}
+
+// Fills counts that start at zero.
+KERNEL(count_groups, Model model, const i32* labels, i64 n_partitions, Counts counts) {
+  for_each_label(model, n_partitions, [&](i64 row, i32 vertex) {
+    const i32* label = labels + row * model.n_vertices;
+    if (model.ways == 1) count_vertex(model, Tables<1>::of(counts, row), label, vertex);
+    if (model.ways == 2) count_vertex(model, Tables<2>::of(counts, row), label, vertex);
+  });
+}
+
+// The labels behind the counts leave no group empty.
+KERNEL(score_groups, Model model, i64 n_partitions, Counts counts, double* scores) {
+  const auto score_of = [&](auto tables) {
+    return tables.score(model, tables.count_groups(), [](i32 slot) { return slot; });
+  };
+  for (i64 row : Block::items(n_partitions)) {
+    const double score = model.ways == 1 ? score_of(Tables<1>::of(counts, row))
+                                         : score_of(Tables<2>::of(counts, row));
+    if (Block::leads()) scores[row] = score;
+  }
+}
+
+// A Metropolis step to the group of a random neighbour, with the log likelihood taken to first
+// order in the counts. That needs no tally, and is close for groups that one vertex hardly changes.
+template <int WAYS>
+DEVICE i32 rough_step(const Model& model, Tables<WAYS> tables, const i32* label, i32 vertex,
+                      u64 bits) {
+  const Adjacency& adjacency = model.adjacency;
+  const i64 first = adjacency.offsets[vertex], end = adjacency.offsets[vertex + 1];
+  const i32 r = label[vertex];
+  const i32 s =
+      end > first ? label[adjacency.neighbours[first + random_below(bits, end - first)]] : r;
+  if (s == r) return r;
+
+  const float ours = tables.size[r], theirs = tables.size[s];
+  auto degree = Edges<WAYS>::loops(model.loops[vertex]);
+  float gain = 0;
+  i32 neighbours_left = 0, neighbours_joined = 0;
+  for (i64 arc = first; arc < end; ++arc) {
+    const i32 t = label[adjacency.neighbours[arc]];
+    const auto edges = model.count<WAYS>(arc);
+    const float rate = float(model.density) * tables.size[t];
+    for (int w = 0; w < WAYS; ++w) {
+      if (edges.way[w] == 0) continue;
+      gain += edges.way[w] * log_ratio((tables.row(s)[t].way[w] + 1) * (1 + rate * ours),
+                                       tables.row(r)[t].way[w] * (1 + rate * theirs));
+    }
+    degree += edges;
+    neighbours_left += t == r, neighbours_joined += t == s;
+  }
+  for (int w = 0; w < WAYS; ++w) {
+    gain += (degree.way[w] + 1) *
+            log_ratio(1 + tables.degree[r].way[w] / ours, 1 + tables.degree[s].way[w] / theirs);
+  }
+  const float needed = log_uniform_over(bits >> 32, (theirs + 1) * larger(neighbours_left, 1),
+                                        ours * neighbours_joined);
+  return gain > needed ? s : r;
+}
+
+// Every vertex decides at once, against the same counts. That is inexact, and so for warm-up only.
+KERNEL(sweep_roughly, Model model, const i32* start, i64 n_partitions, Counts counts, u64 key,
+       i64 first_chain, i32* end) {
+  for_each_label(model, n_partitions, [&](i64 row, i32 vertex) {
+    const i32* label = start + row * model.n_vertices;
+    const u64 bits = random_bits(random_bits(key, first_chain + row), vertex);
+    end[row * model.n_vertices + vertex] =
+        model.ways == 1 ? rough_step(model, Tables<1>::of(counts, row), label, vertex, bits)
+                        : rough_step(model, Tables<2>::of(counts, row), label, vertex, bits);
+  });
+}
+
+}  // namespace sbm
