@@ -28,6 +28,7 @@ _WIDTH_STEP = 4  # as in kernels/sbm/chain.cuh
 # A launch takes a chain over about this many vertices and arcs, so that Ctrl-C soon gets a turn.
 COST_PER_LAUNCH = 2**19
 LEAST_SWEEP_COST = 1000  # that a sweep of any graph is as slow as
+_LEAST_GRID = 256  # blocks, of which a CPU's threads take many each
 _FEWEST_VERTICES_FOR_A_BLOCK = 2 * BLOCK_LANES
 
 
@@ -113,7 +114,7 @@ def plan_grid(model: Model, n_chains: int) -> tuple[Device, int, int]:
         and 4 * n_chains <= device.concurrent_blocks
     ):
         return device, BLOCK_LANES, n_chains
-    return device.narrow, WARP_LANES, min(n_chains, max(2 * device.concurrent_blocks, 64))
+    return device.narrow, WARP_LANES, min(n_chains, max(2 * device.concurrent_blocks, _LEAST_GRID))
 
 
 def compile_ahead(model: Model, n_chains: int) -> None:

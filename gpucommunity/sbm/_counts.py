@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import BLOCK_LANES, Array, sample_keys, to_host
+from ..backend import WARP_LANES, Array, sample_keys
 from ..errors import InputError
 from ..partition import number_by_size
-from ._model import Model
+from ._model import FIXED_ONE, Model
 
 _MOST_SLOTS = 2**16
 _ROUGH_SWEEPS = 8
@@ -45,23 +45,17 @@ class Counts(NamedTuple):
         return counts
 
 
-def scores_of(model: Model, partitions: Array) -> np.ndarray:
-    """Return the log posterior weight of each row of labels, which must leave no group empty."""
-    device, n_rows, k = model.device, len(partitions), int(partitions.max()) + 1
-    scores = device.xp.empty(n_rows)
-    device.launch(
-        "score_groups",
-        device.blocks(n_rows, lanes=BLOCK_LANES, steps=10 * k**2),
-        model=model,
-        n_partitions=n_rows,
-        counts=Counts.of(model, partitions, k),
-        scores=scores,
-    )
-    return to_host(scores)
+def score_of(model: Model, labels: Array) -> float:
+    """Return the log posterior weight of a partition whose labels leave no group empty."""
+    device, k = model.device, int(labels.max()) + 1
+    counts, score = Counts.of(model, labels[None], k), device.xp.zeros(1, np.int64)
+    blocks = device.blocks(k, lanes=WARP_LANES, steps=10 * k)
+    device.launch("score_groups", blocks, model=model, counts=counts, score=score)
+    return int(score[0]) / FIXED_ONE
 
 
 def score_of_one_group(model: Model) -> float:
-    return scores_of(model, model.device.xp.zeros((1, model.n_vertices), np.int32))[0]
+    return score_of(model, model.device.xp.zeros(model.n_vertices, np.int32))
 
 
 def sweep_roughly(model: Model, labels: Array, key: int, first_chain: int) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 from ..backend import Array, Device, pair_keys, running_starts, stream_key, sum_counts
 from ..modularity import WEIGHT_BITS, Clustering, GraphBatch, cluster
 from ..partition import community_sizes, number_by_size
-from ._counts import scores_of
+from ._counts import score_of
 from ._model import Bundles, Model
 
 _MOST_GROUPS = 2**14
@@ -25,7 +25,7 @@ class Ladder(NamedTuple):
     resolution: float
     """The one whose partition the block model scores best."""
     best: Array
-    """That partition, as one row."""
+    """That partition."""
     bundles: Bundles
     """The small communities of every level of every run."""
 
@@ -38,8 +38,8 @@ def climb_ladder(model: Model, tick: Callable[[], None]) -> Ladder:
         key = np.array([stream_key(0, "sbm", "ladder", rung)], np.uint64)
         run = cluster(batch, key, 2.0**rung, tick=tick)
         bundles += [_small_groups(run.labels(level)[0], device) for level in range(run.n_levels)]
-        labels = without_crumbs(run, model)
-        if (score := scores_of(model, labels)[0]) < best_score:
+        labels = without_crumbs(run, model)[0]
+        if (score := score_of(model, labels)) < best_score:
             break
         resolution, best, best_score = 2.0**rung, labels, score
         if not 0 < int(labels.max()) < _most_groups(model) or 2**rung > model.sweep_cost:

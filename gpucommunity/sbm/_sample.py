@@ -25,7 +25,7 @@ from ..options import check_choice, check_count
 from ..partition import agreement, number_by_size, read_partition
 from ..storage import Saved
 from ._chains import Leg, advance, compile_ahead
-from ._counts import scores_of
+from ._counts import score_of
 from ._diagnostics import Diagnostics
 from ._ladder import climb_ladder
 from ._model import Model, Weights, build_model, has_weights, paper_scores
@@ -136,7 +136,7 @@ def sample_sbm(
     thin = None if thin is None else check_count("thin", thin)
     key = stream_key(random_state, "sbm", "samples")
     runs = max(_LOUVAIN_RUNS_A_SAMPLE * n_samples, min(chains or 0, n_samples))
-    graph, target = graph_and_device(graph, device, client, runs=runs)  # type: ignore[arg-type]
+    graph, target = graph_and_device(graph, device, client, runs=runs)
     given = None if start is None else read_partition(start, graph._index, target, "start").labels
     model = build_model(graph, weights, target)
     chains, n_draws, thin, checks = schedule = plan_chains(model, n_samples, chains, thin)
@@ -193,7 +193,7 @@ def sample_sbm(
 
 def log_posterior(graph: Graph, labels: Array, device: Device) -> float:
     """Return the `score` that a sample with these labels, numbered from 0, would have."""
-    return float(scores_of(build_model(graph, "ignore", device), labels[None])[0])
+    return score_of(build_model(graph, "ignore", device), labels)
 
 
 def _at_their_starts(

@@ -7,7 +7,7 @@ import numpy as np
 from ..backend import Advance, Array, Columns, Device, Task, sample_keys, stream_key
 from ..graph import Graph
 from ..modularity import bytes_per_run, cluster
-from ._counts import Counts, score_of_one_group, scores_of, sweep_roughly
+from ._counts import Counts, score_of, score_of_one_group, sweep_roughly
 from ._ladder import Ladder, as_batch, without_crumbs
 from ._model import Model
 from ._schedule import is_large, most_members
@@ -26,8 +26,8 @@ def rival_starts(
     task = Task(run, needed, "the start of one chain", ladder.best.nbytes)
     starts = [task.map(model, range(n_chains), device, tick)["labels"]]
     # Louvain divides any graph, and chains are slow to forget groups that it made up.
-    made_up = scores_of(model, ladder.best)[0] <= score_of_one_group(model)
-    if made_up or int(device.bincount(ladder.best[0]).max()) > most_members(model):
+    made_up = score_of(model, ladder.best) <= score_of_one_group(model)
+    if made_up or int(device.bincount(ladder.best).max()) > most_members(model):
         spectrum = spectrum_of(graph, device, directed=graph.directed)
         key = stream_key(random_state, "sbm", "spectral starts")
         starts.insert(0 if made_up else 1, spectrum.partitions(key, n_chains, device))

@@ -99,8 +99,9 @@ struct Chain : Tables<WAYS> {
     for (i64 t : Block::share(capacity)) slots[t] = rank[t] = t;
     for (i32 t = 0; t < capacity; ++t) tally[t * Block::size] = {};
     for (i64 vertex : Block::share(model.n_vertices)) label[vertex] = labels[vertex];
+    for (i64 t : Block::share(capacity)) k += counted.size[t] > 0;
+    k = Block::sum(k);
     Block::sync();
-    k = this->count_groups();
     widen();
   }
 
@@ -172,8 +173,12 @@ struct Chain : Tables<WAYS> {
     both(r, s, [&](i32 slot) { measure(slot); });
   }
 
+  // The log posterior weight of the unlabelled partition.
   DEVICE double score() const {
-    return Tables<WAYS>::score(model, k, [&](i32 i) { return slots[i]; });
+    Fixed total = 0;
+    for (i64 i : Block::share(k))
+      total += this->score_term(model, i, [&](i32 j) { return slots[j]; });
+    return Block::sum(total) / double(FIXED_ONE);
   }
 
   // These two number the groups from 0 to k - 1.

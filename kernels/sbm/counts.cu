@@ -44,15 +44,12 @@ KERNEL(count_groups, Model model, const i32* labels, i64 n_partitions, Counts co
   });
 }
 
-// The labels behind the counts leave no group empty.
-KERNEL(score_groups, Model model, i64 n_partitions, Counts counts, double* scores) {
-  const auto score_of = [&](auto tables) {
-    return tables.score(model, tables.count_groups(), [](i32 slot) { return slot; });
-  };
-  for (i64 row : Block::items(n_partitions)) {
-    const double score = model.ways == 1 ? score_of(Tables<1>::of(counts, row))
-                                         : score_of(Tables<2>::of(counts, row));
-    if (Block::leads()) scores[row] = score;
+// Adds up the score of one partition, whose groups fill the capacity of its counts.
+KERNEL(score_groups, Model model, Counts counts, i64* score) {
+  const auto same = [](i32 slot) { return slot; };
+  for (i64 r : Lane::items(counts.capacity)) {
+    atomic_add(score, model.ways == 1 ? Tables<1>::of(counts, 0).score_term(model, r, same)
+                                      : Tables<2>::of(counts, 0).score_term(model, r, same));
   }
 }
 

@@ -34,25 +34,15 @@ struct Tables {
     return {size[slot], degree[slot], row(slot)[slot].total() / 2};
   }
 
-  // The block's count of the groups.
-  DEVICE i32 count_groups() const {
-    i32 count = 0;
-    for (i64 slot : Block::share(capacity)) count += size[slot] > 0;
-    return Block::sum(count);
-  }
-
-  // The log posterior weight of the unlabelled partition, whose k groups are in `slot_of(0..k-1)`.
+  // What the i-th group, in `slot_of(i)`, adds to the log posterior weight of those before it.
   template <class SlotOf>
-  DEVICE double score(const Model& model, i32 k, SlotOf slot_of) const {
-    Fixed total = 0;
-    for (i64 i : Block::share(k)) {
-      const i32 r = slot_of(i);
-      total += model.own_term(group(r)) + model.log_factorial(size[r]) + model.opening_term(i + 1);
-      for (i32 j = 0; j < i; ++j) {
-        total += model.edge_term(row(r)[slot_of(j)], double(size[r]) * size[slot_of(j)]);
-      }
+  DEVICE Fixed score_term(const Model& model, i32 i, SlotOf slot_of) const {
+    const i32 r = slot_of(i);
+    Fixed sum = model.own_term(group(r)) + model.log_factorial(size[r]) + model.opening_term(i + 1);
+    for (i32 j = 0; j < i; ++j) {
+      sum += model.edge_term(row(r)[slot_of(j)], double(size[r]) * size[slot_of(j)]);
     }
-    return Block::sum(total) / double(FIXED_ONE);
+    return sum;
   }
 
   // Takes over another's slots, in the order that `slot_of` gives.

@@ -193,6 +193,7 @@ def test_the_score_of_a_partition_follows_the_directed_model(device):
     assert found == pytest.approx(log_weight(graph, truth)[0])
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("moves", ["full", "paper"])
 def test_chains_begin_at_a_given_start(moves, device):
     """No chain would come to this division by itself, nor leave it in one sweep."""

@@ -25,7 +25,7 @@ from gpucommunity.graph.datasets import example, planted
 from gpucommunity.partition import number_by_size
 from gpucommunity.sbm import _chains
 from gpucommunity.sbm._chains import Leg, Sweep, advance
-from gpucommunity.sbm._counts import scores_of, sweep_roughly
+from gpucommunity.sbm._counts import score_of, sweep_roughly
 from gpucommunity.sbm._model import Bundles, build_model
 
 SWEEPS = {
@@ -74,7 +74,8 @@ def test_scores_match_the_formula(graph, device):
     graph = graph()
     labels = random_labels(20, graph.n_vertices, device)
     expected = log_weight(graph, to_host(labels))
-    scores = scores_of(model_of(graph, device), labels)
+    model = model_of(graph, device)
+    scores = [score_of(model, row) for row in labels]
     assert scores == pytest.approx(expected, rel=1e-12, abs=1e-5)
 
 
