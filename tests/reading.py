@@ -1,6 +1,11 @@
 """Plain views of a graph, for tests of the readers."""
 
+from known import TRIANGLES
+
 from gpucommunity.backend import PANDAS
+
+LETTERS = sorted(("abcdef"[u], "abcdef"[v], 1) for u, v in TRIANGLES)
+"""Two triangles and a bridge, on the vertices a to f."""
 
 
 def rows_of(table):

@@ -27,6 +27,8 @@ COMMANDS = {
 BAD_INPUT = 2
 PIPE_CLOSED = 128 + signal.SIGPIPE
 
+_UsageError: Any = typer.BadParameter.__base__  # which has no public name before Typer 0.28
+
 # The library's errors name an option for both kinds of caller: `missing='drop' (--missing drop)`.
 _BOTH_SPELLINGS = re.compile(r"\b\w+=(?:'[^']*'|\S*) \((--(?:'[^']*'|[^)])+)\)")
 
@@ -58,7 +60,7 @@ def run(program: Any, arguments: list[str]) -> int:
     except BrokenPipeError:
         _discard_output()
         return PIPE_CLOSED
-    except typer.TyperException as error:
+    except _UsageError as error:
         complain(f"{error.format_message().rstrip('.')}; see --help")
     except GPUCommunityError as error:
         complain(_BOTH_SPELLINGS.sub(r"\1", str(error)))

@@ -12,6 +12,8 @@ from ..errors import InputError
 from ._ids import from_arrow, refuse_lost_digits, rounded_id
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n")
+NUMBER = r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?"
+"""With either decimal mark."""
 
 _PROBE_ROWS = 1000
 _INTEGER = r"0|-?[1-9]\d*"
@@ -46,7 +48,7 @@ def _first_ids(columns: list[pa.ChunkedArray]) -> set[int]:
 
 def _in_full(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Undo what pandas (7.0), NumPy (7.000e+00) and R (1e+05) make of integers."""
-    is_float = pc.fill_null(pc.invert(_matches(text, _INTEGER)), False)
+    is_float = pc.fill_null(pc.invert(matches(text, _INTEGER)), False)
     spellings = text.filter(is_float).unique()
     integers = pa.array(map(_exact, spellings.to_pylist()), text.type)
     return pc.coalesce(integers.take(pc.index_in(text, spellings)), text)
@@ -98,7 +100,7 @@ def parse_numbers(
 
 
 def is_not_number(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.fill_null(pc.invert(_matches(text, _FLOAT)), False)
+    return pc.fill_null(pc.invert(matches(text, _FLOAT)), False)
 
 
 def _parse_spellings(text: pa.ChunkedArray, separator: str, decimal: str | None) -> pa.ChunkedArray:
@@ -106,7 +108,7 @@ def _parse_spellings(text: pa.ChunkedArray, separator: str, decimal: str | None)
     text = pc.if_else(is_missing, pa.scalar(None, text.type), text)
     decimal = decimal or _decimal_mark(text, separator)
     thousands = "[,' \xa0\u202f]" if decimal == "." else "[.' \xa0\u202f]"
-    is_grouped = _matches(text, _grouped(thousands) + rf"({re.escape(decimal)}\d*)?")
+    is_grouped = matches(text, _grouped(thousands) + rf"({re.escape(decimal)}\d*)?")
     text = pc.if_else(is_grouped, pc.replace_substring_regex(text, thousands, ""), text)
     if decimal == ",":
         if (stray := _first(text, pc.match_substring(text, "."))) is not None:
@@ -118,11 +120,11 @@ def _parse_spellings(text: pa.ChunkedArray, separator: str, decimal: str | None)
 
 def _decimal_mark(text: pa.ChunkedArray, separator: str) -> str:
     """Return the mark that some weight proves to be decimal, as 2,5 does and 2,500 does not."""
-    unclear = _matches(text, r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+    unclear = matches(text, r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
     clear = text.filter(pc.invert(unclear))
     for mark, other in ",.", ".,":
         fraction = rf"[^{mark}]*[{mark}]\d+([eE][-+]?\d+)?"
-        if pc.any(_matches(clear, f"{fraction}|{_grouped(f'[{other}]')}")).as_py():
+        if pc.any(matches(clear, f"{fraction}|{_grouped(f'[{other}]')}")).as_py():
             return mark
     # Files with semicolons come from places where 1.200 is over a thousand.
     doubtful = pc.and_(unclear, pc.match_substring(text, "" if separator == ";" else ","))
@@ -142,13 +144,13 @@ def _grouped(mark: str) -> str:
     return rf"[-+]?[1-9]\d{{0,2}}({mark}\d{{3}})+"
 
 
-def _matches(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+def matches(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
     return pc.match_substring_regex(text, f"^(?:{pattern})$")
 
 
 def _all_match(text: pa.ChunkedArray, pattern: str) -> bool:
     parts = text[:_PROBE_ROWS], text  # so that most failures are quick
-    return all(pc.all(_matches(part, pattern), min_count=0).as_py() for part in parts)
+    return all(pc.all(matches(part, pattern), min_count=0).as_py() for part in parts)
 
 
 def _first(text: pa.ChunkedArray, chosen: pa.ChunkedArray) -> str | None:

@@ -151,6 +151,9 @@ def plain_id(value: Any) -> Any:
 
 
 def _whole_if_number(value: Any) -> Any:
+    if isinstance(value, dict | list | np.ndarray):
+        kind = "mapping" if isinstance(value, dict) else "list"
+        raise InputError(f"an ID is a {kind}, not a single value; use integers or text")
     if isinstance(value, float | np.floating):
         if not (float(value).is_integer() and abs(float(value)) < _exact_below(type(value))):
             raise _inexact_id(value)

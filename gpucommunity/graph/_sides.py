@@ -19,7 +19,7 @@ def refuse_fused_sides(
     if not may_be_two_kinds(*names) or len(source) == 0:
         return
     first, second = (device.bincount(end, n_ids) for end in (source, destination))
-    n_shared = count_true((first > 0) & (second > 0))
+    n_shared = count_true(is_shared := (first > 0) & (second > 0))
     n_ascending, n_loops = count_true(source < destination), count_true(source == destination)
     is_ordered = n_loops == 0 and n_ascending in (0, len(source))
     if n_shared == 0 or is_ordered:
@@ -27,7 +27,9 @@ def refuse_fused_sides(
     beyond = n_ids - 1 - min(int(end.max() - end.min()) for end in (source, destination))
     chance_loops = float((first * (second / len(source))).sum())
     if are_two_kinds(*names):
-        is_apart = beyond > 3 + 0.02 * n_ids or 2 * n_shared < n_ids
+        is_busy = first + second > 2
+        keep_to_a_column = 3 * count_true(is_busy & is_shared) < count_true(is_busy)
+        is_apart = beyond > 3 + 0.02 * n_ids or keep_to_a_column
         are_two = is_apart or (n_loops > 0 and not _is_mutual(source, destination, device))
     else:
         meets_itself = n_loops > 1 or (n_loops == 1 and chance_loops < _SURELY_EXPECTED)

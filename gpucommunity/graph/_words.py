@@ -7,6 +7,7 @@ USUAL_NAMES = {
     "destination": ("destination", "target", "dst"),
     "weight": ("weight",),
 }
+SURE_NAMES = frozenset(name for names in USUAL_NAMES.values() for name in names)
 
 _END_PAIRS = (
     *(("from", "to"), ("source", "target"), ("source", "destination"), ("src", "dst")),

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ._manifest import SUMMARY, Manifest
-from ._places import Place, Url
+from ._places import Place, Url, names_in
 from ._system import exchange, locked, sync, write_durably
 
 DRAFT = ".gpucommunity-draft"
@@ -82,14 +82,15 @@ def _commit_draft(folder: Path, files: Iterable[tuple[str, bytes]], replaced: se
         raise
 
 
-def locate(folder: Place, name: str) -> Place:
+def pending_names(folder: Place) -> set[str]:
+    """Return the files of a committed save that have yet to move up from `PENDING`."""
+    names = names_in(folder / PENDING)
+    return names if SUMMARY in names else set()
+
+
+def locate(folder: Place, name: str, pending: set[str]) -> Place:
     """Return where the latest committed version of a file is."""
-    pending = folder / PENDING
-    return (
-        pending / name
-        if (pending / SUMMARY).exists() and (pending / name).exists()
-        else folder / name
-    )
+    return folder / PENDING / name if name in pending else folder / name
 
 
 def settle(folder: Place) -> None:
@@ -98,7 +99,7 @@ def settle(folder: Place) -> None:
         for draft in (folder / DRAFT, _beside(folder)):
             shutil.rmtree(draft, ignore_errors=True)
     pending = folder / PENDING
-    if (pending / SUMMARY).exists():
+    if waiting := pending_names(folder):
         new = Manifest.decode((pending / SUMMARY).read_bytes(), folder)
         if (folder / SUMMARY).exists():
             old = Manifest.decode((folder / SUMMARY).read_bytes(), folder)
@@ -107,7 +108,7 @@ def settle(folder: Place) -> None:
                     (folder / name).unlink()
         # The summary goes last, since the old one says which files are stale.
         for name in [*new.files, SUMMARY]:
-            if (pending / name).exists():
+            if name in waiting:
                 (pending / name).replace(folder / name)  # type: ignore[arg-type]
         if isinstance(folder, Path):
             sync(folder)

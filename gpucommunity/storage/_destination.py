@@ -7,10 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
-from ._commit import DRAFT, LOCK, PENDING, locate, own_turn
+from ._commit import DRAFT, LOCK, PENDING, locate, own_turn, pending_names
 from ._encoding import file_names
 from ._manifest import OUR_FILE, SUMMARY, Manifest
-from ._places import PathLike, Place, Url, ancestry, place_of, without_secrets, would_match
+from ._places import (
+    PathLike,
+    Place,
+    Url,
+    ancestry,
+    names_in,
+    place_of,
+    without_secrets,
+    would_match,
+)
 
 _FOUND_IN_EMPTY_FOLDERS = {DRAFT, LOCK, PENDING, "lost+found", ".DS_Store", ".gitkeep"}
 _CHAINED_KINDS = {"detect", "track"}
@@ -95,25 +104,26 @@ def replaced_files(folder: Place, incoming: set[str], kind: str | None) -> set[s
     for name in incoming:
         if not OUR_FILE.fullmatch(name):
             raise InputError(f"cannot save a table as {name!r}; use letters, digits, - and _")
-    try:
-        present = {entry.name for entry in folder.iterdir()} - _FOUND_IN_EMPTY_FOLDERS
-    except FileNotFoundError:
-        return set()
-    if not locate(folder, SUMMARY).exists():
+    names = names_in(folder)
+    present, pending = (
+        names - _FOUND_IN_EMPTY_FOLDERS,
+        pending_names(folder) if PENDING in names else set(),
+    )
+    if SUMMARY not in present | pending:
         if present:
             raise InputError(
                 f"{str(folder)!r} holds files that gpucommunity did not write, such as "
                 f"{min(present)!r}; choose a new or empty folder"
             )
         return set()
-    manifest = Manifest.decode(locate(folder, SUMMARY).read_bytes(), folder)
+    manifest = Manifest.decode(locate(folder, SUMMARY, pending).read_bytes(), folder)
     if manifest.kind in _CHAINED_KINDS and kind not in (None, manifest.kind):
         raise InputError(
             f"{str(folder)!r} holds a result of {manifest.kind!r}, whose community numbers the "
             f"next run continues, and one of {kind!r} would end that; choose another folder"
         )
-    ours = {name for name in manifest.files if manifest.wrote(locate(folder, name))}
-    if (folder / PENDING / SUMMARY).exists() and SUMMARY in present:
+    ours = {name for name in manifest.files if manifest.wrote(locate(folder, name, pending))}
+    if pending and SUMMARY in present:
         earlier = Manifest.decode((folder / SUMMARY).read_bytes(), folder)
         ours |= {name for name in earlier.files if earlier.wrote(folder / name)}
     if in_the_way := (incoming & present) - ours:

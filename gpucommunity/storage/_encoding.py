@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -39,7 +40,15 @@ def encode_tables(tables: Mapping[str, Frame], csv: bool) -> Iterator[tuple[str,
 def decode_table(content: bytes) -> Frame:
     from pyarrow.parquet import ParquetFile
 
-    return ParquetFile(arrow_reader(content)).read().to_pandas()
+    table = ParquetFile(arrow_reader(content)).read().to_pandas()
+    # pandas 2 would hand back as Python strings the text that Arrow held.
+    return table.astype(
+        {
+            name: "string[pyarrow]"
+            for name, kind in table.dtypes.items()
+            if kind == "string" and kind.na_value is pd.NA
+        }
+    )
 
 
 def arrow_reader(content: bytes | memoryview) -> pa.BufferReader:

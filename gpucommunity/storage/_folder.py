@@ -1,8 +1,9 @@
 """Saving and loading a folder of Parquet tables with one summary.json."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from ..backend import Frame
 from ..errors import InputError
-from ._commit import commit, locate, own_turn
+from ._commit import commit, locate, own_turn, pending_names
 from ._destination import folder_at, replaced_files
 from ._encoding import REPORT, decode_table, encode_tables, file_names
 from ._manifest import FORMAT_VERSION, SUMMARY, DamagedError, Manifest, checksum, damaged
@@ -107,16 +108,22 @@ def load_folder(path: PathLike, kind: str | None = None) -> Saved:
         # A load takes no lock, so a fault counts only if no save came in between.
         failed_with: list[bytes | None] = []
         while True:
-            summary = _content(folder, SUMMARY)
+            content_of = partial(_content, folder, pending_names(folder))
+            summary = content_of(SUMMARY)
             try:
-                return _read(folder, summary, kind)
+                return _read(folder, summary, content_of, kind)
             except InputError:
                 if failed_with == [summary]:
                     raise
                 failed_with = [summary]
 
 
-def _read(folder: Place, summary: bytes | None, kind: str | None) -> Saved:
+def _read(
+    folder: Place,
+    summary: bytes | None,
+    content_of: Callable[[str], bytes | None],
+    kind: str | None,
+) -> Saved:
     if summary is None:
         cause = f"it has no {SUMMARY}" if folder.exists() else "No such file or directory"
         raise InputError(
@@ -130,7 +137,7 @@ def _read(folder: Place, summary: bytes | None, kind: str | None) -> Saved:
         )
     tables = {}
     for name in (name for name in manifest.files if name.endswith(".parquet")):
-        if (content := _content(folder, name)) is None:
+        if (content := content_of(name)) is None:
             raise damaged(folder, f"{name} is missing")
         if checksum(content) != manifest.files[name]:
             raise damaged(folder, f"{name} has changed since it was saved")
@@ -141,8 +148,8 @@ def _read(folder: Place, summary: bytes | None, kind: str | None) -> Saved:
     return Saved(manifest.kind, tables, dict(manifest.summary), folder, manifest.version)
 
 
-def _content(folder: Place, name: str) -> bytes | None:
-    for file in locate(folder, name), folder / name:  # a save may be moving it up
+def _content(folder: Place, pending: set[str], name: str) -> bytes | None:
+    for file in locate(folder, name, pending), folder / name:  # a save may be moving it up
         with suppress(FileNotFoundError, NotADirectoryError):
             return file.read_bytes()
     return None

@@ -159,6 +159,13 @@ def entries(folder: Place) -> list[Place]:
     return sorted(found, key=str)
 
 
+def names_in(folder: Place) -> set[str]:
+    try:
+        return {entry.name for entry in folder.iterdir()}
+    except FileNotFoundError:
+        return set()
+
+
 def is_hidden(name: str) -> bool:
     """Spark and Hive keep their marks, logs and unfinished work under such names."""
     return name.startswith((".", "_")) and "=" not in name

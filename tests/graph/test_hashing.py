@@ -74,7 +74,7 @@ def no_compiler():
         (WORDS, "string[pyarrow]"),
         (WORDS, "string[python]"),
         (WORDS, object),
-        (WORDS, "category"),
+        ([word for word in WORDS if "\0" not in word], "category"),  # pandas stops at a NUL
         ([-(2**63), -1, 0, 2**53 + 1, 2**63 - 1], "int64"),
         ([0, 2**63, 2**64 - 1], "uint64"),
         ([-128, -1, 127], "int8"),

@@ -1,33 +1,24 @@
 import bz2
+import gc
 import gzip
 import lzma
 import zipfile
+from contextlib import suppress
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pytest
-import scipy.io
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
-from gpucommunity.graph.readers import _csv as _text
+from gpucommunity.graph.readers import _csv
 
 CLEAN = "source,target,weight\nann,bo,2.5\nbo,cy,1200\ncy,ann,3\n"
 BODY = CLEAN.partition("\n")[2]
 EDGES = [("ann", "bo", 2.5), ("ann", "cy", 3), ("bo", "cy", 1200)]
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="edges.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_graph(path, **options)
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -52,6 +43,16 @@ def read(tmp_path):
         CLEAN.replace("\n", "\n\n  \n,,\n"),
         CLEAN.replace("\n", '\n# a note, with "one quote\n'),
         CLEAN + CLEAN.removesuffix(BODY),
+        CLEAN + CLEAN.removesuffix(BODY).upper(),
+        CLEAN.replace("bo,cy", "\ufeffSource , Target,Weight\nbo,cy"),
+        CLEAN.replace("bo,cy", "#source,target,weight\nbo,cy") + "# source,target,weight\n",
+        BODY.replace(",", "\t", 1)
+        .replace("\nbo,", "\nbo\t")
+        .replace("\ncy,", "\ncy\t")
+        .replace(",", " "),
+        "Calls in May\t\t\n" + BODY.replace(",", "\t"),
+        "Author:,Ann Lee,\n" + CLEAN,
+        "# from, to, count\n" + BODY,
         SEMICOLONS,
         SEMICOLONS.partition("\n")[2],
         SEMICOLONS.replace(";", " "),
@@ -83,6 +84,14 @@ def test_files_as_people_save_them(read, text):
         "1\t2\n2 3\n",
         "Links,\n,\n1,2\n2,3\n",
         "source,target\n1,2.0\n2,3.0\n",
+        "1.0,2.0\n2.0,3.0\n",
+        "1.000000000000000000e+00 2.000000000000000000e+00\n2.0000e+00 3.0000e+00\n",
+        "Inviter,Invitee\n1,2\nINVITER,INVITEE\n\ufeffInviter,Invitee\n2,3\n",
+        "a,b\n1,2\na,b\n2,3\n",
+        "1,2\n" + "\n" * 300 + "2,3\n# 7,8\n",
+        "# the karate club\n# my graph\n1 2\n2 3\n",
+        ",source,target\n0,1,2\n1,2,3\n",
+        ",,\n,a,b\n,1,2\n,2,3\n",
     ],
 )
 def test_integer_edge_lists(read, text):
@@ -94,11 +103,11 @@ def test_integer_edge_lists(read, text):
 
 @pytest.mark.parametrize("text", [b"#", b"\n,", b"---"])
 def test_the_quick_search_finds_a_text_at_every_offset(text, monkeypatch):
-    monkeypatch.setattr(_text, "_CACHED_PAIRS", 2)
+    monkeypatch.setattr(_csv, "_CACHED_PAIRS", 2)
     for before, after in np.ndindex(7, 3):
-        assert _text._contains(b"x" * before + text + b"x" * after, text)
-        assert not _text._contains(b"x" * before + text[:-1] + b"x" * after, text)
-    assert _text._contains(b"--x-,x\n", text) is False
+        assert _csv._contains(b"x" * before + text + b"x" * after, text)
+        assert not _csv._contains(b"x" * before + text[:-1] + b"x" * after, text)
+    assert _csv._contains(b"--x-,x\n", text) is False
 
 
 @pytest.mark.parametrize(
@@ -134,6 +143,63 @@ def test_ids_come_back_unchanged(read, device, ids, header):
         ("1|5,2|6\n", "--separator", {"separator": ",", "header": False}, [("1|5", "2|6", 1)]),
         ("By,me\nid_1,id_2\n1,2\n", "--skip-lines", {"skip_lines": 1}, [(1, 2, 1)]),
         ("from,to\nto,be\n", "--header", {"header": True}, [("be", "to", 1)]),
+        (
+            "admin,root\nu1,u2\n",
+            "--no-header",
+            {"header": False},
+            [("admin", "root", 1), ("u1", "u2", 1)],
+        ),
+        ("admin,7\n1,2\n", "--no-header", {"header": False}, [("1", "2", 1), ("7", "admin", 1)]),
+        ("0,1\nann,bo\n", "--header", {"header": True}, [("ann", "bo", 1)]),
+        ("0,1,2\n10,11,5\n", "--header", {"header": True, "weight": "2"}, [(10, 11, 5)]),
+        ("user1,user2\nuser7,user8\n", "--header", {"header": True}, [("user7", "user8", 1)]),
+        (
+            "al,bo\nsource,target\nty,vi\n",
+            "--skip-lines 0",
+            {"skip_lines": 0},
+            [("al", "bo", 1), ("ty", "vi", 1)],
+        ),
+        (
+            "Made,by me\nsource,target\nty,vi\n",
+            "--skip-lines 1",
+            {"skip_lines": 1},
+            [("ty", "vi", 1)],
+        ),
+        ("1,2\n2,1\npayer,payee\n", "--comment 'payer'", {"comment": "payer"}, [(1, 2, 2)]),
+        ("src,dst\n1,2\n2,1\nTotal,2\n", "--comment 'Total'", {"comment": "Total"}, [(1, 2, 2)]),
+        ("src,dst\n# 1 fan,bo\n", "--comment ''", {"comment": ""}, [("# 1 fan", "bo", 1)]),
+        ("a b 1\n# a 2\n", "--comment ''", {"comment": ""}, [("#", "a", 2), ("a", "b", 1)]),
+        (
+            "src,dst\nsrc,dst\nsrc,a\n",
+            "--comment ''",
+            {"comment": ""},
+            [("a", "src", 1), ("dst", "src", 1)],
+        ),
+        ("a\tb 2\n", "--separator", {"separator": " "}, [("a", "b", 2)]),
+        ("a likes b\nb likes a\n", "--source", {"source": 1, "destination": 3}, [("a", "b", 2)]),
+        (
+            "source,target,count\n1,2,5\n",
+            "weight='count'.*weight=False",
+            {"weight": "count"},
+            [(1, 2, 5)],
+        ),
+        (
+            "src,dst,n\n" + "1,2,\n" * 300 + "1,2,5\n",
+            "weight='n'",
+            {"weight": False},
+            [(1, 2, 301)],
+        ),
+        ("# of calls,payer,payee\n5,1,2\n", "'# of calls'", {"weight": "# of calls"}, [(1, 2, 5)]),
+        ("# FromNodeId\tToNodeId\tTime\n1\t2\t0\n", "'Time'", {"weight": False}, [(1, 2, 1)]),
+        ("# src dst time\n1 2 9\n", "'time'", {"weight": 3}, [(1, 2, 9)]),
+        ("".join(f"1 2 {t * t}\n" for t in range(12)), "or times", {"weight": False}, [(1, 2, 12)]),
+        (
+            "".join(f"{t}0 {1 + t % 2} {2 - t % 2}\n" for t in range(1, 13)),
+            "--source",
+            {"source": 2, "destination": 3},
+            [(1, 2, 12)],
+        ),
+        ("src,dst,weight\n1,2,3\nTotal,,3\n", "--missing", {"missing": "drop"}, [(1, 2, 3)]),
         ("1:2\n", "--separator", {"separator": ":"}, [(1, 2, 1)]),
         ("1 2 1700000000\n", "--unweighted", {"weight": False}, [(1, 2, 1)]),
         ("1 2 1700000000\n", "--weight 3", {"weight": 3}, [(1, 2, 1.7e9)]),
@@ -165,6 +231,12 @@ def test_a_doubt_is_named_and_an_option_settles_it(read, text, message, options,
         (CLEAN + "Total,,1205.5\n", "a.csv", "missing ID.*'Total'"),
         (SEMICOLONS + "di;ed;0.5\n", "a.csv", "decimal mark"),
         ("source,target\n1,2\n1.23457E+15,2\n", "a.csv", "spreadsheet"),
+        ("source,target\n4.47911E+11,4.47912E+11\n", "a.csv", "spreadsheet"),
+        ("source;target\nann;4,47911E+11\n", "a.csv", "spreadsheet"),
+        ("1 1.23457e+06\n", "a.txt", "lost digits"),
+        ("1,9007199254740992.0\n", "a.csv", "lost digits"),
+        ("src,dst\n1234567890123450000,1234567890123460000\n", "a.csv", "spreadsheet"),
+        ("source,target,weight\n1,2,3\nweight,source,target\n3,1,2\n", "a.csv", "a header"),
         ("0 1 {'weight': 4}\n", "a.edges", "write_weighted_edgelist"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "a.csv.gz", "cannot read"),
         *((CLEAN, f"a.{kind}", "cannot read") for kind in ("parquet", "gml", "graphml", "mtx")),
@@ -177,6 +249,52 @@ def test_bad_files_get_one_clear_line(read, content, name, message):
     with pytest.raises(InputError, match=message) as caught:
         read(content, name)
     assert "\n" not in str(caught.value)
+
+
+def test_the_exact_numbers_of_r_are_integers(read):
+    graph = read('"from","to"\n1e+05,99999\n100000,1.2e+07\n')
+
+    assert edges_of(graph) == [(99999, 100_000, 1), (100_000, 12_000_000, 1)]
+
+
+@pytest.mark.parametrize("first", ["admin,u9", "u9,admin", "admin,u2", "u1,u2"])
+def test_a_first_row_like_the_others_is_an_edge(read, first):
+    assert read(f"{first}\nu1,u3\nu2,u3\n").report.rows == 3
+
+
+@pytest.mark.parametrize("first", ["Inviter,Invitee", "account,device", "node1,node2", "From,To"])
+def test_names_above_codes_are_a_header(read, first):
+    assert read(f"{first}\nu1,u3\nu2,u3\n").report.rows == 2
+
+
+@pytest.mark.parametrize("name", [str, "u{}".format, "n{}x".format])
+@pytest.mark.parametrize("header", ["source,target", "From,To", "caller,callee"])
+def test_a_header_anywhere_gives_the_same_graph_or_an_error(read, name, header):
+    lines = [f"{name(u)},{name(u + step)}" for u in range(100, 220) for step in (1, 7)]
+    expected = edges_of(read("\n".join(lines)))
+    for at in 0, 1, 100, 230, 240:
+        with suppress(InputError):
+            assert edges_of(read("\n".join([*lines[:at], header, *lines[at:]]))) == expected
+    assert (
+        edges_of(read("\n".join([header, *lines[:230], header.upper(), *lines[230:]]))) == expected
+    )
+
+
+def test_no_python_object_goes_to_arrows_threads(read, monkeypatch):
+    """One that they let go of while Python exits aborts the process."""
+    read_csv, calls = pyarrow.csv.read_csv, []
+
+    def watched(source, reading, parsing, converting):
+        is_own_copy = pa.total_allocated_bytes() - before >= source.size()
+        calls.append((is_own_copy, parsing.invalid_row_handler))
+        return read_csv(source, reading, parsing, converting)
+
+    monkeypatch.setattr(pyarrow.csv, "read_csv", watched)
+    gc.collect()
+    before = pa.total_allocated_bytes()
+    read(CLEAN + BODY * 1000)
+
+    assert calls == [(True, None)]
 
 
 def test_an_absent_file_and_an_empty_folder(tmp_path):
@@ -211,54 +329,6 @@ def test_a_zip_of_one_file(tmp_path):
         archive.writestr("edges.csv", CLEAN)
 
     assert edges_of(read_graph(tmp_path / "edges.zip")) == EDGES
-
-
-def test_parquet_files_and_partitioned_folders(tmp_path):
-    rows = pd.DataFrame(EDGES, columns=["source", "target", "weight"], index=[5, 1, 2])
-    rows.set_axis(["x", "y", "weight"], axis=1).to_parquet(tmp_path / "one.parquet")
-    rows.to_feather(tmp_path / "one.feather")
-    rows.assign(day=[1, 2, 1]).to_parquet(tmp_path / "days", partition_cols=["day"])
-    (tmp_path / "days" / "_SUCCESS").touch()
-
-    for name in "one.parquet", "one.feather", "days":
-        assert edges_of(read_graph(tmp_path / name)) == EDGES
-    assert read_graph(tmp_path / "days").report.unused_columns == ["day"]
-
-
-def test_parquet_parts_that_differ(tmp_path):
-    pd.DataFrame({"src": [1], "dst": [2]}, dtype="int8").to_parquet(tmp_path / "0.parquet")
-    pd.DataFrame({"src": [1], "dst": [999], "weight": [0.5]}).to_parquet(tmp_path / "1.parquet")
-
-    graph = read_graph(tmp_path, missing="drop")
-
-    assert (edges_of(graph), graph.report.missing_weight_rows) == ([(1, 999, 0.5)], 1)
-
-
-@pytest.mark.parametrize("name", ["g.gml", "g.graphml", "g.gml.gz"])
-@pytest.mark.parametrize("edges", [EDGES, [(2, 10, 1.5), (3, 10, 2.0)]])
-def test_graph_files(tmp_path, name, edges):
-    given = nx.Graph()
-    given.add_weighted_edges_from((u, v, float(weight)) for u, v, weight in edges)
-    (nx.write_graphml if name.endswith("graphml") else nx.write_gml)(given, tmp_path / name)
-
-    assert edges_of(read_graph(tmp_path / name)) == edges
-
-
-def test_gml_without_labels_and_with_a_repeated_edge(read):
-    edge = "edge [ source 1 target 2 value 3 ] "
-    text = f'Creator "x"\ngraph\n[ node [ id 1 ] node [ id 2 ] {edge * 2}]'
-
-    assert edges_of(read(text, "g.gml", weight="value")) == [(1, 2, 6)]
-
-
-@pytest.mark.parametrize("symmetry", ["general", "symmetric"])
-def test_matrix_market(tmp_path, symmetry):
-    matrix = scipy.sparse.coo_array([[0, 2.5, 0], [2.5, 0, 0], [0, 0, 0]])
-    scipy.io.mmwrite(tmp_path / "m.mtx", matrix, symmetry=symmetry)
-
-    graph = read_graph(tmp_path / "m.mtx")
-
-    assert (edges_of(graph), graph.n_vertices) == ([(0, 1, 2.5)], 3)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import math
 import subprocess
 import sys
 from collections import defaultdict
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from reading import edges_of, ids_of, rows_of
 
 from gpucommunity import InputError, OutOfMemoryError, UnavailableError, read_graph
 from gpucommunity.backend import _select, to_host
-from gpucommunity.graph import _merge, _read
+from gpucommunity.graph import _merge, _read, input_lines, takes_graph
 
 
 def table(source, destination, weight=None):
@@ -210,6 +211,15 @@ def named(*names):
         (table([0.5], [1]), {}, "0.5 is a float"),
         (table([2.0**53], [1]), {}, "digits lost"),
         (table(np.array([2**24], "f4"), [1]), {}, "digits lost"),
+        (table([4.47911e11], [4.47912e11]), {}, "spreadsheet"),
+        (table(["4.47911E+11"], ["ann"]), {}, "spreadsheet"),
+        (table([0], [1], ["1,200"]), {}, "decimal mark"),
+        (table([0], [1], [-1]), {}, "^(?!.*weight=False).*negative"),
+        (named("source", "target", "count"), {}, "weight='count'.*weight=False"),
+        (named("source", "target", "count").astype(str), {}, "weight='count'"),
+        (pl.DataFrame({"src": [1], "dst": [2], "n": [0.5]}), {}, "weight='n'"),
+        ([{"src": 1, "dst": 2, "n": 3}], {}, "weight='n'"),
+        (pd.Series([1]), {}, r"from a pandas\.(core\.series\.)?Series"),
         (table([True], [False]), {}, "of type bool"),
         (table([], []), {}, "no complete row"),
         (named("Num", "Inviter", "Invitee", "MsgCount"), {}, "'Num', .*--source.*--destination"),
@@ -231,6 +241,57 @@ def test_bad_input_gets_one_clear_line(device, data, options, message):
     with pytest.raises(InputError, match=message) as caught:
         read_graph(data, device=device.name, **options)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [["0.1", " 1e3"], ["0,1", "1.000,0"], [Decimal("0.1"), 1000], pd.array([0.1, 1000], "Float64")],
+)
+def test_weights_of_other_types(weights):
+    assert edges_of(read_graph(table([0, 1], [1, 2], weights))) == [(0, 1, 0.1), (1, 2, 1000)]
+
+
+def test_the_keys_of_a_group_by_are_columns():
+    sums = table([1, 1], [2, 2], [3, 4]).assign(n=5).groupby(["source", "destination"]).sum()
+
+    assert edges_of(read_graph(sums)) == [(1, 2, 7)]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "expected"),
+    [
+        (named("a", "b", "n"), {"weight": "n"}, ["weights from 'n'", "directions ignored"]),
+        (
+            named("src", "dst", "n"),
+            {"weight": False},
+            ["unweighted: each row counts 1", "directions ignored", "columns not used: 'n'"],
+        ),
+        ([(0, 1, 2)], {}, ["directions ignored", "column 2 read as the weight"]),
+        (
+            named("a", "b"),
+            {"bipartite": True},
+            ["unweighted: each row counts 1", "two sides: 1 of 'a' and 1 of 'b'"],
+        ),
+    ],
+)
+def test_every_choice_is_stated(data, options, expected):
+    summary = json.loads(json.dumps(read_graph(data, **options).summary()))
+
+    first, *others = input_lines(summary)
+
+    assert first == "Read 2 vertices and 1 edge from 1 row."
+    assert [line.strip() for line in others] == expected
+    assert "  directions ignored" not in input_lines(summary, directed=True)
+
+
+def test_a_computing_call_points_to_read_graph():
+    @takes_graph
+    def compute(graph, *, device="auto"):
+        return device
+
+    assert compute(TRIANGLES, device="cpu") == "cpu"
+    with pytest.raises(InputError, match=r"read_graph\(data, source=\.\.\.\)"):
+        compute(TRIANGLES, source="a")
 
 
 def test_codes_of_match_by_text():

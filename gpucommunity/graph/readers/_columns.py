@@ -9,7 +9,7 @@ from typing import Any
 
 from ...backend import Series
 from ...errors import InputError
-from .._fields import MISSING_WORDS
+from .._fields import MISSING_WORDS, NUMBER
 from .._ids import frames_of
 from .._report import ReadReport, listing
 from .._rows import Rows, check_size
@@ -17,7 +17,6 @@ from .._words import USUAL_NAMES, fold, name_the_ends
 from ._options import ReadOptions
 
 _ENDS = ("source", "destination")
-_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _ROW_NUMBERS = re.compile(r"|unnamed:\d+")  # what pandas calls an index that it has saved
 
 
@@ -126,7 +125,7 @@ def refuse_spare_numbers(kind: str, names: list[str]) -> None:
 
 def is_number(value: Any) -> bool:
     if isinstance(value, str):
-        return _NUMBER.fullmatch(value) is not None
+        return re.fullmatch(NUMBER, value) is not None
     return isinstance(value, Number) and not isinstance(value, bool)
 
 

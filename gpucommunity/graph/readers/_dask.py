@@ -57,7 +57,8 @@ def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:
     terms = {role: part[label] for role, label in labels.items() if role != "weight"}
     for role, column in terms.items():
         if column.dtype.name == "category":  # each partition may have its own categories
-            terms[role] = column.astype(column.dtype.categories.dtype)
+            kind = column.dtype.categories.dtype
+            terms[role] = column.astype("Int64" if kind.kind == "i" else kind)
     terms["repeats"] = xp.ones(len(part), np.int64)
     if "weight" in labels:
         weight, is_no_number = as_numbers(column := part[labels["weight"]], decimal)

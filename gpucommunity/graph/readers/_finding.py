@@ -23,7 +23,7 @@ def find_files(places: Sequence[Place]) -> list[Place]:
         files |= dict.fromkeys(found)
     if len(files) > 1 or [*files] != [*places]:
         _refuse_logged_tables([*files])
-    return [*files]
+    return sorted(files, key=str)
 
 
 def _files_at(place: Place) -> Iterator[Place]:

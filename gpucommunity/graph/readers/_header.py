@@ -1,20 +1,17 @@
-"""Telling a header, a title or a comment from a row of data. What could be an edge never is one."""
+"""Telling a header, a title or a comment from an edge. A line that could be an edge is no other."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import TypeAlias
 
 from ...errors import InputError
 from .._fields import MISSING_WORDS
-from .._words import AMOUNTS, USUAL_NAMES, fold, is_column_name, name_the_ends, share_a_stem
+from .._words import AMOUNTS, SURE_NAMES, fold, is_column_name, name_the_ends, share_a_stem
 from ._columns import is_number
 from ._options import ReadOptions
 
 Fields: TypeAlias = list[str]
 
-SURE_NAMES = {name for names in USUAL_NAMES.values() for name in names}
 _DETAIL = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|.*:")  # a date, or a label such as "Author:"
 
 
@@ -29,139 +26,98 @@ def _given_names(options: ReadOptions, *others: str) -> set[str]:
     return {fold(name) for name in given if isinstance(name, str) and not name.isdecimal()}
 
 
-@dataclass(frozen=True)
 class Body:
-    """The rows below a line in doubt: the first of them as fields, and all of them as text."""
+    """The rows below a line in doubt: a sample of them as fields, and all of them as text."""
 
-    sample: list[Fields]
-    text: memoryview
-    separator: str
+    def __init__(self, sample: list[Fields], width: int, text: memoryview, separator: str) -> None:
+        self.width, self._text, self._separator = width, text, separator
+        self.sample = [row for row in sample if len(row) == width]
 
     @cached_property
     def columns(self) -> list[Fields]:
-        """Each column's values, gaps aside, in the whole rows that do not look like names."""
-        width = max(map(len, self.sample), key=[*map(len, self.sample)].count, default=0)
-        rows = [row for row in self.sample if len(row) == width and not _could_be_names(row)]
-        return [
-            [v for v in column if fold(v) not in MISSING_WORDS]
-            for column in zip(*rows, strict=True)
-        ]
+        """Each column's sampled values, without gaps and repeated headers."""
+        rows = [row for row in self.sample if not name_the_ends(*row[:2])]
+        columns = ([row[at] for row in rows] for at in range(self.width))
+        return [[v for v in column if v.lower() not in MISSING_WORDS] for column in columns]
 
     def is_header(self, row: Fields, options: ReadOptions) -> bool:
-        if {*map(fold, row)} & _given_names(options) or {*map(fold, row[2:])} & SURE_NAMES:
+        """Take a first row for names or an edge only if nothing speaks for the other."""
+        ids = {*self.columns[0], *self.columns[1]}
+        firsts = {*self.columns[0]}
+        tops_labels = not row[0] or (
+            len(row) > 3 and bool(firsts) and firsts <= {*row[1:]} and not is_number(row[0])
+        )
+        is_named = {*map(fold, row)} & _given_names(options) or {*map(fold, row[2:])} & SURE_NAMES
+        if is_named or (len(row) > 2 and tops_labels):  # as above an index, or in a matrix
             return True
-        counts = [str(number) for number in range(len(row))]
-        if row == ["", *counts[:-1]]:  # how pandas heads its index, and columns without names
-            return True
-        pairs = [*zip(row, self.columns, strict=False)]
-        recurs = any(self.recurs(field, but=row) for field in row[:2])
-        like_an_edge = recurs or any(_is_one_of(field, column) for field, column in pairs)
-        if row == counts and self.sample:  # or without an index
-            like_names = (
-                not any(self.recurs(str(number), but=row) for number in range(4))
-                if len(row) > 2 or all(map(is_number, self.sample[0][:2]))
-                else True
+        recurs = self._recurs(row)
+        like_an_edge = recurs or any(map(_is_one_of, row, self.columns))
+        like_names = self.clashes(row) or _read_as_names(row[0], row[1], ids, recurs)
+        if ids and row == [*map(str, range(len(row)))] and ids.isdisjoint("0123"):
+            like_names = like_an_edge = True  # as pandas heads columns that have no names
+        if like_names == like_an_edge:
+            raise InputError(
+                f"cannot tell whether the first row, {' '.join(row)[:60]!r}, names the columns or "
+                "is an edge; pass header=True (--header) or header=False (--no-header) or, if it "
+                "is a title, skip_lines= (--skip-lines)"
             )
-        else:
-            like_names = self.clashes(row) or self._reads_as_names(row, recurs)
-        if like_names != like_an_edge and not (like_names and row == counts):
-            return like_names
-        if not self.sample and all(map(is_number, row[:2])):
-            return False
-        raise InputError(
-            f"cannot tell whether the first row, {' '.join(row)[:60]!r}, names the columns or is "
-            "an edge; pass header=True (--header) or header=False (--no-header) or, if it is a "
-            "title, skip_lines= (--skip-lines)"
-        )
+        return like_names
 
-    def _reads_as_names(self, row: Fields, recurs: bool) -> bool:
-        first, second, *_ = row
-        if re.fullmatch(r"(\D+)1 \1[2]", f"{first} {second}"):
-            return is_column_name(first) and not recurs
-        if _has_digits(first + second):
-            return False
-        above_codes = bool(self.columns) and all(map(_has_digits, chain(*self.columns[:2])))
-        are_words = is_column_name(first) and is_column_name(second)
-        return name_the_ends(first, second) or (
-            above_codes and (are_words or share_a_stem(first, second))
-        )
-
-    def is_title(self, row: Fields, under_header: bool) -> bool:
+    def is_title(self, row: Fields, above_header: bool) -> bool:
         filled = [field for field in row if field]
-        if all(map(is_number, filled)) or self.recurs(filled[0]):
+        if all(map(is_number, filled)) or self._recurs(filled[:1]):
             return False
-        if len(filled) == 1:
-            return len(row) == 1 or under_header or self.clashes(row)
-        lacks_a_number = any(
-            not f and _are_all_numbers(c) for f, c in zip(row, self.columns, strict=False)
-        )
-        return under_header and (
-            len(row) != len(self.columns) or lacks_a_number or self.clashes(row)
-        )
+        stands_out = self.clashes([field or "-" for field in row])
+        if not above_header:  # nothing marks where the table starts
+            return len(filled) == 1 and (len(row) == 1 or stands_out)
+        return len(filled) == 1 or len(row) != self.width or stands_out
 
     def is_commented_header(self, row: Fields, is_prose: bool, options: ReadOptions) -> bool:
-        """`is_prose` says that the fields were found as the words of a sentence would be."""
-        if len(row) != len(self.columns) or any(map(is_number, row)):
+        """`is_prose` says that the fields are apart as the words of a sentence would be."""
+        if len(row) != self.width or not all(row) or any(map(is_number, row)):
             return False
-        if names_columns(row, options):
-            return True
-        if len(row) == 3 and fold(row[2]) in AMOUNTS:
-            return False  # it says what the convention does
-        n_known = sum(map(is_column_name, row))
-        return n_known > 1 or (not is_prose and (self.clashes(row) or share_a_stem(*row[:2])))
+        if names_columns(row, options) or (len(row) == 3 and fold(row[2]) in AMOUNTS):
+            return names_columns(row, options)  # the latter says only what the convention does
+        stands_out = self.clashes(row) or share_a_stem(*row[:2])
+        return sum(map(is_column_name, row)) > 1 or (stands_out and not is_prose)
 
     def clashes(self, row: Fields) -> bool:
         """Whether some field cannot be of its column: a word above numbers, or a date above IDs."""
         return any(
-            (_are_all_numbers(column) and not is_number(field))
+            (not is_number(field) and all(map(is_number, column)))
             or (_DETAIL.fullmatch(field) and not any(map(_DETAIL.fullmatch, column)))
             for field, column in zip(row, self.columns, strict=False)
-            if fold(field) not in MISSING_WORDS
+            if column and field.lower() not in MISSING_WORDS
         )
 
-    def recurs(self, field: str, but: Fields | None = None) -> bool:
-        """Whether a field occurs below, other than in lines that repeat the row `but`."""
-        word = re.escape(field.encode())
-        bound = (
-            rb'[^\s"]'
-            if self.separator == " "
-            else rb'[^\n"%b]' % re.escape(self.separator.encode())
-        )
+    def _recurs(self, row: Fields) -> bool:
+        """Whether either of a row's ends is a field below, other than in a copy of the row."""
+        words = [re.escape(field.encode()) for field in row]
+        inside = rb'[^\s"%b]' % re.escape(self._separator.encode())
         # With the word first, the search runs at the speed of a plain find.
-        pattern = rb"%b(?! *+%b)(?<![^\s\"%b]%b)" % (
-            word,
-            bound,
-            re.escape(self.separator.encode()),
-            word,
-        )
-        repeated = re.compile(rb"\W*".join(re.escape(one.encode()) for one in but or ["\0"]))
-        reach = 2 * sum(map(len, but or [])) + 16
-        for match in re.finditer(pattern, self.text) if field else ():
-            around = repeated.finditer(
-                self.text, max(match.start() - reach, 0), match.end() + reach
-            )
-            if not any(line.start() <= match.start() < line.end() for line in around):
-                return True
-        return False
+        fields = [
+            rb"%b(?!%b)(?<!%b%b)" % (word, inside, inside, word) for word in words[:2] if word
+        ]
+        if not any(re.search(field, self._text) for field in fields):
+            return False
+        others = re.sub(rb"\W+".join(words), b"", self._text) if len(row) > 1 else self._text
+        return any(re.search(field, others) for field in fields)
 
 
-def _could_be_names(row: Fields) -> bool:
-    return len(row) > 1 and (len({*map(fold, row)} & SURE_NAMES) > 1 or name_the_ends(*row[:2]))
+def _read_as_names(first: str, second: str, ids: set[str], recurs: bool) -> bool:
+    if _shape(first + second) != first + second:
+        is_counted = first.endswith("1") and second == f"{first[:-1]}2"
+        return is_counted and is_column_name(first) and not recurs
+    above_codes = bool(ids) and all(_shape(id_) != id_ for id_ in ids)
+    are_words = (is_column_name(first) and is_column_name(second)) or share_a_stem(first, second)
+    return name_the_ends(first, second) or (above_codes and are_words)
 
 
 def _is_one_of(field: str, column: Fields) -> bool:
     """Whether a field is a number among numbers, or a code such as u7 among its like."""
     if is_number(field):
         return not column or any(map(is_number, column))
-    return _has_digits(field) and _shape(field) in map(_shape, column)
-
-
-def _are_all_numbers(column: Fields) -> bool:
-    return bool(column) and all(map(is_number, column))
-
-
-def _has_digits(field: str) -> bool:
-    return any(map(str.isdigit, field))
+    return field != _shape(field) and _shape(field) in map(_shape, column)
 
 
 def _shape(field: str) -> str:

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...errors import EmptyInputError, InputError
+from .._words import fold
 from ._columns import is_number
 from ._header import Body, Fields, names_columns
 from ._options import ReadOptions
@@ -25,7 +26,7 @@ _SAMPLE_LINES = 200
 class Layout:
     separator: str
     width: int
-    places: list[int]
+    places: range
     """Of the columns in a row. Those at either end that have no name and no value are left out."""
     names: list[str]
     """From the header, or else "1", "2", ..."""
@@ -54,54 +55,43 @@ def find_layout(data: bytes, options: ReadOptions) -> Layout:
     lines = _sample(data, options)
     separator = options.separator or _find_separator([line.text for line in lines], options)
     rows = [split(line.text, separator) for line in lines]
-    known = next((at for at, row in enumerate(rows) if names_columns(row, options)), None)
-    known = None if options.header is False else known
+    headers = (at for at, row in enumerate(rows) if names_columns(row, options))
+    known = None if options.header is False else next(headers, None)
     usual = _usual_width(rows)[0]
     full = (at for at, row in enumerate(rows) if len(row) == usual and sum(map(bool, row)) > 1)
     first = 0 if options.skip_lines is not None else next(full, 0) if known is None else known
-    width = len(rows[first])
+    if (
+        first
+        and {row[0] for row in rows[first:]} <= {*rows[first - 1]}
+        and len(rows[first - 1]) == usual - 1 > 2
+    ):
+        rows[first := first - 1].insert(0, "")  # R writes no corner above a matrix's labels
+    line, width = lines[first], len(rows[first])
     if width < 2:
-        raise _one_field(lines[first].text)
+        raise _one_field(line.text)
     filled = [at for row in rows[first:] for at, field in enumerate(row[:width]) if field]
     left = min(*filled, width - 2)
-    right = max(*filled, left + 1) + 1
-    rows = [row[left:right] if len(row) == width else row for row in rows]
+    places = range(left, max(*filled, left + 1) + 1)
+    rows = [row[left : places.stop] if len(row) == width else row for row in rows]
 
-    def below(at: int) -> Body:
-        return Body(rows[at + 1 :], memoryview(data)[lines[at].stop :], separator)
-
-    header = None
-    if options.header or known == first:
-        header = rows[first]
-    elif known is not None:  # the caller has said that the lines above it are no titles
-        header = rows[known]
-    elif options.header is None and below(first).is_header(rows[first], options):
-        header = rows[first]
-    starts_with_header = header is rows[first]
-    body = (
-        below(first)
-        if starts_with_header
-        else Body(rows[first:], memoryview(data)[lines[first].start :], separator)
-    )
-    for line, row in zip(lines[:first], rows, strict=False):
+    others = [row for row in rows[first:] if [*map(fold, row)] != [*map(fold, rows[first])]]
+    body = Body(others, len(places), memoryview(data)[line.stop :], separator)
+    starts_with_header = options.header or known == first
+    if options.header is None and known is None:
+        starts_with_header = body.is_header(rows[first], options)
+    if not starts_with_header:
+        body = Body(rows[first:], len(places), memoryview(data)[line.start :], separator)
+    for title, row in zip(lines[:first], rows, strict=False):
         if any(row) and not body.is_title(row, starts_with_header):
-            raise _not_a_title(line.text, row, width, data.count(b"\n", 0, lines[first].start))
+            raise _not_a_title(title.text, row, body.width, data.count(b"\n", 0, line.start))
 
-    above = [
-        line for line in data[: lines[first].start].decode().split("\n") if line.strip(" \t,;|")
-    ]
-    if header is None and options.header is None:
-        header = _commented_header(above[options.skip_lines :], body, options)
-    return Layout(
-        separator,
-        width,
-        places=[*range(left, right)],
-        names=header or [str(number) for number in range(1, right - left + 1)],
-        named=header is not None,
-        body=body,
-        start=lines[first].stop if starts_with_header else lines[first].start - 1,
-        above=above,
-    )
+    above = [text for text in data[: line.start].decode().split("\n") if text.strip(" \t,;|")]
+    header = rows[first] if starts_with_header else None if known is None else rows[known]
+    if header is None and options.header is None and options.skip_lines is None:
+        header = _commented_header(above, body, separator, options)
+    names = header or [str(number + 1) for number in range(len(places))]
+    start = line.stop if starts_with_header else line.start - 1
+    return Layout(separator, width, places, names, header is not None, body, start, above)
 
 
 def split(line: str, separator: str) -> Fields:
@@ -131,10 +121,14 @@ def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
     return lines
 
 
-def _commented_header(above: list[str], body: Body, options: ReadOptions) -> Fields | None:
-    for line in reversed(above):
-        text = re.sub(r"^[#%\s]*(\w+:\s+)?", "", line)
-        for mark in dict.fromkeys([body.separator, WHITESPACE]):
+def _commented_header(
+    above: list[str], body: Body, separator: str, options: ReadOptions
+) -> Fields | None:
+    for line in (
+        line for line in reversed(above) if line.startswith(("#", "%", options.comment or "#"))
+    ):
+        text = re.sub(r"^[#%\s]*+(?!of )(\w+:\s+)?", "", line)  # but "# of calls" is a name
+        for mark in dict.fromkeys([separator, WHITESPACE]):
             is_prose = "\t" not in text if mark == WHITESPACE else f"{mark} " in text
             if body.is_commented_header(row := split(text, mark), is_prose, options):
                 return row

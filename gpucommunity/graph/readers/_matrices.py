@@ -12,7 +12,7 @@ from .._ids import id_series, one_type, plain_id
 from .._merge import merge_rows
 from .._report import listing
 from .._rows import Rows, check_size
-from .._words import USUAL_NAMES, fold
+from .._words import SURE_NAMES, fold
 from ._options import ReadOptions
 
 _ROUNDING = 1e-6  # a few units in the last place of a float32
@@ -85,8 +85,7 @@ def _is_symmetric(row: Array, column: Array, weight: Array, n_vertices: int) -> 
 
 def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
     """Read a frame whose index and columns both name vertices. Return None for any other."""
-    known = {name for names in USUAL_NAMES.values() for name in names}
-    is_table = options.source is not None or len(known & {*map(fold, frame.columns)}) > 1
+    is_table = options.source is not None or len(SURE_NAMES & {*map(fold, frame.columns)}) > 1
     if is_table or (options.like and options.like.columns) or frame.shape[1] < 2:
         return None
     if len(frame) == frame.shape[1] - 1:  # as `read_csv` gives it without `index_col`
@@ -119,7 +118,7 @@ def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
             for labels, at in zip(ids, (row, column), strict=True)
         )
         return Rows(source, destination, None if options.weight is False else pd.Series(weight))
-    if rows != columns and options.bipartite is None and rows & columns:
+    if rows != columns and options.bipartite is None and {*map(fold, rows)} & {*map(fold, columns)}:
         raise InputError(
             "the matrix has some labels both as a row and as a column, and others not; pass "
             "bipartite=True (--bipartite) if rows and columns are different kinds of thing, or "

@@ -1,118 +1,77 @@
 """Lines inside a text file's table that are no edges, and comments that might be."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError
-from .._words import END_WORDS, USUAL_NAMES, fold
-from ._columns import is_number
-from ._csv import TextTable
-from ._header import SURE_NAMES
-from ._layout import WHITESPACE, split
+from .._fields import NUMBER, matches
+from .._words import END_WORDS, SURE_NAMES, fold
+from ._columns import are_numbers, is_number
+from ._layout import WHITESPACE, Layout, split
 
-_NUMBER = r"^[-+]?\d[\d.,]*([eE][-+]?\d+)?$"
-_READ_ALL = "comment='' (--comment '')"
+_SAMPLE_ROWS = 1000
 
 
-def are_header_words(ids: pa.ChunkedArray, table: TextTable) -> pa.ChunkedArray:
-    """Return where an ID is a name in the file's header, or a usual one, in any letter case."""
-    own = table.layout.names if table.layout.named else []
-    names = {name.lower().lstrip("#% ") for name in (*own, *SURE_NAMES, *END_WORDS)}
-    spellings = [mark + name for name in names if not is_number(name) for mark in ("", "#", "%")]
-    return pc.is_in(pc.utf8_lower(ids), pa.array(spellings, ids.type))
+def are_header_words(ids: pa.ChunkedArray, names: list[str]) -> np.ndarray:
+    """Return where an ID is one of these names or a usual one, in any letter case."""
+    words = {name.lower().lstrip("#% ") for name in (*names, *END_WORDS) if not is_number(name)}
+    spellings = [mark + word for word in words for mark in ("", "#", "%")]
+    return pc.is_in(pc.utf8_lower(ids), pa.array(spellings, ids.type)).to_numpy()
 
 
-def find_headers(
-    ends: list[pa.ChunkedArray], weight: pa.ChunkedArray | None, names: list[str], table: TextTable
-) -> list[int]:
-    """Return the rows that are headers, as files have that were joined or sorted.
-
-    `names` are the header's for the two ends.
-    """
-    source, destination = ends
-    longest = 1 + max(len(name.encode()) for name in (*names, *SURE_NAMES))
-    if table.options.comment == "" or (pc.min(pc.binary_length(source)).as_py() or 0) > longest:
-        return []
-    rows = pc.indices_nonzero(are_header_words(source, table).combine_chunks())
-    rows = rows.filter(are_header_words(destination.take(rows), table).combine_chunks())
-    suspects: dict[tuple[str, ...], list[int]] = {}
-    for row in rows.to_pylist():
-        is_first_edge = row == 0 and not table.layout.named
-        if not (is_first_edge or (weight is not None and is_number(weight[row].as_py()))):
-            suspects.setdefault(tuple(end[row].as_py() for end in ends), []).append(row)
-    n_suspects = sum(map(len, suspects.values()))
-    if not n_suspects:
-        return []
-    words = pa.array({word for pair in suspects for word in pair}, source.type)
-    are_ids = sum(pc.sum(pc.is_in(end, words)).as_py() for end in ends) > 2 * n_suspects
-    headers = []
-    for (first, second), found in suspects.items():
-        is_own = [fold(first), fold(second)] == [*map(fold, names)]
-        is_usual = (
-            fold(first) in USUAL_NAMES["source"] and fold(second) in USUAL_NAMES["destination"]
+def find_headers(text: dict[str, pa.ChunkedArray], names: list[str], layout: Layout) -> np.ndarray:
+    """Return the rows that are headers, in files that were joined or sorted."""
+    ends, weight = (text["source"], text["destination"]), text.get("weight")
+    rows = np.flatnonzero(are_header_words(ends[0], layout.names))
+    rows = rows[are_header_words(ends[1].take(rows), layout.names) & (layout.named or rows > 0)]
+    if weight is not None:
+        rows = rows[[not is_number(value) for value in weight.take(rows).to_pylist()]]
+    pairs = [*zip(*(end.take(rows).to_pylist() for end in ends), strict=True)]
+    if not pairs:
+        return rows
+    words = pa.array({word for pair in pairs for word in pair}, ends[0].type)
+    n_uses = sum(pc.sum(pc.is_in(end, words)).as_py() for end in ends)
+    are_ids = weight is None and n_uses > 2 * len(pairs)
+    for pair in dict.fromkeys(pairs):
+        is_own, is_usual = (
+            [*map(fold, pair)] == [*map(fold, names)],
+            {*map(fold, pair)} <= SURE_NAMES,
         )
-        if (is_own or is_usual) and (weight is not None or not are_ids):
-            headers += found
-        elif is_own or not are_ids:
-            raise _in_doubt(first, second, "a header")
-    return headers
+        if is_own if are_ids else not (is_own or (is_usual and "weight" not in map(fold, pair))):
+            raise _in_doubt(" ".join(pair), pair[0], "a header")
+    return rows[:0] if are_ids else rows
 
 
-def refuse_odd_rows(
-    source: pa.ChunkedArray, destination: pa.ChunkedArray, table: TextTable
-) -> None:
-    """Among numbers, `#1,2`, two words, or a word in the last row is likely something else."""
-    if table.options.comment is not None or 2 * sum(map(is_number, source[:999].to_pylist())) < len(
-        source[:999]
-    ):
+def refuse_odd_rows(source: pa.ChunkedArray, destination: pa.ChunkedArray) -> None:
+    """Among numbers, two words, `#1,2` or a word in the last row is likely something else."""
+    ends = source, destination
+    if not are_numbers(id_ for end in ends for id_ in end[:_SAMPLE_ROWS].to_pylist()):
         return
-    odd = pc.indices_nonzero(
-        pc.invert(pc.and_(*map(pc.ascii_is_decimal, (source, destination)))).combine_chunks()
-    )
-    first, second = source.take(odd), destination.take(odd)
-    is_word = [pc.invert(pc.match_substring_regex(end, _NUMBER)) for end in (first, second)]
-    is_last = pc.equal(odd, len(source) - 1)
-    is_marked = pc.match_substring_regex(first, "^[#%]")
-    is_stray = pc.and_(is_word[0], pc.or_(pc.or_(is_word[1], is_last), is_marked))
-    if pc.any(is_stray).as_py() and is_stray.equals(pc.or_(*is_word)):
-        at = pc.index(is_stray, True).as_py()
-        raise _in_doubt(
-            first[at].as_py(), second[at].as_py(), "a second header, a total or a comment"
-        )
+    rows = np.flatnonzero(~pc.and_(*map(pc.ascii_is_decimal, ends)).fill_null(True).to_numpy())
+    first, second = (~matches(end.take(rows), NUMBER).to_numpy() for end in ends)
+    is_marked = matches(source.take(rows), "[#%].*").to_numpy()
+    is_odd = first & (second | is_marked | (rows == len(source) - 1))
+    if is_odd.any() and (is_odd == first | second).all():
+        one, other = (str(end[int(rows[is_odd][0])]) for end in ends)
+        raise _in_doubt(f"{one} {other}", one, "a second header, a total or a comment")
 
 
-def refuse_edges_among_comments(ends: list[pa.ChunkedArray], table: TextTable) -> None:
+def refuse_edges_among(comments: list[str], layout: Layout) -> None:
     """Refuse a comment such as `# 1 fan,bob`, which has the fields of an edge."""
-    layout, mark = table.layout, table.layout.separator
-    if table.options.comment is not None:
-        return
-    above = [] if layout.named else layout.above[table.options.skip_lines :]
-    rows = {line: split(line, mark) for line in (*above, *table.comments) if line[0] in "#%"}
-    fitting = {
-        line: row
-        for line, row in rows.items()
-        if len(row) == layout.width
-        and all(row)
-        and not layout.body.clashes([f"'{row[0]}", *row[1:]])
-    }
-    others = pa.array([row[1] for row in fitting.values()], pa.large_string())
-    met = (
-        {*others.filter(pc.or_(*(pc.is_in(others, end) for end in ends))).to_pylist()}
-        if fitting
-        else set()
-    )
-    for line, row in fitting.items():
-        if row[1] in met or (mark != WHITESPACE and f"{mark} " not in line):
-            raise InputError(
-                f"the line {line[:60]!r} may be a comment or an edge; pass comment={line[0]!r} "
-                f"(--comment {line[0]!r}) to skip such lines, or {_READ_ALL} to read them"
-            )
+    body, mark = layout.body, layout.separator
+    ids = {*body.columns[0], *body.columns[1]}
+    for line in comments:
+        row = split(line, mark)
+        if line[0] in "#%" and len(row) == layout.width and all(row) and not body.clashes(row):
+            is_prose = mark == WHITESPACE or f"{mark} " in line
+            if row[1] in ids or not is_prose:
+                raise _in_doubt(line, line, "a comment")
 
 
-def _in_doubt(first: str, second: str, other: str) -> InputError:
+def _in_doubt(line: str, first: str, other: str) -> InputError:
     start = first[0] if first[0] in "#%" else first[:40]
     return InputError(
-        f"the row {first[:40]!r}, {second[:40]!r} may be an edge or {other}; pass "
-        f"comment={start!r} (--comment {start!r}) to skip the lines that start so, or "
-        f"{_READ_ALL} to read every line"
+        f"the line {line[:60]!r} may be an edge or {other}; pass comment={start!r} (--comment "
+        f"{start!r}) to skip the lines that start so, or comment='' (--comment '') to read them"
     )

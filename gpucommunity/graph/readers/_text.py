@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ...backend import PANDAS, Series
 from ...errors import InputError
-from .._fields import parse_ids, parse_numbers
+from .._fields import is_not_number, parse_ids, parse_numbers
 from .._ids import frames_of, from_arrow
 from .._rows import Rows
 from . import _strays
@@ -30,9 +30,12 @@ def text_rows(data: bytes, options: ReadOptions) -> Rows:
     if matrix := _matrix_rows(table):
         return matrix
     layout = table.layout
+    if options.comment is None:
+        may_be_rows = not layout.named and options.skip_lines is None
+        _strays.refuse_edges_among(layout.above * may_be_rows + table.comments, layout)
 
     def holds_numbers(at: int) -> bool:
-        sample = [row[at] for row in layout.body.sample if any(row[at : at + 1])]
+        sample = [row[at] for row in layout.body.sample if row[at]]
         return are_numbers(sample or table.columns([at])[0].drop_null()[:_SAMPLE_ROWS].to_pylist())
 
     columns = choose_columns(
@@ -65,23 +68,20 @@ def _with_positions_named(options: ReadOptions, names: list[str]) -> ReadOptions
 def _read_by_arrow(table: TextTable, columns: Columns) -> tuple[list[Series], int]:
     """Return the chosen columns, and the number of headers that were among their rows."""
     text = dict(zip(columns.positions, table.columns(columns.positions.values()), strict=True))
-    ends = [text["source"], text["destination"]]
-    _strays.refuse_edges_among_comments(ends, table)
-    ids, headers = parse_ids(*ends), []
-    if not pa.types.is_integer(ids[0].type):
+    ids, n_rows = parse_ids(text["source"], text["destination"]), len(text["source"])
+    if not pa.types.is_integer(ids[0].type) and table.options.comment != "":
         names = [columns.facts["columns"][role] for role in ("source", "destination")]
-        if headers := _strays.find_headers(ends, text.get("weight"), names, table):
-            is_edge = np.ones(len(ends[0]), bool)
-            is_edge[headers] = False
+        if len(headers := _strays.find_headers(text, names, table.layout)):
+            is_edge = ~np.isin(np.arange(n_rows), headers)
             text = {role: column.filter(is_edge) for role, column in text.items()}
             ids = parse_ids(text["source"], text["destination"])
-    if not pa.types.is_integer(ids[0].type):
         ids = _without_labels_of_gaps(ids, table)
-        _strays.refuse_odd_rows(text["source"], text["destination"], table)
+        if not pa.types.is_integer(ids[0].type) and table.options.comment is None:
+            _strays.refuse_odd_rows(*ids)
     text["source"], text["destination"] = ids
     if "weight" in text:
         text["weight"] = _numbers(text["weight"], table)
-    return [*map(from_arrow, text.values())], len(headers)
+    return [*map(from_arrow, text.values())], n_rows - len(ids[0])
 
 
 def _without_labels_of_gaps(ends: list[pa.ChunkedArray], table: TextTable) -> list[pa.ChunkedArray]:
@@ -99,7 +99,7 @@ def _read_by_cudf(table: TextTable, columns: Columns) -> tuple[list[Series], int
     Only each column's distinct fields come to the host, to be read by the same rules. cuDF's own
     would take 007 for 7, and do not round a fraction as Arrow does.
     """
-    if table.comments or (fields := table.cudf_columns(columns.positions.values())) is None:
+    if (fields := table.cudf_columns(columns.positions.values())) is None:
         return None
     frames = frames_of(fields[0])
     positions, distinct = zip(*(column.factorize() for column in fields), strict=True)
@@ -108,14 +108,12 @@ def _read_by_cudf(table: TextTable, columns: Columns) -> tuple[list[Series], int
         for role, values in zip(columns.positions, distinct, strict=True)
     }
     ends = [text["source"], text["destination"]]
-    _strays.refuse_edges_among_comments(ends, table)
     text["source"], text["destination"] = parse_ids(*ends)
-    is_text = not pa.types.is_integer(text["source"].type)
-    if is_text and (
+    if not pa.types.is_integer(text["source"].type) and (
         are_numbers(ends[0][:_SAMPLE_ROWS].to_pylist())
-        or pc.any(_strays.are_header_words(ends[0], table)).as_py()
+        or _strays.are_header_words(ends[0], table.layout.names).any()
     ):
-        return None
+        return None  # some row may be no edge
     if "weight" in text:
         text["weight"] = _numbers(text["weight"], table)
     parsed = (frames.series(from_arrow(values)) for values in text.values())
@@ -131,13 +129,22 @@ def _matrix_rows(table: TextTable) -> Rows | None:
     (corner, *labels), sample = table.layout.names, table.layout.body.sample
     firsts = [row[0] for row in sample]
     is_labelled = {*firsts} <= {*labels} or not (corner or any(map(is_number, firsts)))
-    if not (table.layout.named and is_labelled and len(labels) > 1):
+    if not (
+        table.layout.named
+        and is_labelled
+        and len(labels) > 1
+        and sample
+        and table.options.source is None
+    ):
         return None
     first, *cells = table.columns(range(len(labels) + 1))
     values = _numbers(
         pa.chunked_array([c for cell in cells for c in cell.chunks], first.type), table
     )
     if not pa.types.is_floating(values.type):
+        if len(first) == len(labels) and {*firsts} <= {*labels}:
+            cell = values.filter(is_not_number(values))[0].as_py()
+            raise InputError(f"the matrix holds {cell[:40]!r}, which is not a number; fix it")
         return None
     index, names = parse_ids(first, pa.chunked_array([labels], first.type))
     frame = pd.DataFrame(
@@ -148,7 +155,7 @@ def _matrix_rows(table: TextTable) -> Rows | None:
 
 def _refuse_three_words(columns: list[list[str]], names: list[str], options: ReadOptions) -> None:
     """A third column of words is no weight, and in `ann knows bo` it is an end."""
-    if len(columns) == 3 and columns[2] and not are_numbers(columns[2]):
+    if columns[2] and not are_numbers(columns[2]):
         first, second, third = map(set, columns)
         if options.weight is None or third & (first | second) or len(second) < len(third):
             raise unclear_ends(names)
