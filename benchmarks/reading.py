@@ -1,6 +1,11 @@
-"""Time `read_graph` beside pyarrow, which only reads the input and dictionary-encodes its IDs."""
+"""Time `read_graph` beside pyarrow, which only reads the input and dictionary-encodes its IDs.
 
+With --cluster, read a log of ten times a Dask worker's memory limit instead.
+"""
+
+import resource
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +23,7 @@ from gpucommunity import read_graph
 from gpucommunity.graph import datasets
 
 ROWS_A_VERTEX = 12.3  # of datasets.messages
+WORKER_BYTES, PARTITION_ROWS = 600 * 10**6, 500_000
 ENDS = ["source", "destination"]
 URL = (
     "https://www.example.org/a/long/path/that/every/one/of/these/pages/shares/index.html?id={:013}"
@@ -101,11 +107,47 @@ def time_small_inputs(device: str) -> None:
         print(f"254 rows, {name}: {seconds * 1000:.2f} ms")
 
 
+def log_partition(seed: int) -> pd.DataFrame:
+    """Return rows drawn from the same 77,000 or so pairs."""
+    pairs, rng = datasets.planted(10_000).edges, np.random.default_rng(seed)
+    rows = pairs.take(rng.integers(len(pairs), size=PARTITION_ROWS)).astype(np.int64)
+    return rows.assign(weight=rng.integers(1, 9, PARTITION_ROWS)).reset_index(drop=True)
+
+
+def peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
+def read_on_a_cluster() -> None:
+    import dask.dataframe
+    from distributed import Client
+
+    seeds = range(10 * WORKER_BYTES // (24 * PARTITION_ROWS) + 1)
+    with Client(
+        n_workers=2, threads_per_worker=1, memory_limit=WORKER_BYTES, dashboard_address=None
+    ) as client:
+        log = dask.dataframe.from_map(log_partition, seeds)
+        started = time.perf_counter()
+        graph = read_graph(log, device="cpu")
+        seconds, peaks = time.perf_counter() - started, client.run(peak_bytes).values()
+        agrees = graph.edges.weight.sum() == log.weight.sum().compute()
+    print(
+        f"{graph.report.rows:,} rows ({24 * graph.report.rows / 1e9:.1f} GB) to {graph} in "
+        f"{seconds:.0f} s; the total weight agrees: {agrees}\n"
+        f"peak memory: {max(peaks) / 1e6:.0f} MB in a worker, of {WORKER_BYTES / 1e6:.0f} allowed, "
+        f"and {peak_bytes() / 1e6:.0f} MB here"
+    )
+
+
 def main() -> None:
     parser = common_options(__doc__)
     parser.add_argument("--rows", type=int, default=10**7)
     parser.add_argument("--only", default="", help="the inputs with this in their name")
+    parser.add_argument("--cluster", action="store_true")
     arguments = parser.parse_args()
+    if arguments.cluster:
+        read_on_a_cluster()
+        return
     with tempfile.TemporaryDirectory() as folder:
         time_small_inputs(arguments.device)
         print("wall seconds (CPU seconds)")

@@ -52,7 +52,8 @@ def is_column_name(name: str) -> bool:
 
 def name_the_ends(first: str, second: str) -> bool:
     """Whether two names say which end is which, as `from` and `to` do."""
-    return any(one in words(first) and other in words(second) for one, other in _END_PAIRS)
+    ones, others = words(first), words(second)
+    return any(one in ones and other in others for one, other in _END_PAIRS)
 
 
 def share_a_stem(first: str, second: str) -> bool:

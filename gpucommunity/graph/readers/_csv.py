@@ -29,15 +29,15 @@ class TextTable:
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.options, self.layout = options, find_layout(data, options)
-        start = self.layout.start
-        # Rows start on the second line. Leaving a header on the first spares most files a copy,
-        # but a stray quote in it could pair with a later one.
-        if start < 0 or b'"' in data[:start] or b"\n" in data[:start]:
-            data = b"\n" + data[start + 1 :]
-        self._data, self.comments = _without_comments(
-            _evenly_spaced(data, self.layout), self.layout, options
-        )
-        self._start = len(io.BytesIO(self._data).readline().rstrip(b"\n"))
+        self._data, self._start, self.comments = data, self.layout.start, list[str]()
+        if self.layout.above or _may_be_padded(data, self.layout):
+            self._data, self._start = _evenly_spaced(b"\n" + data[self._start :], self.layout), 1
+        if _may_have_comments(self._data, self.layout, options):
+            rows = b"\n" + self._data[self._start :]
+            (self._data, self.comments), self._start = (
+                _without_comments(rows, self.layout, options),
+                1,
+            )
         self._has_quotes, has_spaces = (self._data.find(b, self._start) >= 0 for b in (b'"', b" "))
         is_padded = has_spaces and self.layout.separator != WHITESPACE
         self._is_bare = not (self._has_quotes or is_padded) and self._data.isascii()
@@ -72,7 +72,9 @@ class TextTable:
                 f"{layout.width}; fix it, or pass separator= (--separator), comment= (--comment) "
                 "or skip_lines= (--skip-lines)"
             ) from None
-        if self._has_quotes and table.num_rows < data.count(b"\n") - data.endswith(b"\n"):
+        if self._has_quotes and table.num_rows < data.count(b"\n", self._start) + (
+            not data.endswith(b"\n")
+        ):
             _check_quotes(data[self._start :], layout)
         return table.columns if self._is_bare else [*map(_trimmed, table.columns)]
 
@@ -87,7 +89,7 @@ class TextTable:
             return None
         places = [layout.places[at] for at in chosen]
         table = frames.module.read_csv(
-            io.BytesIO(data[self._start + 1 :]),
+            io.BytesIO(data[self._start :]),
             sep=layout.separator,
             names=[str(at) for at in range(layout.width)],
             usecols=sorted({*places, layout.width - 1}),
@@ -111,6 +113,20 @@ def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if pc.any(is_empty).as_py()
         else column
     )
+
+
+def _may_be_padded(data: bytes, layout: Layout) -> bool:
+    """Tidying is slow, so quick searches rule it out for a clean file."""
+    if layout.separator != WHITESPACE:
+        return _contains(data, layout.separator.encode() + b' "')
+    signs = b"\t", b"  ", b"\n ", b" \n"
+    return b" " in (data[:1], data[-1:]) or any(_contains(data, sign) for sign in signs)
+
+
+def _may_have_comments(data: bytes, layout: Layout, options: ReadOptions) -> bool:
+    blanks = {'""'} if layout.separator == WHITESPACE else {'""', " ", "\t", layout.separator}
+    signs = (options.comment or "#", "%", "`", "---", *(f"\n{start}" for start in blanks))
+    return any(_contains(data, sign.encode()) for sign in signs)
 
 
 def _contains(data: bytes, text: bytes) -> bool:
@@ -161,13 +177,10 @@ def _single_spaced(text: bytes) -> bytes:
 def _without_comments(data: bytes, layout: Layout, options: ReadOptions) -> tuple[bytes, list[str]]:
     """Remove comments, and rows of bare separators or spaces. Also return the comments."""
     mark = layout.separator.encode()
-    # The full search is slow, so quick ones rule it out for a clean file.
-    starts = (b'\n""', b"\n ", b"\n\t", b"\n" + mark)
-    signs = [(options.comment or "#").encode(), b"%", b"`", b"---", *starts]
     blank = rb'(?:[ \t]|""|%b)++' % re.escape(mark)
     unwanted = rb"\n(?:%b|[ \t]*+(?P<comment>%b))(?=\n|\Z)" % (blank, comment_pattern(options))
     comments: list[str] = []
-    if not (any(_contains(data, sign) for sign in signs) and re.search(unwanted, data)):
+    if not re.search(unwanted, data):
         return data, comments
 
     def keep_quoted(match: re.Match[bytes]) -> bytes:

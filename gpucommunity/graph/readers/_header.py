@@ -6,7 +6,15 @@ from typing import TypeAlias
 
 from ...errors import InputError
 from .._fields import MISSING_WORDS
-from .._words import AMOUNTS, SURE_NAMES, fold, is_column_name, name_the_ends, share_a_stem
+from .._words import (
+    AMOUNTS,
+    END_WORDS,
+    SURE_NAMES,
+    fold,
+    is_column_name,
+    name_the_ends,
+    share_a_stem,
+)
 from ._columns import is_number
 from ._options import ReadOptions
 
@@ -36,7 +44,7 @@ class Body:
     @cached_property
     def columns(self) -> list[Fields]:
         """Each column's sampled values, without gaps and repeated headers."""
-        rows = [row for row in self.sample if not name_the_ends(*row[:2])]
+        rows = [row for row in self.sample if not {*map(fold, row[:2])} <= END_WORDS]
         columns = ([row[at] for row in rows] for at in range(self.width))
         return [[v for v in column if v.lower() not in MISSING_WORDS] for column in columns]
 
@@ -50,7 +58,7 @@ class Body:
         is_named = {*map(fold, row)} & _given_names(options) or {*map(fold, row[2:])} & SURE_NAMES
         if is_named or (len(row) > 2 and tops_labels):  # as above an index, or in a matrix
             return True
-        recurs = self._recurs(row)
+        recurs = not ids.isdisjoint(row[:2]) or self._recurs(row)
         like_an_edge = recurs or any(map(_is_one_of, row, self.columns))
         like_names = self.clashes(row) or _read_as_names(row[0], row[1], ids, recurs)
         if ids and row == [*map(str, range(len(row)))] and ids.isdisjoint("0123"):

@@ -33,7 +33,7 @@ class Layout:
     named: bool
     body: Body
     start: int
-    """The offset of the line break before the first row of data, or -1."""
+    """The offset of the first row of data."""
     above: list[str]
     """The titles and comments."""
 
@@ -90,7 +90,7 @@ def find_layout(data: bytes, options: ReadOptions) -> Layout:
     if header is None and options.header is None and options.skip_lines is None:
         header = _commented_header(above, body, separator, options)
     names = header or [str(number + 1) for number in range(len(places))]
-    start = line.stop if starts_with_header else line.start - 1
+    start = line.stop + 1 if starts_with_header else line.start
     return Layout(separator, width, places, names, header is not None, body, start, above)
 
 

@@ -17,7 +17,20 @@ def are_header_words(ids: pa.ChunkedArray, names: list[str]) -> np.ndarray:
     """Return where an ID is one of these names or a usual one, in any letter case."""
     words = {name.lower().lstrip("#% ") for name in (*names, *END_WORDS) if not is_number(name)}
     spellings = [mark + word for word in words for mark in ("", "#", "%")]
-    return pc.is_in(pc.utf8_lower(ids), pa.array(spellings, ids.type)).to_numpy()
+    # Looking up every ID would add a tenth to the time of reading, so rule most out by their end.
+    endings = {case(word).encode()[-1] for word in words if word for case in (str.lower, str.upper)}
+    is_ending = np.isin(np.arange(256), [*endings])
+    found = np.concatenate(
+        [is_ending[_last_bytes(chunk)] for chunk in ids.chunks] + [is_ending[:0]]
+    )
+    found[found] = pc.is_in(pc.utf8_lower(ids.filter(found)), pa.array(spellings, ids.type))
+    return found
+
+
+def _last_bytes(texts: pa.Array) -> np.ndarray:
+    _, offsets, content = texts.buffers()
+    stops = np.frombuffer(offsets, np.int64, len(texts), 8 * (texts.offset + 1))
+    return np.frombuffer(content or b"\0", np.uint8)[stops - 1]
 
 
 def find_headers(text: dict[str, pa.ChunkedArray], names: list[str], layout: Layout) -> np.ndarray:
