@@ -22,7 +22,7 @@ from card.page import PROBLEMS, Report
 
 # In order of worth, with their shares of the time. What one step leaves goes to the others.
 SHARES = {
-    "self-check": 8,
+    "self-check": 11,
     "detect": 16,
     "tests": 22,
     "cold-start": 12,
@@ -32,7 +32,7 @@ SHARES = {
     "profile": 4,
     "sanitizer": 8,
 }
-MOST_OVERDRAFT = 2  # times its share, which a step may take from the later ones
+MOST_OVERDRAFT = 1.3  # times its share, which a step may take from the later ones
 LEAST_SECONDS = 2
 
 
@@ -113,7 +113,7 @@ def ending(code, seconds):
 def check(options, scratch):
     deadline = time.monotonic() + 60 * options.minutes
     names = [name for name in SHARES if name in options.only]
-    report = Report(options, names, private=[scratch, options.output, options.data])
+    report = Report(options, names, scratch)
     report.write()
     package, report.facts["package"] = package_folder(scratch, 20 * options.minutes)
     variables = environment(options, package)

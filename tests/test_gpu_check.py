@@ -61,13 +61,13 @@ def test_a_hang_is_stopped_with_its_children(check, tmp_path):
     started = time.monotonic()
 
     found = check(
-        *("--simulate-gpu", "--cupy-only", "--minutes", "0.25", "--only", "self-check", "detect"),
+        *("--simulate-gpu", "--cupy-only", "--minutes", "0.2", "--only", "self-check", "sanitizer"),
         step="self-check",
         fault=f"{child}; time.sleep(99)",
     )
 
     assert (found.status, found.statuses[0]) == (1, "timed out")
-    assert found.steps["detect"]["rows"]
+    assert found.steps["sanitizer"]["rows"]
     assert "in planted_fault" in found.page
     assert time.monotonic() - started < 60
     state = Path("/proc", (tmp_path / "pid").read_text(), "stat")
@@ -78,13 +78,13 @@ def test_the_page_has_no_name_path_or_id_of_the_users(check, tmp_path):
     (data := tmp_path / "secret folder").mkdir()
     (data / "secret.csv").write_text("source,target\nsecret,b\nb,c\n")
     (data / "secrets.csv").write_text("secret,secret too,secret three,4\na,b,c,d\n")
-    errors = f"next(ERRORS, {str(data / 'secret.csv')!r})"
-    fault = f"raise RuntimeError({errors})\n    ERRORS = iter(['at /srv/secret/x.so and ~/secret'])"
+    paths = '/srv/secret/x.so, ~/secret, "/a secret"'
+    fault = f"raise RuntimeError(next(TEXTS))\n    TEXTS = iter({[paths, 'vertex secret']})"
 
     found = check("--simulate-gpu", "--only", "detect", "--data", data, step="detect", fault=fault)
 
     assert [row["status"] for row in found.steps["detect"]["rows"]] == ["failed"] * 2 + ["skipped"]
-    assert "RuntimeError: at x.so and <path>" in found.page
+    assert 'RuntimeError: x.so, <path>, "<path>"' in found.page
     assert "secret" not in json.dumps(found.steps) + found.page
 
 

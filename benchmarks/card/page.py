@@ -13,15 +13,20 @@ from . import ROOT
 
 PROBLEMS = "crashed", "timed out", "failed"
 _MOST_TRACES, _LINES_OF_A_TRACE, _LONGEST_LINE = 3, 14, 200
-_PATH = re.compile(r"(?<![\w.>/])(?:\.\./|~?/)(?=\S)[^\s\"',:;()]*")
+_PATH = re.compile(
+    r"""(?<=["'])~?/[^"']+(?=["'])"""  # in quotes, it may have spaces
+    r"""|(?<![\w.>/])(?:\.\./|~?/)(?=\S)[^\s"',:;()]*"""
+)
 _SOURCE_FILE = re.compile(r"\.(py|pyx|cu|cuh|so)\b")
 
 
 class Report:
-    def __init__(self, options, names, private):
+    def __init__(self, options, names, scratch):
         self._folder = options.output
         known = {sys.prefix: "<python>", sys.base_prefix: "<python>", Path.home(): "<home>"}
+        private = scratch, options.output, options.data
         known |= {folder.resolve(): "<folder>" for folder in private if folder} | {ROOT: "<tree>"}
+        known[os.path.relpath(ROOT, scratch)] = "<tree>"  # as pytest writes it
         # The longest first, as they may lie inside each other.
         self._known = sorted(
             ((str(folder), name) for folder, name in known.items()), key=lambda at: -len(at[0])

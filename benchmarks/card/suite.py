@@ -13,7 +13,7 @@ from .step import Skip
 TESTS = ROOT / "tests"
 TOUR = TESTS / "kernels/test_every_kernel.py"
 PYTEST_OPTIONS = "-p", "no:cacheprovider", "-p", "no:faulthandler", "--tb=short", "--quiet"
-SECONDS_FOR_A_TEST, MOST_FAILURES_SHOWN = 15, 5
+SECONDS_FOR_A_TEST, MOST_FAILURES_SHOWN = 25, 5
 SANITIZER_TOOLS = {
     "memcheck": ["--padding", "64", "--report-api-errors", "no"],
     "racecheck": [],
@@ -42,12 +42,15 @@ class Tally:
             self.note_failure(report)
         elif report.when == "call" or not report.passed:
             self.counts["passed" if report.passed else "skipped"] += 1
-        counts = ", ".join(f"{count} {outcome}" for outcome, count in self.counts.items())
-        status = "failed" if self.counts["failed"] else "ok"
-        self.step.say("GPU tests", f"of {self.n_tests}: {counts}", status)
+        self.report("" if report.when == "teardown" else f"; running {report.nodeid}")
         if report.when == "teardown" and self.step.seconds_left < SECONDS_FOR_A_TEST:
             self.session.shouldstop = "out of time"
             self.step.say("the other tests", "too little time; raise --minutes", "skipped")
+
+    def report(self, more):
+        counts = ", ".join(f"{count} {outcome}" for outcome, count in self.counts.items())
+        status = "failed" if self.counts["failed"] else "ok"
+        self.step.say("GPU tests", f"of {self.n_tests}: {counts}{more}", status)
 
     def note_failure(self, report):
         self.counts["failed"] += 1
@@ -76,30 +79,18 @@ def sanitizer(step):
 
     sources = "".join(path.read_text() for path in ROOT.glob("kernels/*/*.cu"))
     ours = [f"--kernel-name=kne={name}" for name in re.findall(r"^KERNEL\((\w+)", sources, re.M)]
-    tour = [
-        sys.executable,
-        "-m",
-        "pytest",
-        TOUR,
-        *PYTEST_OPTIONS,
-        "--cupy-only",
-        "--no-memory-pool",
-    ]
+    tour = [sys.executable, "-m", "pytest", TOUR, *PYTEST_OPTIONS]
+    tour += ["--cupy-only", "--no-memory-pool"]
     for tool, flags in SANITIZER_TOOLS.items():
         with step.case(tool) as say:
             step.needs(10)
-            say(
-                **_watch(
-                    [program, "--tool", tool, "--error-exitcode", "1", *flags, *ours, *tour], step
-                )
-            )
+            command = [program, "--tool", tool, "--error-exitcode", "1", *flags, *ours, *tour]
+            _watch(command, step.seconds_left - 3, say)
 
 
-def _watch(command, step):
+def _watch(command, seconds, say):
     try:
-        run = subprocess.run(
-            command, capture_output=True, timeout=step.seconds_left - 3, check=False
-        )
+        run = subprocess.run(command, capture_output=True, timeout=seconds, check=False)
         printed, code = run.stdout + run.stderr, run.returncode
     except subprocess.TimeoutExpired as late:
         printed, code = late.stdout or b"", None
@@ -108,9 +99,8 @@ def _watch(command, step):
     if code is None and not reports:
         raise Skip("no error before its time ran out; raise --minutes")
     summary = re.search(r"\w+ SUMMARY.*", text)
-    result = {"result": summary[0] if summary else f"exit status {code}"}
-    return (
-        result
-        if code == 0
-        else result | {"status": "failed", "trace": "\n".join(reports[:12]) or text}
-    )
+    result = summary[0] if summary else f"exit status {code}"
+    if code == 0:
+        say(result)
+    else:
+        say(result, "failed", trace="\n".join(reports[:12]) or text)

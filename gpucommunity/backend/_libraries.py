@@ -40,8 +40,13 @@ def why_not(name: str) -> str | None:
     """Return what keeps a library from being used and its remedy, or None if it is ready."""
     if sys.modules.get(name) is None and find_spec(name) is None:
         return f"{_LIBRARIES[name].title} is not installed; {_INSTALL}"
-    if fault := _fault_of(name):
-        _log.warning("gpucommunity does without %s: %s", name, fault)
+    fault = _fault_of(name)
+    return fault and unused(name, fault)
+
+
+def unused(name: str, fault: str) -> str:
+    """Warn that a library is installed to no avail, and return why."""
+    _log.warning("gpucommunity does without %s: %s", name, fault)
     return fault
 
 

@@ -1,6 +1,5 @@
 """This process's own devices. One that is asked for and absent is an error, never a fallback."""
 
-import math
 from collections.abc import Sized
 from functools import cache
 from typing import Literal, TypeAlias
@@ -9,7 +8,7 @@ from ..errors import UnavailableError
 from ._arrays import Array, is_on_gpu
 from ._cpu import CPU, host_library
 from ._device import Device
-from ._libraries import first_line, require, why_not
+from ._libraries import first_line, require, unused, why_not
 
 DeviceName: TypeAlias = Literal["auto", "gpu", "cpu"]
 
@@ -53,14 +52,14 @@ def why_no_gpu() -> str | None:
     try:
         cuda.nvrtc.getVersion()
     except Exception as error:
-        return f"CuPy finds no NVRTC ({first_line(error)}); install its extra ctk"
+        return unused("cupy", f"CuPy finds no NVRTC ({first_line(error)}); install its extra ctk")
     return None
 
 
 def _is_small_work(data: Sized | None, passes: float) -> bool:
     """Whether the CPU should take it. Nothing here may depend on the machine's speed or state."""
     is_there = is_on_gpu(data) or type(data).__module__.partition(".")[0] == "cudf"
-    if (math.inf if data is None or is_there else len(data) * passes) >= LEAST_GPU_WORK:
+    if data is None or is_there or len(data) * passes >= LEAST_GPU_WORK:
         return False
     try:
         host_library()
