@@ -109,7 +109,7 @@ def test_blocks_saves_the_librarys_answer(run, device):
 
 
 def test_blocks_gives_its_advice_as_options(run):
-    status, out, _ = run("blocks", "--example", "karate", "--n-samples", "4", "--warmup", "1")
+    status, out, _ = run("blocks", "--example", "karate", "--n-samples", "4", "--thin", "1")
     assert status == 0
     assert "Raise --n-samples" in out
     assert "--weights counts" in out

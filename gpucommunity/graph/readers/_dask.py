@@ -13,7 +13,6 @@ from .._weights import as_numbers
 from ._columns import choose_columns
 from ._options import ReadOptions
 
-_PARTITIONS_A_RESULT = 8
 _SCALE_STEP = 12  # so that a float's 53 bits fit in two limbs, wherever in its step it lies
 _ODD_WEIGHTS = np.array([0.0, np.nan, np.inf, -1.0])
 _FIRST_ODD_SCALE = 2000  # past any float's
@@ -21,7 +20,6 @@ _FIRST_ODD_SCALE = 2000  # past any float's
 
 def dask_rows(frame: Any, options: ReadOptions) -> Rows:
     """Sum in integers, so that how the rows are split among partitions changes no bit."""
-    import dask
 
     def holds_numbers(at: int) -> bool:
         column = frame._meta.iloc[:, at]
@@ -35,10 +33,9 @@ def dask_rows(frame: Any, options: ReadOptions) -> Rows:
         _terms, labels, options.decimal, meta=_terms(chosen._meta, labels, options.decimal)
     )
     by_pair = terms.groupby(keys + ["scale"] * ("weight" in labels), dropna=False, sort=False)
-    summed = by_pair.sum(split_out=frame.npartitions // _PARTITIONS_A_RESULT + 1).reset_index()
-    parts = dask.compute(*summed.to_delayed())  # or one worker would have to hold them all
-    frames = frames_of(parts[0])
-    table = frames.module.concat(parts, ignore_index=True)
+    # A tree of sums holds a few copies of the merged graph, where a shuffle would hold them all.
+    table = by_pair.sum(split_out=1, split_every=4).compute().reset_index()
+    frames = frames_of(table)
     repeats = frames.array(table["repeats"])
     if "weight" in labels:
         rows, weight = _weights(*(frames.array(table[name]) for name in ("scale", "high", "low")))
