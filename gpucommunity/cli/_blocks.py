@@ -6,15 +6,16 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from ..graph import input_lines
 from ..report import counted
 from ..sbm import sample_sbm
-from ._options import Input, Output, Spread, graph_lines, optional
+from ._options import Input, Output, Spread, optional
 from ._report import Report, blocks_contents
 
 _TABLES = ("vertices", "curve", "merges", "samples", "k_posterior", "acceptance")
 _DIAGNOSTICS = (
-    *("converged", "r_hat", "ess", "advice"),
-    *("chains", "warmup", "thin", "restarts", "weights_ignored"),
+    *("converged", "r_hat", "ess", "advice", "k_interval"),
+    *("chains", "warmup", "thin", "weights_ignored"),
 )
 
 
@@ -42,8 +43,8 @@ def blocks(
     report: Report,
     n_blocks: Annotated[int | None, optional("N", "This many blocks, not the best number.")] = None,
 ) -> None:
-    """Samples the posterior of the degree-corrected block model, then finds the groups of vertices
-    that the samples' communities are assembled from. Chains, warm-up and thinning suit the graph
+    """Samples the posterior of the degree-corrected block model, then finds the sets of vertices
+    that the samples' groups are assembled from. Chains, warm-up and thinning suit the graph
     unless given.
     """
     output.check(_TABLES, data.paths, report.wanted, kind="blocks")
@@ -56,10 +57,8 @@ def blocks(
     summary = {
         **found.summary,
         "diagnostics": {name: getattr(chains, name) for name in _DIAGNOSTICS},
-        "moves": sampler.moves,
-        "weights": sampler.weights,
+        **ensemble.options,
         "device": ensemble.computed_on,
-        "random_state": compute.random_state,
     }
     tables = *found.tables.values(), ensemble.samples, chains.k_posterior, chains.acceptance
     lines = [
@@ -71,7 +70,7 @@ def blocks(
     ]
     page = report.page(blocks_contents, graph, found, ensemble, lines)
     output.save("blocks", dict(zip(_TABLES, tables, strict=True)), summary, page)
-    output.show(summary, lines + graph_lines(graph))
+    output.show(summary, lines + input_lines(summary, graph.directed))
 
 
 def _as_options(advice: str) -> str:

@@ -10,10 +10,20 @@ from typer import Option
 
 from ..backend import PANDAS, Frame
 from ..errors import InputError
+from ..graph import input_lines, read_vertex_table
 from ..modularity import Engine
-from ..noise import GeneratorName, Search, read_loss, rewire, sample_pool, survey, validate
+from ..noise import (
+    GeneratorName,
+    Search,
+    likely_leaders,
+    read_loss,
+    rewire,
+    sample_pool,
+    survey,
+    validate,
+)
 from ._noise_text import describe
-from ._options import Input, Output, Spread, graph_lines
+from ._options import Input, Output, Spread
 from ._report import Report, noise_contents
 
 _ROWS_SHOWN = 5
@@ -30,7 +40,7 @@ class Drawing:
         float, Option(metavar="NUMBER", help="Above 0 and at most 1. Lower is noisier.")
     ] = 0.875
     generator: Annotated[
-        GeneratorName, Option(help="block also moves weak edges within groups and roles.")
+        GeneratorName, Option(help="block also moves weak edges within communities and roles.")
     ] = "inplace"
     unit: Annotated[
         float | None,
@@ -47,10 +57,12 @@ class Known:
     """What the user knows of the network."""
 
     groups: Annotated[
-        Path | None, Option(metavar="FILE", help="For block: CSV or Parquet of vertex, partition.")
+        Path | None,
+        Option(metavar="FILE", help="For --generator block: CSV or Parquet of vertex, partition."),
     ] = None
     roles: Annotated[
-        Path | None, Option(metavar="FILE", help="For block: CSV or Parquet of vertex, role.")
+        Path | None,
+        Option(metavar="FILE", help="For --generator block: CSV or Parquet of vertex, role."),
     ] = None
     observed: Annotated[
         list[str] | None,
@@ -65,9 +77,13 @@ class Known:
     def paths(self) -> list[Path]:
         return [path for path in (self.groups, self.roles) if path is not None]
 
-    def hierarchy(self) -> dict[str, pd.DataFrame]:
+    def hierarchy(self, encoding: str) -> dict[str, pd.DataFrame]:
         files = {"groups": self.groups, "roles": self.roles}
-        return {name: _read_table(name, path) for name, path in files.items() if path is not None}
+        return {
+            name: read_vertex_table(path, encoding=encoding)
+            for name, path in files.items()
+            if path is not None
+        }
 
     def observations(self) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -109,7 +125,7 @@ def noise(
         "match",
     ] * validating
     output.check(names, data.paths + known.paths, report.wanted, kind="noise")
-    hierarchy, observed = known.hierarchy(), known.observations()
+    hierarchy, observed = known.hierarchy(data.encoding), known.observations()
     loss = read_loss([row.split(",") for row in known.loss.split(";")])
     options = asdict(drawing) | compute.keywords
 
@@ -137,27 +153,19 @@ def noise(
         summary["validation"] = _records(found.methods)
     page = report.page(noise_contents, graph, pool._data.device, tables, summary)
     output.save("noise", tables, summary, page)
-    output.show(summary, [*describe(summary), "", *graph_lines(graph)])
-
-
-def _read_table(option: str, path: Path) -> pd.DataFrame:
-    try:
-        if path.suffix.lower() == ".parquet":
-            return pd.read_parquet(path)
-        return pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""], index_col=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read --{option} {str(path)!r}: {error}".strip()) from error
+    output.show(summary, [*describe(summary), "", *input_lines(summary, graph.directed)])
 
 
 def _highlights(tables: Mapping[str, Frame]) -> dict[str, Any]:
     """Return the few rows that a person reads first."""
     vertices = PANDAS.adopt(tables["vertices"])
     doubtful = vertices[vertices.confidence < 1].nsmallest(_ROWS_SHOWN, "confidence")
-    leaders = vertices[vertices.role != "member"].nlargest(2 * _ROWS_SHOWN, ["boss", "manager"])
+    leaders = likely_leaders(vertices, 2 * _ROWS_SHOWN)
+    who = [name for name in ("vertex", "side", "partition") if name in vertices]
     return {
         "largest_communities": vertices.partition.value_counts().head(2 * _ROWS_SHOWN).tolist(),
-        "least_certain": _records(doubtful[["vertex", "partition", "confidence", "runner_up"]]),
-        "leaders": _records(leaders[["vertex", "partition", "role", "boss", "manager"]]),
+        "least_certain": _records(doubtful[[*who, "confidence", "runner_up"]]),
+        "leaders": _records(leaders[[*who, "role", "boss", "manager", "followers"]]),
         "monitor": _records(tables["monitor"]),
     }
 

@@ -32,7 +32,9 @@ def describe(summary: Mapping[str, Any]) -> Iterator[str]:
     if consensus["warning"]:
         yield f"  Warning: {consensus['warning']}."
     yield from _table("Least certain vertices", summary["least_certain"])
-    yield from _table("Likely leaders, with their shares of the variants", summary["leaders"])
+    yield from _table(
+        "Likely leaders, with their shares of the variants and mean followers", summary["leaders"]
+    )
     yield from _table("Whom to monitor, with the entropy cut and left", summary["monitor"])
     if not all(pick["reliable"] for pick in summary["monitor"]):
         yield "  Too few variants were left to choose the unreliable ones well; raise --samples."

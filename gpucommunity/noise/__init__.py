@@ -3,7 +3,7 @@
 from ._generator import GeneratorName
 from ._pool import Pool
 from ._rewire import Rewiring, Search, rewire
-from ._roles import read_loss
+from ._roles import likely_leaders, read_loss
 from ._sample import sample_pool
 from ._survey import survey
 from ._validate import Validation, validate
@@ -14,6 +14,7 @@ __all__ = [
     "Rewiring",
     "Search",
     "Validation",
+    "likely_leaders",
     "read_loss",
     "rewire",
     "sample_pool",

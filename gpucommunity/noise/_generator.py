@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..backend import Array, Device, stream_key, to_host
+from ..backend import Array, Device, stream_key, sum_runs, to_host
 from ..ensemble import Draw, LouvainRuns, unperturbed
 from ..errors import InputError
 from ..graph import EdgeList, Graph
@@ -18,6 +18,9 @@ from ._placement import Blocks, place, plan_blocks
 from ._variants import Variants, links_of
 
 GeneratorName: TypeAlias = Literal["inplace", "block"]
+
+# The mean distance from a whole number, which is 0 for counts and 0.25 for measurements.
+_STILL_COUNTS, _MEASUREMENTS = 0.05, 0.2
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,7 @@ def read_settings(
     if not isinstance(p_b, Real) or not 0 < p_b <= 1:
         raise InputError(f"p_b is {p_b!r}; pass a number above 0 and at most 1")
     if unit is None:
-        weights = to_host(links_of(graph, device).weight)
-        unit = 1 if (weights == np.floor(weights)).all() else np.median(weights)
+        unit = default_unit(links_of(graph, device).weight, device)
     if not isinstance(unit, Real) or not 0 < unit < math.inf:
         raise InputError(f"unit is {unit!r}; pass the weight of one record, above 0")
     stream_key(random_state)
@@ -62,6 +64,21 @@ def read_settings(
     return PoolSettings(
         generator, float(p_b), float(unit), check_resolution(resolution), engine, int(random_state)
     )
+
+
+def default_unit(weights: Array, device: Device) -> float:
+    """Return 1 for counts and the median for measurements, with no leap from one to the other."""
+    xp, n = device.xp, len(weights)
+    distances = xp.minimum(abs(weights - xp.maximum(xp.rint(weights), 1)), 0.5)
+    distance = _total(distances, device) / max(n, 1)
+    if distance <= _STILL_COUNTS:
+        return 1.0
+    median = to_host(xp.sort(weights)[(n - 1) // 2 : n // 2 + 1]).mean()
+    return median ** min((distance - _STILL_COUNTS) / (_MEASUREMENTS - _STILL_COUNTS), 1)
+
+
+def _total(values: Array, device: Device) -> float:
+    return float(sum_runs(values, device.asarray(np.array([0, len(values)])), device)[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +95,13 @@ class Generator:
     def of(
         graph: Graph, settings: PoolSettings, hierarchy: Hierarchy | None, device: Device
     ) -> "Generator":
-        links = EdgeList(*map(to_host, links_of(graph, device)))
-        # However light a link is, it may draw one unit.
-        most = float(links.weight.sum()) / settings.unit + len(links.weight)
+        links = links_of(graph, device)
+        if hierarchy is None:
+            total = _total(links.weight, device)
+        else:
+            links = EdgeList(*map(to_host, links))
+            total = float(links.weight.sum())
+        most = total / settings.unit + len(links.weight)  # however light, a link may draw one unit
         if not math.isfinite(most):
             raise InputError(f"unit is {settings.unit:g}, too small for these weights; raise it")
         scale, blocks = 2.0 ** (WEIGHT_BITS - math.frexp(most)[1]), None

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..graph import Graph
 from ..modularity import GraphBatch
 from ..partition import read_partition
-from ._roles import MEMBER, ROLES, assign_roles
+from ._roles import BOSS, MANAGER, MEMBER, ROLES, Posts, count_posts
 
 RUNS_FOR_GROUPS = 100
 
@@ -29,11 +29,20 @@ class Hierarchy(NamedTuple):
         return pd.factorize(np.where(self.roles == MEMBER, self.groups, alone))[0]
 
 
-def hierarchy_of(graph: Graph, groups: Array, device: Device) -> Hierarchy:
-    """Give these groups the roles that the graph's own strengths imply."""
-    strength = GraphBatch.of(graph, device).strength
-    roles = assign_roles(strength, device.asarray(groups)[None], device)
-    return Hierarchy(to_host(groups), to_host(roles[0]))
+def hierarchy_of(
+    graph: Graph, groups: Array, device: Device, roles: np.ndarray | None = None
+) -> Hierarchy:
+    """Give these groups the roles given, or else those that the graph's own strengths imply."""
+    kinds = to_host(groups)
+    if roles is None:
+        strength = GraphBatch.of(graph, device).strength
+        held = Posts(*to_host(count_posts(strength, device.asarray(groups)[None], device)))
+        post = np.select([held.boss > 0, held.manager > 0], [BOSS, MANAGER], MEMBER)
+        # Those who tie for a post make one class, as the members of a group of their own.
+        kinds, roles = len(ROLES) * kinds + post, np.full(len(kinds), MEMBER, np.uint8)
+    if graph._index.sides:  # so that no link moves to within a side
+        kinds = 2 * kinds + to_host(graph._index.side_of)
+    return Hierarchy(kinds.astype(np.int32), roles)
 
 
 def commonest_samples(ensemble: Ensemble) -> Array:
@@ -75,14 +84,15 @@ def _listed_roles(given: Any, graph: Graph) -> tuple[pd.Series, np.ndarray, pd.S
     """Return the IDs, their codes and their roles from a table or a mapping."""
     if isinstance(given, Mapping | pd.Series):
         ids, names = (pd.Series([item[i] for item in given.items()], dtype=object) for i in (0, 1))
+        codes = to_host(graph._index.codes_of(ids))
     elif {"vertex", "role"} <= set(getattr(given, "columns", ())):
         ids, names = (PANDAS.series(given[column]) for column in ("vertex", "role"))
+        codes = to_host(graph._index.codes_in(given))
     else:
         raise InputError(
             f"roles is a {type(given).__name__} without the columns 'vertex' and 'role'; "
             "pass such a table, or a dict by vertex"
         )
-    codes = to_host(graph._index.codes_of(ids))
     if len(np.unique(codes[codes >= 0])) < np.count_nonzero(codes >= 0):
         raise InputError("roles lists a vertex twice; list each one once")
     return ids, codes, names

@@ -19,11 +19,11 @@ from ..ensemble import (
 )
 from ..errors import InputError
 from ..graph import Graph
-from ..modularity import bytes_per_run
+from ..modularity import GraphBatch, bytes_per_run, connected_groups
 from ..storage import Saved
 from ._generator import Generator, PoolSettings
 from ._hierarchy import Hierarchy, hierarchy_of, read_groups
-from ._roles import ROLES, assign_roles, cheapest_hierarchy, cheapest_roles, read_loss
+from ._roles import ROLES, WHOLE, Posts, cheapest_hierarchy, cheapest_roles, count_posts, read_loss
 from ._variants import Variants
 
 T = TypeVar("T")
@@ -119,6 +119,7 @@ class Pool(Ensemble):
 
         In each variant the strongest vertex is the boss, and each community's strongest other
         vertex is its manager. The rest, and any vertex left without an edge, are members.
+        Vertices that tie for a post share it evenly.
 
         Parameters
         ----------
@@ -133,23 +134,28 @@ class Pool(Ensemble):
         -------
         table
             `vertex`; its shares of the pool as `boss`, `manager` and `member`; their `entropy`,
-            from 0 to 1.58 bits; the assigned `role`; and that role's `expected_loss`.
+            from 0 to 1.58 bits; the assigned `role`; that role's `expected_loss`; and `followers`,
+            the mean number of others that it leads, by which to rank leaders. A manager leads its
+            community, and the boss all whom it is connected to.
 
         Examples
         --------
         >>> from gpucommunity.noise import sample_pool
         >>> pool = sample_pool([("ann", "bo", 20), ("ann", "cy", 19)])
-        >>> pool.roles().round(2)
-          vertex  boss  manager  member  entropy     role  expected_loss
-        0    ann   1.0     0.00    0.00     0.00     boss           0.00
-        1     bo   0.0     0.72    0.28     0.86  manager           0.28
-        2     cy   0.0     0.28    0.72     0.86   member           0.28
+        >>> pool.roles()[["vertex", "boss", "manager", "role", "followers"]].round(2)
+          vertex  boss  manager     role  followers
+        0    ann   1.0     0.00     boss       2.00
+        1     bo   0.0     0.64  manager       1.28
+        2     cy   0.0     0.36   member       0.72
         """
         matrix = read_loss(loss)
         groups = (
             None if within is None else read_groups(within, self.graph, self._data.device, "within")
         )
-        shares = self._role_counts(progress) / self.n_samples
+        held, whole = self._posts(progress), WHOLE * self.n_samples
+        shares = (
+            np.column_stack([held.boss, held.manager, whole - held.boss - held.manager]) / whole
+        )
         expected = (shares[:, :, None] * matrix).sum(axis=1)
         role = cheapest_roles(expected) if groups is None else cheapest_hierarchy(expected, groups)
         return self._data.index.table(
@@ -158,6 +164,7 @@ class Pool(Ensemble):
                 "entropy": (shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=1),
                 "role": pd.Series(ROLES).take(role),
                 "expected_loss": expected[np.arange(len(role)), role],
+                "followers": shares[:, 0] * self._others_in_reach() + held.managed / whole,
             }
         )
 
@@ -178,16 +185,17 @@ class Pool(Ensemble):
             return None
         return hierarchy_of(variant, self._data.partitions[sample].copy(), self._data.device)
 
-    def _role_counts(self, progress: bool | None) -> np.ndarray:
+    def _posts(self, progress: bool | None) -> Posts:
         def count(drawn: Variants, samples: Array) -> Array:
-            roles = assign_roles(
-                drawn.batch().strength, self._data.partitions[samples], self._data.device
-            )
-            return self._data.device.xp.stack(
-                [(roles == r).sum(axis=0) for r in range(len(ROLES))], 1
-            )
+            return count_posts(drawn.batch().strength, self._data.partitions[samples], drawn.device)
 
-        return to_host(sum(self._redraw(count, progress=progress)))
+        return Posts(*to_host(sum(self._redraw(count, progress=progress))))
+
+    def _others_in_reach(self) -> np.ndarray:
+        device = self._data.device
+        everyone = device.xp.zeros(self.n_vertices, np.int32)
+        component = connected_groups(GraphBatch.of(self.graph, device), everyone).group
+        return to_host(device.bincount(component)[component]) - 1
 
     def _redraw(
         self,

@@ -19,7 +19,7 @@ from ..backend import (
     to_host,
 )
 from ..ensemble import modularities
-from ..graph import Graph
+from ..graph import Graph, takes_graph
 from ..options import check_choice, check_count
 from ..partition import agreement
 from ._hierarchy import commonest_samples
@@ -103,6 +103,7 @@ class Rewiring(Picklable):
         )
 
 
+@takes_graph
 @public_call
 def rewire(
     graph: Any,

@@ -1,33 +1,46 @@
 """Boss, manager and member: who holds each role, and the assignment of least expected loss."""
 
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend import WARP_LANES, Array, Device
+from ..backend import PANDAS, WARP_LANES, Array, Device, Frame
 from ..errors import InputError
 
 ROLES = ("boss", "manager", "member")
-BOSS, MANAGER, MEMBER = range(3)  # as in kernels/noise/roles.cu
+BOSS, MANAGER, MEMBER = range(3)
+WHOLE = 232_792_560
+"""One post, in parts that up to 22 equals can share exactly. As in kernels/noise/roles.cu."""
 
 
-def assign_roles(strengths: Array, partitions: Array, device: Device) -> Array:
-    """Return each vertex's role in each variant, from its strength and community there."""
+class Posts(NamedTuple):
+    """By vertex, int64: the parts of each post that it held, and of others that it managed."""
+
+    boss: Array
+    manager: Array
+    managed: Array
+
+
+def count_posts(strengths: Array, partitions: Array, device: Device) -> Array:
+    """Return the rows of `Posts`, from each variant's strengths and communities."""
     xp = device.xp
     n_variants, n_vertices = partitions.shape
-    roles = xp.empty(partitions.shape, xp.uint8)
+    posts = xp.zeros((len(Posts._fields), n_vertices), xp.int64)
+    counts = {
+        name: xp.zeros(partitions.size, xp.int32) for name in ("n_bosses", "n_best_others", "size")
+    }
     device.launch(
-        "assign_roles",
+        "count_posts",
         device.blocks(n_variants, lanes=WARP_LANES, steps=8 * n_vertices),
         strengths=strengths,
         partitions=device.asarray(partitions),
         n_variants=n_variants,
         n_vertices=n_vertices,
-        strongest=xp.zeros(partitions.shape, xp.int64),
-        manager=xp.full(partitions.shape, n_vertices, xp.int32),
-        roles=roles,
+        communities=SimpleNamespace(best_other=xp.zeros(partitions.size, xp.int64), **counts),
+        posts=Posts(*posts),
     )
-    return roles
+    return posts
 
 
 def read_loss(loss: Any) -> np.ndarray:
@@ -42,6 +55,12 @@ def read_loss(loss: Any) -> np.ndarray:
     if matrix.shape != (3, 3) or not np.isfinite(matrix).all():
         raise InputError(f"loss has shape {matrix.shape} or is not finite; {remedy}")
     return matrix
+
+
+def likely_leaders(roles: Frame, most: int) -> Frame:
+    """Return the rows of a table of roles that lead the most others."""
+    roles = PANDAS.adopt(roles)
+    return roles[roles["followers"] > 0].nlargest(most, "followers")
 
 
 def cheapest_roles(expected_loss: np.ndarray) -> np.ndarray:

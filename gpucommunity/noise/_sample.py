@@ -3,16 +3,17 @@ Analytics Enabled by Generating a Pool of Network Variants from Noisy Data"."""
 
 from typing import Any
 
-from ..backend import Client, DeviceName, public_call, select_device
+from ..backend import Client, DeviceName, public_call
 from ..errors import InputError
-from ..graph import as_graph
-from ..modularity import Engine
+from ..graph import takes_graph
+from ..modularity import Engine, graph_and_device
 from ..options import check_count
 from ._generator import GeneratorName, read_settings
 from ._hierarchy import hierarchy_of, read_groups, read_roles, usual_groups
 from ._pool import Pool, draw_pool
 
 
+@takes_graph
 @public_call
 def sample_pool(
     graph: Any,
@@ -43,15 +44,16 @@ def sample_pool(
         Above 0 and at most 1. Lower is noisier; at 1, whole weights do not change.
     generator
         "inplace" leaves every edge's ends alone. "block" also moves weak edges to other pairs
-        with the same groups and roles.
+        with the same communities and roles.
     unit
-        The weight of one record. By default 1 if all weights are whole, else the median weight.
+        The weight of one record. By default 1 if the weights are whole or nearly all are, the
+        median weight if they are measurements, and in between for a mixture.
     groups
-        For "block": a result, a table of `vertex` and `partition`, or a dict by vertex. By default
-        the commonest partition of 100 Louvain runs.
+        For `generator="block"`: communities, in any form that `score` takes. By default the
+        commonest partition of 100 Louvain runs.
     roles
-        For "block": a table of `vertex` and `role`, or a dict by vertex, of "boss", "manager" and
-        "member". Vertices not listed are members. By default the strongest vertices lead.
+        For `generator="block"`: a table of `vertex` and `role`, or a dict by vertex, of "boss",
+        "manager" and "member". Those not listed are members. By default the strongest lead.
     resolution
         Higher values give smaller communities.
     engine
@@ -72,9 +74,8 @@ def sample_pool(
     >>> pool.best().partition.tolist()
     [0, 0, 0, 0, 0, 1, 1, 1, 1, 1]
     """
-    target = select_device(device, client)
     n_samples = check_count("n_samples", n_samples)
-    graph = as_graph(graph, target)
+    graph, target = graph_and_device(graph, device, client, runs=n_samples, engine=engine)
     settings = read_settings(
         graph,
         target,
@@ -92,9 +93,7 @@ def sample_pool(
             labels = usual_groups(graph, settings.runs("groups"), target)
         else:
             labels = read_groups(groups, graph, target)
-        hierarchy = hierarchy_of(graph, labels, target)
-        if given_roles is not None:
-            hierarchy = hierarchy._replace(roles=given_roles)
+        hierarchy = hierarchy_of(graph, labels, target, given_roles)
     elif groups is not None or roles is not None:
         raise InputError(
             "the generator 'inplace' reads no groups or roles; drop them or choose 'block'"

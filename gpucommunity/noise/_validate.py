@@ -15,14 +15,13 @@ from ..backend import (
     Picklable,
     progress_bar,
     public_call,
-    select_device,
     stream_key,
     to_host,
 )
 from ..ensemble import Ensemble, louvain_ensemble
 from ..errors import InputError
-from ..graph import EdgeList, Graph, as_graph, read_graph
-from ..modularity import Engine
+from ..graph import EdgeList, Graph, read_graph, takes_graph
+from ..modularity import Engine, graph_and_device
 from ..options import check_choice, check_count
 from ..partition import agreement
 from ._generator import GeneratorName, PoolSettings, read_settings
@@ -64,6 +63,7 @@ class Validation(Picklable):
         return PANDAS.adopt(self.methods).to_string(index=False, float_format="{:.3f}".format)
 
 
+@takes_graph
 @public_call
 def validate(
     graph: Any,
@@ -103,11 +103,10 @@ def validate(
     >>> found.methods.set_index("method").nmi.round(2).to_dict()["edge"]
     1.0
     """
-    target = select_device(device)
     n_graphs, n_samples = check_count("n_graphs", n_graphs, 2), check_count("n_samples", n_samples)
     if rewiring is not None:
         check_choice("rewiring", rewiring, Search)
-    graph = as_graph(graph, device)
+    graph, target = graph_and_device(graph, device, runs=n_graphs * n_samples, engine=engine)
     settings = read_settings(
         graph,
         target,

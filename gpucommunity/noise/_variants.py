@@ -95,6 +95,7 @@ class Variants:
         arcs = _summed(pair_keys(source, destination), weight) if self.graph.directed else None
         report = ReadReport(
             rows=len(source),
+            sides=self.graph.report.sides,
             merged_rows=len(source) - len(edges.source),
             self_loops=int(np.count_nonzero(source == destination)),
             isolated_vertices=n_vertices - len(np.union1d(source, destination)),

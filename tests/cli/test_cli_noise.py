@@ -87,7 +87,7 @@ def test_it_reads_arcs_groups_and_roles_and_prints_ids_as_text(run, device):
         (["--observed", "3"], "ID=PARTITION"),
         (["--observed", "nobody=0"], "nobody"),
         (["--search", "exhaustive"], "add --rewire"),
-        (["--groups", "absent.csv"], "cannot read --groups"),
+        (["--groups", "absent.csv"], "cannot read 'absent.csv'"),
         (["--generator", "block", "--roles", "wrong.csv"], "'vertex' and 'role'"),
     ],
 )

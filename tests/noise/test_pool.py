@@ -15,8 +15,8 @@ from known import BRIDGE, TRIANGLES, edge_table, groups, modularity, random_tabl
 from gpucommunity import InputError, louvain, read_graph
 from gpucommunity.backend import select_device
 from gpucommunity.graph import datasets
-from gpucommunity.noise import sample_pool
-from gpucommunity.noise._generator import Generator
+from gpucommunity.noise import likely_leaders, sample_pool
+from gpucommunity.noise._generator import Generator, default_unit
 from gpucommunity.noise._roles import cheapest_hierarchy
 
 GENERATORS = ["inplace", "block"]
@@ -36,17 +36,29 @@ def sample_table(pool, i):
 
 
 def count_roles(pool):
-    counts = pd.DataFrame(0, index=pool.vertex_ids, columns=["boss", "manager", "member"])
+    """By every way of settling the ties."""
+    columns = ["boss", "manager", "member", "followers"]
+    counts = pd.DataFrame(0.0, index=pool.vertex_ids, columns=columns)
+    whole = nx.from_pandas_edgelist(pool.graph.edges, "source", "destination")
+
+    def strongest(vertices):
+        return [v for v in vertices if strength[v] == max(strength[u] for u in vertices) > 0]
+
     for i in range(pool.n_samples):
-        strength = Counter()
+        strength, communities = Counter(), {}
         for u, v, weight in pool.variant(i).edges.itertuples(index=False):
             strength[u] += round(weight / pool.settings.unit)
             strength[v] += round(weight / pool.settings.unit)
-        boss, *others = sorted(strength, key=lambda vertex: (-strength[vertex], vertex))
-        group = dict(zip(pool.vertex_ids, pool.labels[i], strict=True))
-        counts.loc[boss, "boss"] += 1
-        counts.loc[[*{group[v]: v for v in reversed(others)}.values()], "manager"] += 1
-    return counts.assign(member=pool.n_samples - counts.sum(axis=1))
+        for vertex, label in zip(pool.vertex_ids, pool.labels[i], strict=True):
+            communities.setdefault(label, set()).add(vertex)
+        for boss in (bosses := strongest(strength)):
+            reach = len(nx.node_connected_component(whole, boss)) - 1
+            counts.loc[boss] += np.array([1, 0, 0, reach]) / len(bosses)
+            for members in communities.values():
+                for manager in (tied := strongest(members - {boss})):
+                    share = 1 / len(bosses) / len(tied)
+                    counts.loc[manager] += np.array([0, 1, 0, len(members) - 1]) * share
+    return counts.assign(member=pool.n_samples - counts.boss - counts.manager)
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
@@ -88,7 +100,8 @@ def test_each_sample_is_scored_on_its_variant_and_on_the_graph(device, generator
 def test_role_shares_are_those_of_the_variants(device, generator):
     pool = small_pool(generator, device.name, p_b=0.3)
     roles, shares = pool.roles().set_index("vertex"), count_roles(pool) / pool.n_samples
-    np.testing.assert_allclose(roles[shares.columns], shares)
+    np.testing.assert_allclose(roles[shares.columns], shares, atol=1e-8)
+    shares = shares.drop(columns="followers")
     bits = -(shares * np.log2(shares.where(shares > 0, 1))).sum(axis=1)
     np.testing.assert_allclose(roles.entropy, bits)
     np.testing.assert_allclose(roles.expected_loss, 1 - shares.max(axis=1), atol=1e-12)
@@ -105,6 +118,35 @@ def test_a_conditioned_pool_keeps_its_variants_and_roles(generator):
         pd.testing.assert_frame_equal(part.variant(i).arcs, pool.variant(row).arcs)
     shares = count_roles(part) / part.n_samples
     np.testing.assert_allclose(part.roles()[shares.columns], shares)
+
+
+@pytest.mark.parametrize("graph", [nx.barbell_graph(4, 0), nx.ring_of_cliques(3, 4)])
+def test_equals_share_their_posts_evenly(graph, device):
+    pool = sample_pool(graph, n_samples=2, p_b=1, device=device.name)
+    roles, shares = pool.roles().set_index("vertex"), count_roles(pool) / 2
+    np.testing.assert_allclose(roles[shares.columns], shares, atol=1e-8)
+    assert roles.boss.max() <= 0.5
+
+
+def test_an_isolated_pair_is_no_likely_leader_however_heavy():
+    edges = datasets.example("karate").edges
+    edges.loc[len(edges)] = 100, 101, 500
+    roles = sample_pool(edges, n_samples=100).roles()
+
+    assert roles[["boss", "manager"]].tail(2).to_numpy().tolist() == [[0.5, 0.5]] * 2
+    assert set(likely_leaders(roles, 2).vertex) == {0, 33}
+
+
+def test_the_default_unit_changes_gently_from_counts_to_measurements(device):
+    whole = np.random.default_rng(0).integers(100, 300, 200).astype(float)
+    units = [
+        default_unit(device.asarray(whole + 0.5 * (np.arange(200) < changed)), device)
+        for changed in range(201)
+    ]
+
+    assert units[:20] == [1] * 20
+    assert units[-1] == np.median(whole) + 0.5
+    assert np.abs(np.diff(np.log(units))).max() < 0.1
 
 
 def test_a_loss_matrix_moves_the_assignment():
@@ -147,7 +189,7 @@ def test_groups_and_roles_come_in_any_form():
     forms = [HALVES, pd.Series(HALVES), louvain(BARBELL), louvain(BARBELL).vertices[::-1], None]
     for given in forms:
         pool = sample_pool(BARBELL, n_samples=1, generator="block", groups=given, device="cpu")
-        assert [*map(list, pool._hierarchy)] == [[0, 0, 0, 1, 1, 1], [1, 2, 0, 1, 2, 2]]
+        assert pool._hierarchy.classes().tolist() == [0, 0, 1, 2, 3, 3]
     roles = pd.DataFrame({"vertex": ["5", "0"], "role": ["boss", "manager"]})
     pool = sample_pool(BARBELL, n_samples=1, generator="block", roles=roles, device="cpu")
     assert pool._hierarchy.roles.tolist() == [1, 2, 2, 2, 2, 0]
