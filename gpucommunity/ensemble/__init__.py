@@ -20,6 +20,7 @@ from ._stability import confused_with, group_stability
 from ._together import count_together
 from .blocks import Blocks, find_blocks, reduced_mutual_information
 from .consensus import Consensus
+from .modes import Modes
 
 __all__ = [
     "Blocks",
@@ -29,6 +30,7 @@ __all__ = [
     "Ensemble",
     "Entropy",
     "LouvainRuns",
+    "Modes",
     "Samples",
     "aligned_votes",
     "commonest_votes",

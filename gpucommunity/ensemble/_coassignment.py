@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
+from pandas.api.types import is_list_like
 
 from ..backend import WARP_LANES, Array, Frame, split_keys, sum_by, unordered_keys
 from ..errors import InputError
 from ..partition import overlaps, read_partition
 from ._errors import folds, share_and_error
-from ._samples import Samples
+from ._samples import Samples, named
 from ._together import count_together
 
 _PAIRS_AT_ONCE = 2**24
@@ -24,7 +24,8 @@ def coassignment(
     ----------
     pairs
         Pairs of IDs: a list, an array, or a table with two columns or with `source` and
-        `destination`. By default, the graph's edges.
+        `destination`. By default, the graph's edges. If the graph has two sides, name the columns
+        after them, add `source_side` and `destination_side`, or give each ID as (side, ID).
     by
         Communities to average over, in any form that `score` takes, such as the result of `blocks`.
         Pairs with a vertex that it leaves out are not counted.
@@ -58,7 +59,7 @@ def coassignment(
     if pairs is None:
         first, second, _ = ensemble.require_graph("coassignment without pairs")._edge_list(device)
     else:
-        first, second = (_codes(ensemble, ids, "pairs") for ids in _two_columns(pairs))
+        first, second = (_codes(ensemble, ends) for ends in _two_ends(pairs, index.sides))
     if by is not None:
         return _mean_by_group(ensemble, first, second, by)
     if "chain" in ensemble.statistics or ensemble.n_samples == 1:
@@ -66,7 +67,7 @@ def coassignment(
     else:
         share = count_together(ensemble.partitions, first, second, device) / ensemble.n_samples
         error = device.xp.sqrt(share * (1 - share) / (ensemble.n_samples - 1))
-    ends = {"source": index.ids_of(first), "destination": index.ids_of(second)}
+    ends = named(index, "source", first) | named(index, "destination", second)
     return index.frames.table({**ends, "probability": share, "error": error})
 
 
@@ -157,27 +158,38 @@ def _require_matrix(ensemble: Samples, side: int, copies: int) -> None:
     )
 
 
-def _two_columns(pairs: Any) -> list[Any]:
+def _two_ends(pairs: Any, sides: tuple[str, ...]) -> list[Any]:
+    """Return each end of the pairs as IDs, or as a table of `vertex` and `side`."""
     if hasattr(pairs, "columns"):
         names = list(pairs.columns)
         names = ["source", "destination"] if {"source", "destination"} <= set(names) else names
         if len(names) == 2:
-            return [pairs[name] for name in names]
+            return [_with_side(pairs, name, sides) for name in names]
+    elif hasattr(pairs, "shape"):
+        if pairs.shape[1:] == (2,):
+            return [pairs[:, 0], pairs[:, 1]]
     elif hasattr(pairs, "__iter__"):
-        table = pairs if hasattr(pairs, "shape") else np.array(list(pairs), dtype=object)
-        if table.shape == (0,):
-            return [[], []]
-        if table.shape[1:] == (2,):
-            return [table[:, 0], table[:, 1]]
+        listed = list(pairs)
+        if all(is_list_like(pair) and len(pair) == 2 for pair in listed):
+            return [list(ends) for ends in zip(*listed, strict=True)] or [[], []]
     raise InputError("pairs does not have two IDs a row; pass a list of pairs or two columns")
 
 
-def _codes(ensemble: Samples, ids: Any, argument: str) -> Array:
-    codes = ensemble.device.asarray(ensemble.index.codes_of(ids))
-    unknown = ensemble.device.xp.flatnonzero(codes < 0)
-    if len(unknown):
+def _with_side(pairs: Frame, name: Any, sides: tuple[str, ...]) -> Frame:
+    ends = pairs[name].to_frame("vertex")
+    if f"{name}_side" in pairs.columns:
+        return ends.assign(side=pairs[f"{name}_side"])
+    return ends.assign(side=name) if name in sides else ends
+
+
+def _codes(ensemble: Samples, ends: Any) -> Array:
+    index, device = ensemble.index, ensemble.device
+    codes = device.asarray(
+        index.codes_in(ends) if hasattr(ends, "columns") else index.codes_of(ends)
+    )
+    if len(unknown := device.xp.flatnonzero(codes < 0)):
         raise InputError(
-            f"{argument} has {len(unknown):,} unknown IDs (first at row {int(unknown[0])}); "
+            f"pairs has {len(unknown):,} unknown IDs (first at row {int(unknown[0])}); "
             "pass only IDs from vertex_ids"
         )
     return codes

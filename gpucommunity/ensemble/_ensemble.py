@@ -7,7 +7,7 @@ from functools import wraps
 from os import PathLike
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from ..backend import Array, Device, DeviceName, Frame, Picklable, public_call, select_device
+from ..backend import Array, Device, DeviceName, Frame, Picklable, public_call
 from ..graph import Graph, as_graph, input_lines
 from ..report import notebook_summary
 from ..storage import Saved
@@ -23,6 +23,7 @@ from ._samples import Samples
 from ._saving import save_samples, saved_samples
 from .blocks import find_blocks
 from .consensus import find_consensus
+from .modes import find_modes
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -50,6 +51,7 @@ class Ensemble(Picklable):
     consensus = _method(find_consensus)
     distinct = _method(distinct_partitions)
     entropy = _method(entropy)
+    modes = _method(find_modes)
     monitor = _method(monitor)
     plot = _method(plot)
     predictability = _method(predictability)
@@ -73,7 +75,8 @@ class Ensemble(Picklable):
         ----------
         labels
             Samples by vertices; any integers or strings. An array's columns follow the graph's
-            IDs in sorted order. A data frame's columns are named by the IDs, in any order.
+            IDs in sorted order. A data frame's columns are named by the IDs, or by (side, ID), in
+            any order.
         graph
             The graph that was partitioned. Analyses of edges need it, and with it each sample's
             `score` is its modularity.
@@ -84,9 +87,8 @@ class Ensemble(Picklable):
         array([[1, 0, 0],
                [0, 0, 0]], dtype=int32)
         """
-        target = select_device(device)
         graph = None if graph is None else as_graph(graph, device)
-        partitions, index = read_labels(labels, graph, target)
+        partitions, index, target = read_labels(labels, graph, device)
         scores = {} if graph is None else {"score": modularities(graph, partitions, target)}
         return Ensemble(Samples(partitions, index, graph, target, scores))
 
@@ -113,6 +115,12 @@ class Ensemble(Picklable):
         """The ID of each column of `labels`: a host array, or a cuDF series for cuDF input."""
         ids = self._data.index.ids
         return ids.to_numpy() if self._data.index.frames.name == "pandas" else ids
+
+    @property
+    def vertex_sides(self) -> Array | None:
+        """The side of each column of `labels` as a host array, or None if there are no two."""
+        index = self._data.index
+        return index.table({})["side"].to_numpy() if index.sides else None
 
     @property
     @public_call

@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Device, to_host
+from ..backend import PANDAS, Array, Device, DeviceName, select_device, to_host
 from ..errors import InputError
 from ..graph import Graph, VertexIndex
 from ..partition import number_by_size
 
 
-def read_labels(labels: Any, graph: Graph | None, device: Device) -> tuple[Array, VertexIndex]:
-    """Return samples by vertices in our numbering, and the IDs of those vertices."""
-    ids = None
+def read_labels(
+    given: Any, graph: Graph | None, name: DeviceName | Device
+) -> tuple[Array, VertexIndex, Device]:
+    """Return samples by vertices in our numbering, those vertices, and the device that suits."""
+    labels, ids = given, None
     if hasattr(labels, "columns"):
         labels = _in_vertex_order(PANDAS.adopt(labels), graph)
-        ids = pd.Series(labels.columns)
+        ids = pd.Series(labels.columns.to_flat_index())
     try:
         table = to_host(labels)
     except ValueError as error:
@@ -33,7 +35,8 @@ def read_labels(labels: Any, graph: Graph | None, device: Device) -> tuple[Array
             f"labels has {n_vertices:,} columns and the graph {graph.n_vertices:,} vertices; "
             "pass one column a vertex"
         )
-    return number_by_size(device.asarray(_small_integers(table), np.int32), device), index
+    device = select_device(name, data=given, passes=n_vertices)
+    return number_by_size(device.asarray(_small_integers(table), np.int32), device), index, device
 
 
 def _in_vertex_order(labels: pd.DataFrame, graph: Graph | None) -> pd.DataFrame:
@@ -41,10 +44,10 @@ def _in_vertex_order(labels: pd.DataFrame, graph: Graph | None) -> pd.DataFrame:
         raise InputError("labels names a vertex twice; pass one column a vertex")
     if graph is None:
         return labels
-    position = labels.columns.get_indexer(PANDAS.adopt(graph._index.ids))
-    if len(labels.columns) != graph.n_vertices or (position < 0).any():
+    codes = to_host(graph._index.codes_of(labels.columns.to_flat_index()))
+    if not np.array_equal(np.sort(codes), np.arange(graph.n_vertices)):
         raise InputError("the columns of labels are not the graph's IDs; name one for each vertex")
-    return labels.iloc[:, position]
+    return labels.iloc[:, np.argsort(codes)]
 
 
 def _small_integers(table: np.ndarray) -> np.ndarray:

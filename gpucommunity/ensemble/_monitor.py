@@ -92,9 +92,8 @@ def monitor(
                 entropy.append(cells.entropy)
                 left.append(cells.typical_size)
                 advance(1)
-    return ensemble.index.frames.table(
+    return ensemble.index.take(np.array(picks, np.int64)).table(
         {
-            "vertex": ensemble.index.ids_of(np.array(picks, np.int64)),
             "gain": -np.diff(entropy),
             "entropy": np.array(entropy)[1:],
             "samples_left": np.array(left)[1:],

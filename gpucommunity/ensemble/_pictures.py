@@ -16,6 +16,7 @@ from ._monitor import monitor
 from ._samples import Samples, evenly
 from .blocks import find_blocks
 from .consensus import find_consensus
+from .modes import find_modes
 
 _MOST_LABELS = 2_000_000
 _FEWEST_SAMPLES = 8
@@ -34,8 +35,9 @@ def plot(
         "network" (the default) and "communities" show the consensus and each vertex's confidence,
         and "confidence" its histogram. Past 2,000 vertices they show the best sample, unless given
         a `partition=`. "pies" compares a few `samples=`, given by row. "coassignment" is the heat
-        map and "pairs" its histogram. "k" counts the communities. "monitor" takes the options of
-        `monitor`. "traces" shows the chains of `sample_sbm`, by `of="score"` or `of="k"`.
+        map and "pairs" its histogram. "k" counts the communities. "modes" and "monitor" take the
+        options of those methods. "traces" shows the chains of `sample_sbm`, by `of="score"` or
+        `of="k"`.
 
     Examples
     --------
@@ -57,6 +59,7 @@ def plot(
         "pies": partial(_pies, ensemble),
         **matrix_pictures(ensemble, ensemble.partitions[0], _block_of),
         "k": partial(report.plot_k, ensemble.table()),
+        "modes": lambda ax, **chosen: find_modes(ensemble, **chosen).plot(ax=ax),
         "monitor": lambda ax, **chosen: report.plot_monitor(monitor(ensemble, **chosen), ax=ax),
     }
     if "chain" in ensemble.statistics:

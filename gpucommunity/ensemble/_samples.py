@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..backend import Array, Device, Frame, pair_keys
+from ..backend import Array, Device, Frame, Series, pair_keys
 from ..errors import InputError
 from ..graph import EdgeList, Graph, VertexIndex
 from ..partition import number_by_size
@@ -56,7 +56,7 @@ class Samples:
             keys = pair_keys(xp.arange(self.n_samples)[:, None], partitions)
             places = xp.searchsorted(xp.unique(keys), keys)
             partitions = (places - places.min(axis=1, keepdims=True)).astype(xp.int32)
-        index = VertexIndex(self.index.ids_of(vertices), self.index.frames)
+        index = self.index.take(vertices)
         return Samples(number_by_size(partitions, self.device), index, None, self.device)
 
     def table(self) -> Frame:
@@ -83,6 +83,12 @@ class Samples:
             return counted | {"modularity": None}
         modularity = float(modularities(self.graph, labels[None], self.device)[0])
         return counted | {"modularity": modularity} | self.graph.summary()
+
+
+def named(index: VertexIndex, name: str, codes: Array) -> dict[str, Series]:
+    """Return a column of vertices under a name and, if there are two, their sides as NAME_side."""
+    table = index.take(codes).table({})
+    return {name: table["vertex"]} | ({f"{name}_side": table["side"]} if index.sides else {})
 
 
 def evenly(count: int, most: int) -> np.ndarray:

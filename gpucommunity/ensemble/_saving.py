@@ -36,7 +36,7 @@ def saved_samples(saved: Saved, device: Device) -> Samples:
     def edges(name: str) -> EdgeList:
         return EdgeList(*(saved.tables[name][column].to_numpy() for column in EdgeList._fields))
 
-    index, graph = VertexIndex(saved.tables["vertices"]["vertex"], PANDAS), None
+    index, graph = VertexIndex.from_table(saved.tables["vertices"]), None
     if "edges" in saved.tables:
         arcs = edges("arcs") if "arcs" in saved.tables else None
         graph = Graph(index, edges("edges"), ReadReport(**saved.summary["input"]), arcs)

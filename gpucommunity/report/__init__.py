@@ -8,6 +8,7 @@ from ._curves import plot_information, plot_k, plot_monitor, plot_rewiring, plot
 from ._flows import plot_flows
 from ._html import notebook_summary
 from ._kinds import draw, partition_pictures
+from ._modes import plot_modes
 from ._network import MOST_VERTICES, plot_communities, plot_network, plot_pies
 from ._page import Section, page
 from ._sections import largest_groups, least_certain
@@ -34,6 +35,7 @@ __all__ = [
     "plot_flows",
     "plot_information",
     "plot_k",
+    "plot_modes",
     "plot_monitor",
     "plot_network",
     "plot_pairs",

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ...backend import Array, Device, DeviceName, public_call, select_device, to_host
+from ...backend import Array, Device, DeviceName, public_call, to_host
 from ...errors import InputError
+from ...options import check_choice
 from ...partition import overlaps
 from .._given_labels import read_labels
 from ._score import Score
@@ -37,9 +38,9 @@ def reduced_mutual_information(
     >>> reduced_mutual_information(halves, range(20))
     0.0
     """
-    target = select_device(device)
-    partitions = _as_rows("communities", communities, target)
-    block_of = _as_rows("blocks", blocks, target)
+    check_choice("device", device, DeviceName)
+    partitions, target = _as_rows("communities", communities, device)
+    block_of, _ = _as_rows("blocks", blocks, target)
     if block_of.shape != (1, partitions.shape[1]):
         raise InputError(
             f"blocks has {block_of.size:,} labels and communities {partitions.shape[1]:,} "
@@ -57,11 +58,13 @@ def reduced_mutual_information(
     return score.information(overlap, to_host(target.bincount(block_of[0])))
 
 
-def _as_rows(name: str, labels: Any, device: Device) -> Array:
+def _as_rows(name: str, labels: Any, device: DeviceName | Device) -> tuple[Array, Device]:
     labels = labels.to_numpy() if hasattr(labels, "to_numpy") else labels
     try:
-        return read_labels(np.atleast_2d(to_host(labels)), None, device)[0]
+        rows = labels if np.ndim(labels) > 1 else np.atleast_2d(to_host(labels))
+        partitions, _, target = read_labels(rows, None, device)
     except ValueError as error:
         raise InputError(
             f"{name} is empty, ragged or has missing values; pass one label a vertex"
         ) from error
+    return partitions, target

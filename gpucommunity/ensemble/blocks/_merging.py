@@ -8,6 +8,7 @@ from ...backend import (
     WARP_LANES,
     Array,
     Device,
+    count_true,
     first_of,
     match_pairs,
     pair_keys,
@@ -102,8 +103,8 @@ class Agglomeration:
                 return
             # A weak pair waits, since its blocks may only have missed their real partners.
             merits = first_of(pairs.priorities).astype(np.int32).view(np.float32)
-            strong = self._xp.count_nonzero(merits >= _WEAK * merits[found // 10])
-            self._merge(pairs.take(slice(int(strong))), found // 2)
+            strong = count_true(merits >= _WEAK * merits[found // 10])
+            self._merge(pairs.take(slice(strong)), found // 2)
             largest = max(largest, overlap)
             # The count alone would mislead where most blocks are isolated vertices.
             if found < _TRICKLE * self.n_blocks and overlap < _TRICKLE * largest:

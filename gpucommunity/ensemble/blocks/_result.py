@@ -13,7 +13,7 @@ from ...graph import VertexIndex
 from ...options import check_count
 from ...partition import Partition, fact, number_by_size, table
 from .._matrix_pictures import matrix_pictures
-from .._samples import Samples
+from .._samples import Samples, named
 from ._search import History
 
 
@@ -143,8 +143,8 @@ def _merges(history: History, index: VertexIndex) -> Frame:
     return index.frames.table(
         {
             "n_blocks": np.arange(len(merges.kept), 0, -1),
-            "kept": index.ids_of(merges.kept),
-            "absorbed": index.ids_of(merges.absorbed),
+            **named(index, "kept", merges.kept),
+            **named(index, "absorbed", merges.absorbed),
             "size": merges.kept_size + merges.absorbed_size,
         }
     )

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ... import report
-from ...backend import Array, stream_key, to_host
+from ...backend import Array, count_true, stream_key, to_host
 from ...errors import InputError
 from ...modularity import check_resolution
 from ...partition import Partition, fact, number_by_size
@@ -128,10 +128,10 @@ def _diagnose(
     ensemble: Samples, labels: Array, method: str
 ) -> tuple[Degeneracy | None, str | None]:
     """Compare the number of communities, and the size of the largest, with a typical sample's."""
-    n, k, largest = len(labels), int(labels.max()) + 1, int((labels == 0).sum())
+    n, k, largest = len(labels), int(labels.max()) + 1, count_true(labels == 0)
     usual_k = float(np.median(to_host(ensemble.k)))
     some = ensemble.partitions[:: ensemble.n_samples // 100 + 1]
-    usual_largest = float(np.median(to_host((some == 0).sum(axis=1))))
+    usual_largest = float(np.median(to_host((some == 0).astype(np.int64).sum(axis=1))))
     degenerate: Degeneracy
     if k > max(_DUST_FACTOR * usual_k, usual_k + _DUST_SHARE * n) or k == n > usual_k:
         degenerate, finding = "dust", f"{k:,} communities, against a sample's {usual_k:,.0f}"

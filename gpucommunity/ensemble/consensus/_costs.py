@@ -8,6 +8,7 @@ from typing import TypeAlias
 from ...backend import (
     WARP_LANES,
     Array,
+    any_true,
     first_of,
     run_starts,
     running_starts,
@@ -49,7 +50,7 @@ def checked(cost: Cost) -> Cost:
         values = cost(size.copy(), sample_size.copy(), overlap.copy())
         if not isinstance(values, type(size)) or values.shape != size.shape:
             raise InputError("the cost function must return an array shaped like its arguments")
-        if values.dtype.kind not in "biuf" or not bool((abs(values) < float("inf")).all()):
+        if values.dtype.kind not in "biuf" or any_true(~(abs(values) < float("inf"))):
             raise InputError("the cost function gave NaN or infinity; return finite real numbers")
         return values.astype(size.dtype, copy=False)
 

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from ...backend import Array, match_pairs, running_starts, sum_runs
+import numpy as np
+
+from ...backend import Array, count_true, match_pairs, running_starts, sum_runs
 from .._lists import in_chunks
 from ._candidate import Candidate
 
@@ -50,7 +52,7 @@ def merge_greedily(candidate: Candidate) -> Candidate:
     first, second = map(xp.ascontiguousarray, xp.triu_indices(candidate.k, 1))
     changes = price_merges(candidate, first, second)
     while len(changes) and (least := float(changes.min())) < -candidate.tolerance:
-        best = int((changes <= least + candidate.tolerance).argmax())
+        best = int((changes <= least + candidate.tolerance).view(np.uint8).argmax())
         kept, absorbed = first[best : best + 1], second[best : best + 1]
         candidate = candidate.merged(kept, absorbed)
         remain = (first != absorbed) & (second != absorbed)
@@ -65,7 +67,7 @@ def merge_at_once(candidate: Candidate, first: Array, second: Array) -> Candidat
     """Apply those of the given merges that gain, best first, and each group at most once."""
     xp = candidate.device.xp
     changes = price_merges(candidate, first, second)
-    order = xp.argsort(changes, kind="stable")[: int((changes < -candidate.tolerance).sum())]
+    order = xp.argsort(changes, kind="stable")[: count_true(changes < -candidate.tolerance)]
     first, second = first[order], second[order]
     chosen = match_pairs(first, second, -xp.arange(len(order)), candidate.k, candidate.device)
     return candidate.merged(first[chosen], second[chosen]) if len(chosen) else candidate
