@@ -8,7 +8,7 @@ from pandas.api.types import is_list_like
 from ..backend import WARP_LANES, Array, Frame, split_keys, sum_by, unordered_keys
 from ..errors import InputError
 from ..partition import overlaps, read_partition
-from ._errors import folds, share_and_error
+from ._errors import folds, independent_runs, share_and_error
 from ._samples import Samples, named
 from ._together import count_together
 
@@ -62,11 +62,11 @@ def coassignment(
         first, second = (_codes(ensemble, ends) for ends in _two_ends(pairs, index.sides))
     if by is not None:
         return _mean_by_group(ensemble, first, second, by)
-    if "chain" in ensemble.statistics or ensemble.n_samples == 1:
-        share, error = _together(ensemble, first, second, lambda counts: counts)
-    else:
+    if 1 < ensemble.n_samples == len(independent_runs(ensemble)) - 1:
         share = count_together(ensemble.partitions, first, second, device) / ensemble.n_samples
         error = device.xp.sqrt(share * (1 - share) / (ensemble.n_samples - 1))
+    else:
+        share, error = _together(ensemble, first, second, lambda counts: counts)
     ends = named(index, "source", first) | named(index, "destination", second)
     return index.frames.table({**ends, "probability": share, "error": error})
 

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..backend import Array, Device, stream_key, sum_runs, to_host
+from ..backend import Array, Device, any_true, stream_key, sum_runs, to_host
 from ..ensemble import Draw, LouvainRuns, unperturbed
 from ..errors import InputError
 from ..graph import EdgeList, Graph
@@ -69,12 +69,12 @@ def read_settings(
 def default_unit(weights: Array, device: Device) -> float:
     """Return 1 for counts and the median for measurements, with no leap from one to the other."""
     xp, n = device.xp, len(weights)
-    distances = xp.minimum(abs(weights - xp.maximum(xp.rint(weights), 1)), 0.5)
-    distance = _total(distances, device) / max(n, 1)
-    if distance <= _STILL_COUNTS:
+    if not any_true(weights != xp.rint(weights)):
         return 1.0
+    distances = xp.minimum(abs(weights - xp.maximum(xp.rint(weights), 1)), 0.5)
+    distance = _total(distances, device) / n
     median = to_host(xp.sort(weights)[(n - 1) // 2 : n // 2 + 1]).mean()
-    return median ** min((distance - _STILL_COUNTS) / (_MEASUREMENTS - _STILL_COUNTS), 1)
+    return median ** np.interp(distance, (_STILL_COUNTS, _MEASUREMENTS), (0, 1))
 
 
 def _total(values: Array, device: Device) -> float:
