@@ -158,7 +158,7 @@ def _whole_if_number(value: Any) -> Any:
         if not (float(value).is_integer() and abs(float(value)) < _exact_below(type(value))):
             raise _inexact_id(value)
         return int(value)
-    return int(value) if isinstance(value, Decimal) and value == int(value) else value
+    return int(value) if isinstance(value, Decimal) and value == int(value) else plain_id(value)
 
 
 def _whole_numbers(column: Series) -> Series:

@@ -126,7 +126,7 @@ def _connect(scheme: str, rest: str) -> tuple[Any, str]:
 
 def without_secrets(path: object) -> str:
     """Return a path or URL for a message: without a password, and without a signed query."""
-    return re.sub(r"(://?)(?:[^/\s]*@)?(.*?)(?:\?[\w-]+=[^\s'\"]*|$)", r"\1\2", str(path))
+    return re.sub(r"(://?)(?:[^/\s]*(?::\S*)?@)?(.*?)(?:\?[\w-]+=[^\s'\"]*|$)", r"\1\2", str(path))
 
 
 def expand(pattern: Place) -> list[Place]:

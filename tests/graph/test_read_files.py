@@ -51,6 +51,8 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         .replace("\ncy,", "\ncy\t")
         .replace(",", " "),
         "Calls in May\t\t\n" + BODY.replace(",", "\t"),
+        "Calls in May\n" + BODY.replace(",", "\t"),
+        "Calls, as counted, final\n" + CLEAN,
         "Author:,Ann Lee,\n" + CLEAN,
         "# from, to, count\n" + BODY,
         SEMICOLONS,
@@ -160,7 +162,7 @@ def test_ids_come_back_unchanged(read, device, ids, header):
             [("al", "bo", 1), ("ty", "vi", 1)],
         ),
         (
-            "Made,by me\nsource,target\nty,vi\n",
+            "Author,me\nsource,target\nty,vi\n",
             "--skip-lines 1",
             {"skip_lines": 1},
             [("ty", "vi", 1)],
@@ -200,6 +202,12 @@ def test_ids_come_back_unchanged(read, device, ids, header):
             [(1, 2, 12)],
         ),
         ("src,dst,weight\n1,2,3\nTotal,,3\n", "--missing", {"missing": "drop"}, [(1, 2, 3)]),
+        (
+            "On,2024-05-01\nsrc_id,dst_id\nu1,u2\n",
+            "--skip-lines",
+            {"skip_lines": 1},
+            [("u1", "u2", 1)],
+        ),
         ("1:2\n", "--separator", {"separator": ":"}, [(1, 2, 1)]),
         ("1 2 1700000000\n", "--unweighted", {"weight": False}, [(1, 2, 1)]),
         ("1 2 1700000000\n", "--weight 3", {"weight": 3}, [(1, 2, 1.7e9)]),

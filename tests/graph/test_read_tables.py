@@ -254,7 +254,8 @@ def test_weights_of_other_types(weights):
 def test_the_keys_of_a_group_by_are_columns():
     sums = table([1, 1], [2, 2], [3, 4]).assign(n=5).groupby(["source", "destination"]).sum()
 
-    assert edges_of(read_graph(sums)) == [(1, 2, 7)]
+    for frame in sums, sums.reset_index("destination"):
+        assert edges_of(read_graph(frame)) == [(1, 2, 7)]
 
 
 @pytest.mark.parametrize(

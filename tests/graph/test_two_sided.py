@@ -92,7 +92,11 @@ def test_inputs_that_imply_two_sides(read, device):
     assert edges_of(read("*Vertices 3 2\n1 a\n2 b\n3 a\n*Edges\n3 1\n")) == [("a", "a", 1)]
     assert read(",x,y,z\nann,1,0,0\nbo,0,1,1\n").report.sides == {"row": 2, "column": 3}
     crossed = pd.crosstab(RATINGS.user, RATINGS.film)
-    assert vertices_of(read_graph(crossed, bipartite=True)) == VERTICES
+    assert vertices_of(read_graph(crossed)) == VERTICES
+    mails = crossed.rename_axis(index="sender", columns="receiver")
+    with pytest.raises(InputError, match="--no-bipartite"):
+        read_graph(mails)
+    assert edges_of(read_graph(mails, bipartite=False)) == [(1, 9, 1), (7, 7, 1), (7, 8, 2)]
 
 
 def test_graphs_that_mark_their_sides():

@@ -13,7 +13,14 @@ from reading import edges_of
 
 from gpucommunity import InputError, UnavailableError, load, read_graph
 from gpucommunity.cli import main
-from gpucommunity.storage import Url, check_destination, load_folder, place_of, save_folder
+from gpucommunity.storage import (
+    Url,
+    check_destination,
+    load_folder,
+    place_of,
+    save_folder,
+    without_secrets,
+)
 
 EDGES = pd.DataFrame(TRIANGLES, columns=["source", "target"])
 TABLES = {"old": ["vertices", "stale"], "new": ["vertices", "fresh"]}
@@ -85,6 +92,7 @@ def test_faults_are_named_without_the_password():
         with pytest.raises(InputError, match=r"'s3://absent/a\.csv'") as caught:
             fail("s3://dummy:hidden@absent/a.csv")
         assert "hidden" not in str(caught.value)
+    assert without_secrets("s3://key:a/b@bucket/out?token=c") == "s3://bucket/out"
     place_of("s3://bucket/theirs/thesis.txt").write_bytes(b"mine")
     with pytest.raises(InputError, match="did not write"):
         save("s3://bucket/theirs", "new")

@@ -12,6 +12,7 @@ from .._rows import Rows
 from .._weights import as_numbers
 from ._columns import choose_columns
 from ._options import ReadOptions
+from ._tables import with_keys_as_columns
 
 _SCALE_STEP = 12  # so that a float's 53 bits fit in two limbs, wherever in its step it lies
 _ODD_WEIGHTS = np.array([0.0, np.nan, np.inf, -1.0])
@@ -20,6 +21,7 @@ _FIRST_ODD_SCALE = 2000  # past any float's
 
 def dask_rows(frame: Any, options: ReadOptions) -> Rows:
     """Sum in integers, so that how the rows are split among partitions changes no bit."""
+    frame = with_keys_as_columns(frame, list(frame._meta.index.names), options)
 
     def holds_numbers(at: int) -> bool:
         column = frame._meta.iloc[:, at]

@@ -48,10 +48,13 @@ class Body:
         columns = ([row[at] for row in rows] for at in range(self.width))
         return [[v for v in column if v.lower() not in MISSING_WORDS] for column in columns]
 
+    @cached_property
+    def ids(self) -> set[str]:
+        return {*self.columns[0], *self.columns[1]}
+
     def is_header(self, row: Fields, options: ReadOptions) -> bool:
         """Take a first row for names or an edge only if nothing speaks for the other."""
-        ids = {*self.columns[0], *self.columns[1]}
-        firsts = {*self.columns[0]}
+        ids, firsts = self.ids, {*self.columns[0]}
         tops_labels = not row[0] or (
             len(row) > 3 and bool(firsts) and firsts <= {*row[1:]} and not is_number(row[0])
         )
@@ -63,7 +66,8 @@ class Body:
         like_names = self.clashes(row) or _read_as_names(row[0], row[1], ids, recurs)
         if ids and row == [*map(str, range(len(row)))] and ids.isdisjoint("0123"):
             like_names = like_an_edge = True  # as pandas heads columns that have no names
-        if like_names == like_an_edge:
+        may_be_title = any(map(_DETAIL.fullmatch, row)) and not all(map(is_number, ids))
+        if like_names == like_an_edge or (like_names and may_be_title):
             raise InputError(
                 f"cannot tell whether the first row, {' '.join(row)[:60]!r}, names the columns or "
                 "is an edge; pass header=True (--header) or header=False (--no-header) or, if it "
@@ -73,9 +77,14 @@ class Body:
 
     def is_title(self, row: Fields, above_header: bool) -> bool:
         filled = [field for field in row if field]
-        if all(map(is_number, filled)) or self._recurs(filled[:1]):
+        if (
+            all(map(is_number, filled))
+            or self._recurs(filled[:1])
+            or any(f in self.ids and not is_number(f) for f in filled[1:2])
+        ):
             return False
-        stands_out = self.clashes([field or "-" for field in row])
+        is_prose = " " in "".join(filled[:2]) and " " not in "".join(self.ids)
+        stands_out = is_prose or self.clashes([field or "-" for field in row])
         if not above_header:  # nothing marks where the table starts
             return len(filled) == 1 and (len(row) == 1 or stands_out)
         return len(filled) == 1 or len(row) != self.width or stands_out
@@ -102,9 +111,12 @@ class Body:
         """Whether either of a row's ends is a field below, other than in a copy of the row."""
         words = [re.escape(field.encode()) for field in row]
         inside = rb'[^\s"%b]' % re.escape(self._separator.encode())
+        spaces = [b""] if self._separator == " " else [b"", b" "]  # which may be within a field
         # With the word first, the search runs at the speed of a plain find.
         fields = [
-            rb"%b(?!%b)(?<!%b%b)" % (word, inside, inside, word) for word in words[:2] if word
+            word + b"".join(rb"(?!%b%b)(?<!%b%b%b)" % (s, inside, inside, s, word) for s in spaces)
+            for word in words[:2]
+            if word
         ]
         if not any(re.search(field, self._text) for field in fields):
             return False
@@ -114,7 +126,7 @@ class Body:
 
 def _read_as_names(first: str, second: str, ids: set[str], recurs: bool) -> bool:
     if _shape(first + second) != first + second:
-        is_counted = first.endswith("1") and second == f"{first[:-1]}2"
+        is_counted = len(first) > 2 and first.endswith("1") and second == f"{first[:-1]}2"
         return is_counted and is_column_name(first) and not recurs
     above_codes = bool(ids) and all(_shape(id_) != id_ for id_ in ids)
     are_words = (is_column_name(first) and is_column_name(second)) or share_a_stem(first, second)

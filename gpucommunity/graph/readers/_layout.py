@@ -142,8 +142,7 @@ class _Reading(NamedTuple):
     fits_many: bool
     has_clean_ends: bool
     ends_meet: bool
-    has_integer_ends: bool
-    n_fitting: int
+    n_integer_pairs: int
 
 
 def _find_separator(lines: list[str], options: ReadOptions) -> str:
@@ -157,7 +156,7 @@ def _find_separator(lines: list[str], options: ReadOptions) -> str:
         width, n_fitting = shapes[mark]
         rows = [row for row in tables[mark] if len(row) == width]
         ends = [row[:2] for row in rows[len(rows) // 2 :]]  # which leaves out any header
-        unsplit = re.compile(r"[;|\t]|^[\d.]+ [\d.]" + "|," * (mark != ","))
+        unsplit = re.compile(r"[;|\t]|^[\d.]+ [\d.]" + (r"|\S +\S+ +\d+$" if mark == "," else "|,"))
         return _Reading(
             any(
                 names_columns(row, options)
@@ -166,8 +165,7 @@ def _find_separator(lines: list[str], options: ReadOptions) -> str:
             2 * n_fitting >= most,
             2 * sum(any(map(unsplit.search, pair)) for pair in ends) <= len(ends),
             bool({row[0] for row in rows} & {row[1] for row in rows} - {""}),
-            all(end.isdecimal() for pair in ends for end in pair),
-            n_fitting,
+            sum(row[0].isdecimal() and row[1].isdecimal() for row in rows),
         )
 
     readings = {mark: reading(mark) for mark in _SEPARATORS if shapes[mark][0]}

@@ -12,7 +12,9 @@ from .._ids import id_series, one_type, plain_id
 from .._merge import merge_rows
 from .._report import listing
 from .._rows import Rows, check_size
-from .._words import SURE_NAMES, fold
+from .._vertices import VertexIndex
+from .._words import SURE_NAMES, are_two_kinds, fold
+from ._columns import is_number
 from ._options import ReadOptions
 
 _ROUNDING = 1e-6  # a few units in the last place of a float32
@@ -85,49 +87,62 @@ def _is_symmetric(row: Array, column: Array, weight: Array, n_vertices: int) -> 
 
 def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
     """Read a frame whose index and columns both name vertices. Return None for any other."""
-    is_table = options.source is not None or len(SURE_NAMES & {*map(fold, frame.columns)}) > 1
-    if is_table or (options.like and options.like.columns) or frame.shape[1] < 2:
+    if (matrix := _as_matrix(frame, options)) is None:
         return None
-    if len(frame) == frame.shape[1] - 1:  # as `read_csv` gives it without `index_col`
-        frame = PANDAS.adopt(frame)
-        if _labels(frame.iloc[:, 0]) == _labels(frame.columns[1:]):
-            frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
-    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
-        return None
-    is_square = len(frame) == frame.shape[1]
-    is_crossed = None not in (frame.index.name, frame.columns.name)
-    if not (is_square or is_crossed or frame.index.dtype.kind in "OU") or frame.index.nlevels > 1:
-        return None
-    frame = PANDAS.adopt(frame)
-    values = frame.to_numpy(np.float64, na_value=0.0)
-    rows, columns = _labels(frame.index), _labels(frame.columns)
-    axes = (frame.index.name, frame.columns.name) if is_crossed else ("row", "column")
-    sides = options.sides(*map(str, axes), named=is_crossed, implied=rows != columns)
-    if rows == columns:
-        may_be_edges = rows == _labels(range(len(rows))) and len(rows) <= _WIDEST_EDGE_LIST
-        is_matrix = not may_be_edges or ((values == values.T).all() and not values.trace())
-    else:
-        is_matrix = is_crossed or (frame.index.dtype.kind in "OU" and (values == 0).mean() > 0.25)
-    if not is_matrix:
-        return None
+    values, rows, columns = _values(matrix), _labels(matrix.index), _labels(matrix.columns)
+    is_crossed = _is_crossed(matrix)
+    axes = (str(matrix.index.name), str(matrix.columns.name)) if is_crossed else ("row", "column")
+    sides = options.sides(*axes, named=is_crossed, implied=rows != columns)
     row, column = np.nonzero(values)
-    ids, weight = [id_series(frame.index), id_series(frame.columns)], values[row, column]
+    ids, weight = [id_series(matrix.index), id_series(matrix.columns)], values[row, column]
     if rows != columns and options.bipartite is False:  # such as who wrote to whom
-        source, destination = (
-            labels.take(at).reset_index(drop=True)
-            for labels, at in zip(ids, (row, column), strict=True)
-        )
+        source, destination = id_series(ids[0].take(row)), id_series(ids[1].take(column))
         return Rows(source, destination, None if options.weight is False else pd.Series(weight))
-    if rows != columns and options.bipartite is None and {*map(fold, rows)} & {*map(fold, columns)}:
+    may_be_one_side = options.bipartite is None and not are_two_kinds(*axes)
+    if rows != columns and may_be_one_side and {*map(fold, rows)} & {*map(fold, columns)}:
         raise InputError(
             "the matrix has some labels both as a row and as a column, and others not; pass "
             "bipartite=True (--bipartite) if rows and columns are different kinds of thing, or "
             "bipartite=False (--no-bipartite) if a label means the same in either"
         )
     if not sides:
-        order = {str(plain_id(label)): at for at, label in enumerate(frame.index)}
-        column = np.array([order[str(plain_id(label))] for label in frame.columns])[column]
+        column = VertexIndex(ids[0], PANDAS).codes_of(ids[1])[column]
     return _entry_rows(row, column, weight, ids, sides, options)
+
+
+def _as_matrix(frame: Frame, options: ReadOptions) -> pd.DataFrame | None:
+    has_ends = options.source is not None or len(SURE_NAMES & {*map(fold, frame.columns)}) > 1
+    if has_ends or (options.like and options.like.columns) or frame.shape[1] < 2:
+        return None
+    if 1 < len(frame) == frame.shape[1] - 1:  # as `read_csv` gives it without `index_col`
+        frame = PANDAS.adopt(frame)
+        if _labels(frame.iloc[:, 0]) == _labels(frame.columns[1:]) and not is_number(
+            frame.columns[0]
+        ):
+            frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0]).rename_axis(None)
+    has_labels = _is_crossed(frame) or frame.index.dtype.kind in "OU"
+    are_numbers = all(dtype.kind in "biuf" for dtype in frame.dtypes)
+    if not (
+        are_numbers and frame.index.nlevels == 1 and (has_labels or len(frame) == frame.shape[1])
+    ):
+        return None
+    frame = PANDAS.adopt(frame)
+    values, is_wide = _values(frame), frame.shape[1] > _WIDEST_EDGE_LIST
+    if (labels := _labels(frame.index)) != _labels(frame.columns):
+        is_sparse = 4 * np.count_nonzero(values) < 3 * values.size
+        return frame if has_labels and (is_sparse or (is_wide and _is_crossed(frame))) else None
+    may_be_edges = not is_wide and labels == _labels(range(len(labels)))
+    is_plainly_one = np.array_equal(values, values.T) and not values.trace()
+    return None if may_be_edges and not is_plainly_one else frame
+
+
+def _is_crossed(frame: Frame) -> bool:
+    """Whether both axes have a name, as after `crosstab` or `pivot`."""
+    return None not in (frame.index.name, frame.columns.name)
+
+
+def _values(frame: pd.DataFrame) -> np.ndarray:
+    return frame.to_numpy(np.float64, na_value=0.0)
 
 
 def _labels(labels: Any) -> set[str]:

@@ -73,12 +73,13 @@ def refuse_odd_rows(source: pa.ChunkedArray, destination: pa.ChunkedArray) -> No
 def refuse_edges_among(comments: list[str], layout: Layout) -> None:
     """Refuse a comment such as `# 1 fan,bob`, which has the fields of an edge."""
     body, mark = layout.body, layout.separator
-    ids = {*body.columns[0], *body.columns[1]}
     for line in comments:
         row = split(line, mark)
-        if line[0] in "#%" and len(row) == layout.width and all(row) and not body.clashes(row):
+        is_header = [*map(fold, row)] == [*map(fold, layout.names)]
+        is_whole = line[0] in "#%" and len(row) == layout.width and all(row)
+        if is_whole and not is_header and not body.clashes(row):
             is_prose = mark == WHITESPACE or f"{mark} " in line
-            if row[1] in ids or not is_prose:
+            if row[1] in body.ids or not is_prose:
                 raise _in_doubt(line, line, "a comment")
 
 

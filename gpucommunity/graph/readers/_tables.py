@@ -11,6 +11,7 @@ from ...backend import PANDAS, Array, Frame, Series, any_true, device_of, to_hos
 from ...errors import InputError
 from .._ids import from_arrow, id_series, is_decimal
 from .._rows import Rows
+from .._words import SURE_NAMES, fold
 from ._columns import Columns, are_numbers, choose_columns
 from ._matrices import labelled_matrix_rows
 from ._options import ReadOptions
@@ -21,13 +22,19 @@ _SAMPLE_ROWS = 200
 def frame_rows(frame: Frame, options: ReadOptions) -> Rows:
     if rows := labelled_matrix_rows(frame, options):
         return rows
-    levels = list(frame.index.names)
-    if len(levels) > 1 and None not in levels and not {*levels} & {*frame.columns}:
-        frame = frame.reset_index()  # the keys of a group-by
+    frame = with_keys_as_columns(frame, list(frame.index.names), options)
     columns = choose_columns(
         list(frame.columns), options, lambda at: holds_numbers(frame.iloc[:, at])
     )
     return columns.rows([frame.iloc[:, at] for at in columns.positions.values()])
+
+
+def with_keys_as_columns(frame: Frame, levels: list[Any], options: ReadOptions) -> Frame:
+    """Take an index for columns if it has an end's or the time's name, or a group-by's keys."""
+    wanted = {options.source, options.destination, options.time}
+    holds_keys = len(levels) > 1 or levels[0] in wanted or fold(levels[0]) in SURE_NAMES
+    is_free = None not in levels and not {*levels} & {*frame.columns}
+    return frame.reset_index() if holds_keys and is_free else frame
 
 
 def holds_numbers(column: Series) -> bool:

@@ -16,6 +16,7 @@ from .._rows import Rows
 from . import _strays
 from ._columns import Columns, are_numbers, choose_columns, is_number, unclear_ends
 from ._csv import TextTable
+from ._header import names_columns
 from ._matrices import labelled_matrix_rows
 from ._options import ReadOptions
 
@@ -127,15 +128,11 @@ def _numbers(text: pa.ChunkedArray, table: TextTable) -> pa.ChunkedArray:
 def _matrix_rows(table: TextTable) -> Rows | None:
     """Read a table of numbers whose first row and first column are labels."""
     (corner, *labels), sample = table.layout.names, table.layout.body.sample
+    if table.options.source is not None or names_columns(labels, table.options):
+        return None
     firsts = [row[0] for row in sample]
     is_labelled = {*firsts} <= {*labels} or not (corner or any(map(is_number, firsts)))
-    if not (
-        table.layout.named
-        and is_labelled
-        and len(labels) > 1
-        and sample
-        and table.options.source is None
-    ):
+    if not (table.layout.named and is_labelled and len(labels) > 1 and sample):
         return None
     first, *cells = table.columns(range(len(labels) + 1))
     values = _numbers(
@@ -157,7 +154,7 @@ def _refuse_three_words(columns: list[list[str]], names: list[str], options: Rea
     """A third column of words is no weight, and in `ann knows bo` it is an end."""
     if columns[2] and not are_numbers(columns[2]):
         first, second, third = map(set, columns)
-        if options.weight is None or third & (first | second) or len(second) < len(third):
+        if options.weight is None or third & first or len(second) == 1 < len(third):
             raise unclear_ends(names)
 
 
