@@ -145,6 +145,26 @@ def test_listed_vertices_are_read_as_the_edges_are(run):
     assert "of 2 fields" in run("louvain", "edges.csv", "--vertices", "edges.csv")[2]
 
 
+def test_two_sides_are_asked_for_and_saved(run):
+    Path("seen.csv").write_text("user,film,n (all)\n1,1,5\n1,2,1\n2,3,1\n3,1,1\n")
+    Path("more.csv").write_text("vertex,side\n9,film\n")
+    command = ["louvain", "seen.csv", "--source", "user", "--destination", "film"]
+
+    assert "pass --bipartite to keep them apart, or --no-bipartite" in run(*command)[2]
+    status, out, _ = run(*command, "--bipartite", "--vertices", "more.csv", "-o", "out")
+
+    assert status == 0
+    for note in "unweighted", "two sides: 3 of 'user' and 4 of 'film'", "not used: 'n (all)'":
+        assert note in out
+    assert load_folder("out").tables["vertices"].side.tolist() == ["user"] * 3 + ["film"] * 4
+
+
+def test_the_advice_for_a_spare_column_can_be_typed(run):
+    Path("edges.csv").write_text("source,target,n (all)\n1,2,3\n")
+
+    assert "pass --weight 'n (all)' to use them, or --unweighted" in run("louvain", "edges.csv")[2]
+
+
 def test_names_that_start_with_a_tilde(run, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     Path("~edges.csv").write_text("source,target\n1,2\n")

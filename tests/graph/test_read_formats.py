@@ -41,6 +41,12 @@ def test_matrix_market(tmp_path, symmetry):
     assert (edges_of(graph), graph.n_vertices) == ([(0, 1, 2.5)], 3)
 
 
+def test_a_fraction_among_a_matrixs_integers_is_not_cut(read):
+    text = "%%MatrixMarket matrix coordinate integer general\n% by me\n2 2 1\n1 2 2.5 "
+
+    assert edges_of(read(text, "m.mtx")) == [(0, 1, 2.5)]
+
+
 @pytest.mark.filterwarnings("ignore")  # those of igraph's writers
 @pytest.mark.parametrize("kind", ["gml", "graphml", "graphmlz", "pajek"])
 def test_files_from_igraph_give_its_names_and_weights(tmp_path, kind):
@@ -110,6 +116,7 @@ def test_sif(read):
         ("*Vertices 2\n*Edges\n1\n", "g.net", "cannot read"),
         ("*Vertices 99999999999\n", "g.net", "the limit"),
         ("*Vertices 1\n*Matrix\n0\n", "g.net", "as .Edges"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 2,5", "m.mtx", "holds ','"),
         ("a b\n", "g.sif", "2 fields"),
         ("# a\nb\n", "g.lgl", "not read"),
         ('{"src": 1, "dst": 2}\n{"src": \n', "g.jsonl", "line 2"),
