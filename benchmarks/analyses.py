@@ -8,14 +8,14 @@ from functools import partial
 
 import graph_tool_peer
 import numpy as np
-from graphs import as_igraph, correlations, road_grid
+from graphs import as_igraph, correlations, noisy_weights, road_grid
 from scipy.stats import entropy
 from sklearn.metrics import adjusted_mutual_info_score
 from timing import common_options, timed
 
 from gpucommunity import Ensemble, datasets, read_graph
 from gpucommunity.backend import select_device, to_host
-from gpucommunity.ensemble import LouvainRuns, exponential_noise, louvain_ensemble
+from gpucommunity.ensemble import LouvainRuns, louvain_ensemble
 
 MOST_VERTICES_FOR_MATES = 1000
 PAIRS_FOR_PEER = 100  # never more than ours compares
@@ -33,7 +33,7 @@ def inputs(options):
 
 
 def noisy_runs(graph, n_samples, device):
-    runs = LouvainRuns(key=0, draw=exponential_noise)
+    runs = LouvainRuns(key=0, draw=noisy_weights)
     return louvain_ensemble(graph, runs, n_samples, select_device(device))
 
 

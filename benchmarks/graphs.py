@@ -7,6 +7,7 @@ import pandas as pd
 
 from gpucommunity.backend import select_device
 from gpucommunity.graph.datasets import Generated
+from gpucommunity.modularity import GraphBatch
 
 
 def table(source, destination, **more):
@@ -58,3 +59,10 @@ def as_networkit(graph):
     source, destination, weight = graph._edge_list(select_device("cpu"))
     ends = source.astype(np.uint64), destination.astype(np.uint64)
     return networkit.GraphFromCoo((weight, ends), graph.n_vertices, weighted=True)
+
+
+def noisy_weights(graph, keys, device):
+    """Variants for `LouvainRuns` that differ: each weight is multiplied by an Exp(1) draw."""
+    noise = [np.random.default_rng(key).exponential(2**20, graph.n_edges) for key in keys.tolist()]
+    weights = graph._edge_list(device).weight * device.asarray(np.array(noise))
+    return GraphBatch.reweighted(graph, weights.astype(np.int64) + 1, device)

@@ -18,6 +18,7 @@ _RESULTS: dict[str, type[Partition]] = {
     "louvain": ModularityPartition,
     "consensus": Consensus,
     "blocks": Blocks,
+    "mode": Partition,
     "noise": Partition,
     "predict": Partition,
 }

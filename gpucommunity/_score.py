@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, TypeAlias
 
-from .backend import DeviceName, public_call, select_device
+from .backend import DeviceName, public_call
 from .errors import InputError
-from .graph import as_graph
-from .modularity import GraphBatch, check_resolution, modularity_terms
+from .graph import takes_graph
+from .modularity import GraphBatch, check_resolution, graph_and_device, modularity_terms
 from .options import check_choice
 from .partition import read_partition
 from .sbm import log_posterior
@@ -13,6 +13,7 @@ from .sbm import log_posterior
 Criterion: TypeAlias = Literal["modularity", "sbm"]
 
 
+@takes_graph
 @public_call
 def score(
     graph: Any,
@@ -42,10 +43,10 @@ def score(
     0.357
     """
     check_choice("by", by, Criterion)
-    resolution, target = check_resolution(resolution), select_device(device)
+    resolution = check_resolution(resolution)
     if by == "sbm" and resolution != 1:
         raise InputError("by='sbm' takes no resolution; leave it out")
-    graph = as_graph(graph, device)
+    graph, target = graph_and_device(graph, device)
     labels = read_partition(partition, graph._index, target, "partition").labels
     if by == "sbm":
         return log_posterior(graph, labels, target)

@@ -39,3 +39,12 @@ def sets(*communities):
 
 def modularity(table, vertices, resolution=1.0):
     return nx.community.modularity(as_networkx(table), groups(vertices), resolution=resolution)
+
+
+def hierarchy(seed=0):
+    """1,600 vertices in 64 groups of 25, within 16 groups of 100, within 4 of 400."""
+    rng, parts = np.random.default_rng(seed), []
+    for size, degree in (25, 12), (100, 4), (400, 2), (1600, 1):
+        source = rng.integers(1600, size=800 * degree)
+        parts.append((source, source // size * size + rng.integers(size, size=len(source))))
+    return pd.DataFrame(np.hstack(parts).T, columns=["source", "destination"])

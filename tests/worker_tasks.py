@@ -4,7 +4,7 @@ import os
 import signal
 from dataclasses import dataclass
 
-from gpucommunity.ensemble import exponential_noise
+from samples import exponential_noise
 
 
 @dataclass

@@ -13,15 +13,16 @@ from ..backend import PANDAS, Device, Frame
 from ..detection import Result, vertex_degrees
 from ..ensemble.blocks import Blocks
 from ..graph import Graph
+from ..noise import likely_leaders
 from ..report import counted
 from ..sbm import SBMEnsemble
 from ._noise_text import describe
 from ._options import graph_lines
 
 _ADVICE = {
-    "clear": "The communities hold up from one run to the next, and are more than chance gives.",
+    "clear": "The communities predict links hidden from them, and other runs repeat them.",
     "weak": "Rely on the vertices of high confidence and on the cores, not on the borders.",
-    "none": "Shuffling the edges gives communities that are about as good.",
+    "none": "The communities do not predict links that were hidden from them better than chance.",
 }
 
 
@@ -52,16 +53,21 @@ class Report:
 
 
 def detect_contents(graph: Graph, result: Result) -> Contents:
-    verdict, *details = result.describe()
-    kinds = ["network", "confidence", "stability", *["flows"] * bool(len(result.flows))]
+    verdict, *details = takewhile(lambda line: line != graph_lines(graph)[0], result.describe())
+    has_levels = len(result.levels) > 1
+    kinds = ["network", "confidence", "stability"]
+    kinds += ["levels"] * has_levels + ["flows"] * bool(len(result.flows))
     strength = PANDAS.adopt(result.degrees["strength"]).to_numpy()
     sections = [
         report.largest_groups(result.vertices, strength, scores=result.communities),
         report.least_certain(result.vertices),
     ]
+    if has_levels:
+        explanation = "From fine to coarse. Stability, up to 1, is how far independent runs agree."
+        sections.append(report.Section("The levels", explanation, result.levels))
     if len(result.events):
         changes = result.events[result.events["event"] != "continued"]
-        explanation = "The communities that were born, ended, merged or split."
+        explanation = "The communities that were born, ended, merged, split or returned."
         sections.append(report.Section("Since the previous result", explanation, changes))
     return Contents(
         [verdict, _ADVICE[result.summary["verdict"]], *details],
@@ -108,16 +114,14 @@ def noise_contents(
     }
     if "rounds" in tables:
         pictures["rewiring"] = partial(report.plot_rewiring, tables["rounds"])
-    leaders = vertices[vertices["role"] != "member"].sort_values(
-        ["boss", "manager"], ascending=False
-    )
+    leaders = likely_leaders(vertices, report.MOST_ROWS)
     sections = [
         report.largest_groups(vertices, vertex_degrees(graph, device)["strength"]),
         report.least_certain(vertices),
         report.Section(
             "Likely leaders",
             "With the shares of the variants in which each is the boss, or a community's manager.",
-            leaders[["vertex", "partition", "role", "boss", "manager"]],
+            leaders[["vertex", "partition", "role", "boss", "manager", "followers"]],
         ),
     ]
     if "validation" in tables:

@@ -1,106 +1,129 @@
-"""The default method: Louvain consensus, refined under the planted-partition model."""
+"""The default method: the finest level, coarser ones on it, and the choice among them."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
+from functools import partial
 
-from ..backend import Array, Device, stream_key
-from ..ensemble import LouvainRuns, edge_consensus, edge_shares, exponential_noise, modularities
-from ..graph import Graph
-from ..modularity import GraphBatch, connected_groups
-from ..partition import number_by_size
-from ..planted import Fit, heat_bath
-from ._finding import Finding
-from ._search import Search
-from ._verdict import Comparison, compare_with_shuffles
-from ._weighting import Weighting, has_weights, weighted
+import numpy as np
 
-_SAMPLES = 32
-_CORE_RUNS, _CORE_RESOLUTION = 16, 2.0
-_MOST_SHUFFLES, _SHUFFLES_FOR_THE_RECORD = 24, 3
-_RUNS_PER_SCORE = 4
+from ..backend import Array, count_true, sample_keys, to_host
+from ..modularity import GraphBatch, cluster, connected_groups, contract, modularity_terms
+from ._consensus import consensus_at, consensus_of
+from ._finding import Finding, Level
+from ._finest import Finest, finest_level, fitted_resolution, spectral_starts
+from ._hidden import FOLDS, MOST_RUNS, predict_inside
+from ._runs import Evidence, Job, Ladder, climb_ladder, louvain_evidence, model_evidence
+from ._scales import SAME, Choice, Scale, choose, is_supported, rungs_to_list
+from ._stability import entropy, some_of, stability_and_entropy
+from ._weighting import discounted
+
+_RUNGS, _TRIAL_RUNGS = 14, 10
 
 
-def find_by_consensus(
-    graph: Graph,
-    *,
-    resolution: float | None,
-    weighting: Weighting,
-    start: Array | None,
-    key: int,
-    device: Device,
-    tick: Callable[[], None],
-) -> Finding:
-    search = Search(graph, weighting, device, key, tick)
-    if resolution is None:
-        chosen = (start is not None and search.continued(start)) or search.best()
+def find_at(job: Job, resolution: float) -> Finding:
+    """Return the one level at the caller's resolution."""
+    return _one_level(job, consensus_at(job, resolution), Choice("consensus", resolution, "given"))
+
+
+def find_levels(job: Job, previous: Choice | None) -> Finding:
+    finest, resolution = finest_level(job), 1.0
+    if finest.origin != "consensus":
+        resolution = fitted_resolution(job.graph, finest.labels, job.device)
+    was_coarser = previous is not None and previous.origin == "consensus" != finest.origin
+    coarser, has_structure = _coarser_scales(job, finest.labels, resolution)
+    if coarser and (has_structure or was_coarser):
+        lowest = next((scale for scale in coarser if not scale.is_division), coarser[-1])
+        found = _among_scales(job, finest, lowest.resolution / resolution, previous)
     else:
-        chosen = search.at(resolution)
-
-    def noisy_runs(count: int, resolution: float, start: Array | None = None) -> Array:
-        runs = LouvainRuns(stream_key(key, "noise"), exponential_noise, resolution, start=start)
-        return runs.run(search.graph, count, device, tick=tick)["partition"]
-
-    if chosen.origin == "model" and chosen.agreement is None:
-        # The model fits. Louvain alone may never reach its answer, so the runs start there.
-        runs = noisy_runs(_SAMPLES // 2, chosen.resolution, chosen.fit.labels)
-        samples = device.xp.concatenate([runs, _model_draws(chosen.fit, _SAMPLES // 2, key)])
-    else:
-        samples = noisy_runs(_SAMPLES, chosen.resolution)
-    convincing = any(candidate.shows_communities for candidate in search.candidates)
-    comparison = _against_chance(
-        search.graph, convincing, stream_key(key, "shuffles"), device, tick
-    )
-    return Finding(
-        labels=chosen.fit.labels,
-        samples=samples,
-        independent_samples=noisy_runs(_CORE_RUNS, _CORE_RESOLUTION),
-        has_structure=convincing or (comparison.beats_chance and not _is_tree(search)),
-        facts={
-            "resolution": chosen.resolution,
-            "weighting": search.weighting,
-            "nats_saved": round(chosen.fit.nats_saved, 1),
-            "candidates": [c.scores() | {"chosen": c is chosen} for c in search.candidates],
-            "shuffles": asdict(comparison),
-        },
-    )
+        found = _one_level(job, finest.labels, Choice(finest.origin, resolution, "only scale"))
+    return replace(found, facts=found.facts | {"nats_saved": round(finest.nats_saved, 1)})
 
 
-def _model_draws(fit: Fit, count: int, key: int) -> Array:
-    device = fit.links.device
-    draws = [sweep.sample.copy() for sweep in heat_bath(fit, count, stream_key(key, "draws"))]
-    return number_by_size(device.xp.stack(draws), device)
+def _one_level(job: Job, labels: Array, choice: Choice) -> Finding:
+    n_runs = MOST_RUNS if choice.origin == "consensus" else FOLDS
+    ladder = climb_ladder(job, [choice.resolution or 0], n_runs)
+    level = Level(labels, choice, _evidence(job, job, ladder, 0, choice, n_runs).itself)
+    return Finding([level], 0, _predictor(job), level.evidence.samples, {"candidates": []})
 
 
-def _against_chance(
-    graph: Graph, convincing: bool, key: int, device: Device, tick: Callable[[], None]
-) -> Comparison:
-    """Compare Louvain's modularity with its modularity on shuffles: briefly, if beyond doubt."""
-
-    def score(graph: Graph) -> float:
-        runs = LouvainRuns(key).run(graph, 1 if convincing else _RUNS_PER_SCORE, device, tick=tick)
-        if convincing:
-            return float(runs["score"][0])
-        # Runs that find the same faint groups reinforce each other, and runs on noise do not.
-        shares = edge_shares(graph, runs["partition"], device)
-        labels = edge_consensus(graph, shares, device, key=key)
-        return float(modularities(graph, labels[None], device)[0])
-
-    # Dealing out a hub's heavy edges makes communities of its own, so links are judged first.
-    weightings: list[Weighting] = ["none", "raw"] if has_weights(graph, device) else ["none"]
-    for weighting in weightings:
-        view = weighted(graph, weighting, device)
-        most = _SHUFFLES_FOR_THE_RECORD if convincing else _MOST_SHUFFLES
-        comparison = compare_with_shuffles(view, score(view), score, most, key, device)
-        if comparison.beats_chance:
-            break
-    return comparison
+def _coarser_scales(job: Job, labels: Array, resolution: float) -> tuple[list[Scale], bool]:
+    """Group the finest communities ever more coarsely. Say if their links support any."""
+    batch = GraphBatch.of(job.graph, job.device)
+    communities = contract(batch, connected_groups(batch, labels))
+    if (n_linked := count_true(communities.row_length > 0)) == 0:
+        return [], False
+    finest = Scale(resolution, *(float(term[0]) for term in modularity_terms(communities, None)))
+    # Far below the share of the weight that lies between communities, that weight joins them all.
+    lowest = min(max(1 - finest.inside, 1e-3) / 8, resolution / 4)
+    lower = np.geomspace(resolution, lowest, _TRIAL_RUNGS + 1)[1:]
+    keys = sample_keys(job.key_for("coarser"), range(len(lower)))
+    grouped = cluster(communities.repeated(len(lower)), keys, lower).terms
+    scales = [*map(Scale, lower, *map(to_host, grouped))]
+    weights = job.graph._edge_list(job.device).weight
+    n_links = float(weights.sum() ** 2 / (weights * weights).sum())  # were they of equal weight
+    return scales, any(is_supported(scale, [finest], n_linked / n_links) for scale in scales)
 
 
-def _is_tree(search: Search) -> bool:
-    """Any tree beats its shuffles, which have cycles, and is no more modular than other trees."""
-    links, device = search.links, search.device
-    if links.count != links.n_linked - 1:
-        return False
-    together = device.xp.zeros(links.n_vertices, device.xp.int32)
-    pieces = connected_groups(GraphBatch.of(search.graph, device), together)
-    return int(pieces.start[-1]) == links.n_vertices - links.count
+def _among_scales(job: Job, finest: Finest, reach: float, previous: Choice | None) -> Finding:
+    """Score every scale by independent runs, choose one, and list the others that matter.
+
+    The lowest resolution that is tried is the finest level's times `reach`.
+    """
+    device, xp, batch = job.device, job.device.xp, GraphBatch.of(job.graph, job.device)
+    component = connected_groups(batch, xp.zeros_like(finest.labels)).group
+    is_divided = xp.zeros(len(component), bool)
+    is_divided[component[connected_groups(batch, finest.labels).leaving > 0]] = True
+    is_open = is_divided.take(component)
+    coarse = replace(job, graph=discounted(job.graph, is_open, device))
+    top = fitted_resolution(coarse.graph, finest.labels, device)
+    rungs = [float(f"{rung:.3g}") for rung in np.geomspace(top, top * reach, _RUNGS)]
+    ladder = climb_ladder(coarse, rungs, MOST_RUNS)
+
+    vertices = some_of(is_open, device)
+    given = entropy(component[vertices], device)
+    first, alike = ladder.first[:, vertices], xp.ones_like(vertices)
+    stabilities, entropies = stability_and_entropy(first, ladder.merged, alike, device)
+    columns = ladder.resolutions, *ladder.terms.T, stabilities, entropies - given
+    scales = [Scale(*row) for row in np.column_stack(columns).tolist()]
+    most = entropy(finest.labels[vertices], device) - given
+    choice = choose(finest.origin, most, scales, previous)
+    listed, chosen = rungs_to_list(most, scales, choice)
+
+    def level(place: int, rung: int) -> Level:
+        if place == chosen:
+            labels = finest.labels
+            if choice.origin == "consensus":
+                labels = consensus_at(coarse, choice.resolution or 0)
+            return Level(
+                labels, choice, _evidence(job, coarse, ladder, rung, choice, MOST_RUNS).itself
+            )
+        made = Choice("consensus" if place else finest.origin, ladder.resolutions[rung], "given")
+        labels = finest.labels
+        if place:
+            labels = consensus_of(coarse, ladder.partitions(rung), ladder.resolutions[rung])
+        return Level(
+            labels, made, partial(_evidence, job.later, coarse.later, ladder, rung, made, FOLDS)
+        )
+
+    scored = [
+        {name: round(value, 3) for name, value in (vars(scale) | {"score": scale.score}).items()}
+        for scale in scales
+        if scale.is_division
+    ]
+    levels = [level(place, rung) for place, rung in enumerate(listed)]
+    if chosen == 1 and most + given - entropy(levels[1].labels[vertices], device) < SAME:
+        levels, chosen = levels[1:], 0
+    return Finding(levels, chosen, _predictor(job), ladder.first, {"candidates": scored})
+
+
+def _evidence(
+    job: Job, climber: Job, ladder: Ladder, rung: int, made: Choice, n_runs: int
+) -> Evidence:
+    """Finish a rung's runs as its level was made. `climber` has the ladder's weights."""
+    if made.origin == "consensus":
+        return louvain_evidence(climber, ladder.partitions(rung)[:n_runs], made.resolution or 0)
+    starts = spectral_starts(job) if made.origin == "spectral" else ladder.first
+    return model_evidence(job, starts, merge=made.origin != "polished")
+
+
+def _predictor(job: Job) -> partial:
+    return partial(predict_inside, job.graph, job.folds, device=job.device.local)

@@ -1,71 +1,53 @@
 """The method for structure that is not assortative: the block model's posterior."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from ..backend import Device
-from ..ensemble import aligned_votes, commonest_votes
-from ..ensemble.blocks import reduced_mutual_information
+from ..backend import Array
+from ..ensemble import Samples, aligned_votes, commonest_votes
 from ..graph import Graph
 from ..partition import number_by_size
-from ..sbm import SBMEnsemble, sample_sbm
-from ._finding import Finding
-from ._verdict import compare_with_shuffles
+from ..sbm import sample_sbm
+from ._finding import Finding, Level
+from ._hidden import FOLDS, predict_between
+from ._runs import Evidence, Job
+from ._scales import Choice
 
 _SAMPLES = 200
-_BRIEFLY = {"n_samples": 16, "thin": 2}
-_MOST_SHUFFLES = 10
+_BRIEFLY = {"n_samples": 6, "chains": 3, "thin": 2}
 
 
-def find_by_sbm(graph: Graph, *, key: int, device: Device, tick: Callable[[], None]) -> Finding:
-    def sample(graph: Graph, **options: Any) -> SBMEnsemble:
-        tick()
-        return sample_sbm(graph, random_state=key, device=device, progress=False, **options)
+def find_by_sbm(job: Job) -> Finding:
+    graph, device = job.graph, job.device
 
-    ensemble = sample(graph, n_samples=_SAMPLES)
-    best = ensemble._data.partitions[_typical_sample(ensemble)]
-    votes = aligned_votes(ensemble._data.partitions, best, device)
-    likeliest, _ = commonest_votes(votes, device.xp.full_like(best, -1), device)
-    comparison = compare_with_shuffles(
-        graph,
-        _shared_information(ensemble),
-        lambda shuffle: _shared_information(sample(shuffle, **_BRIEFLY)),
-        _MOST_SHUFFLES,
-        key,
-        device,
+    def sample(seen: Graph, purpose: str, **options: Any) -> Samples:
+        job.tick()
+        key = job.key_for(purpose)
+        drawn = sample_sbm(seen, random_state=key, device=device, progress=False, **options)
+        return drawn._data
+
+    posterior = sample(graph, "posterior", n_samples=_SAMPLES)
+    seen = (job.folds.visible_graph(graph, fold, device) for fold in range(FOLDS))
+    runs = device.xp.stack(
+        [_likeliest(sample(part, f"fold {fold}", **_BRIEFLY)) for fold, part in enumerate(seen)]
     )
-    labels = number_by_size(device.xp.where(likeliest < 0, best, likeliest), device)
-    unsettled = "The chains disagree, so confidence is rough; sample_sbm can run them for longer."
-    return Finding(
-        labels=labels,
-        samples=ensemble._data.partitions,
-        independent_samples=ensemble._data.partitions,
-        # Chains that share nothing can still outscore the shuffles' shorter ones.
-        has_structure=comparison.beats_chance and comparison.observed > 0 and bool(labels.any()),
-        facts={
-            "weighting": "none",
-            "shuffles": asdict(comparison),
-            "warnings": [] if ensemble.diagnostics.same_groups else [unsettled],
-        },
+    evidence, choice = (
+        Evidence.of(job, runs, posterior.partitions, posterior.statistics),
+        Choice("sbm", None, "only scale"),
     )
+    level = Level(_likeliest(posterior), choice, evidence.itself)
+    predict = partial(predict_between, graph, job.folds, device=device.local)
+    return Finding([level], 0, predict, posterior.partitions)
 
 
-def _typical_sample(ensemble: SBMEnsemble) -> int:
-    """Return the best sample with the median number of groups.
+def _likeliest(samples: Samples) -> Array:
+    """Take the best sample with the median number of groups, and let all vote on its vertices.
 
     The best of all can be a lone group that the posterior as a whole does not favour.
     """
-    xp, k = ensemble._data.device.xp, ensemble._data.k
+    device, xp, k = samples.device, samples.device.xp, samples.k
     usual = k == xp.sort(k)[len(k) // 2]
-    return int(xp.where(usual, ensemble._data.statistics["score"], -xp.inf).argmax())
-
-
-def _shared_information(ensemble: SBMEnsemble) -> float:
-    """Return how much a typical sample tells of the other chains' samples, in nats a vertex."""
-    typical, chain = _typical_sample(ensemble), ensemble._data.statistics["chain"]
-    labels, others = (
-        ensemble._data.partitions[typical],
-        ensemble._data.partitions[chain != chain[typical]],
-    )
-    return reduced_mutual_information(others, labels, device=ensemble._data.device.name)
+    best = samples.partitions[int(xp.where(usual, samples.statistics["score"], -xp.inf).argmax())]
+    votes = aligned_votes(samples.partitions, best, device)
+    likeliest, _ = commonest_votes(votes, xp.full_like(best, -1), device)
+    return number_by_size(xp.where(likeliest < 0, best, likeliest), device)

@@ -1,13 +1,15 @@
 """A result's summary in plain sentences."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from ..graph import input_lines
 from ..report import SURE, counted
 
 _VERDICTS = {
     "clear": "Clear structure: {found}.",
-    "weak": "Weak structure: {found}, but many vertices could as well be in another.",
-    "none": "No community structure beyond chance. Do not rely on the {found}.",
+    "weak": "Weak structure: {found}, but other runs draw other boundaries.",
+    "none": "No community structure found beyond chance. Do not rely on the {found}.",
 }
 _WEIGHTINGS = {"raw": "weights as given", "log": "weights damped by a log", "none": "no weights"}
 
@@ -17,27 +19,49 @@ def describe(summary: dict[str, Any]) -> list[str]:
     found += f" of {counted(summary['n_vertices'], 'vertex', 'vertices')}"
     blocks = counted(summary["n_blocks"], "building block", "building blocks")
     cores = counted(summary["n_cores"], "core", "cores")
-    lines = [
+    how = [f"Method {summary['method']}", _WEIGHTINGS[summary["weighting"]]]
+    if summary["resolution"] is not None:
+        how.insert(1, f"resolution {summary['resolution']:g}")
+    return [
         _VERDICTS[summary["verdict"]].format(found=found),
+        *_evidence(summary),
         f"Confidence is {SURE} or more for {summary['share_sure']:.0%} of vertices, and "
         f"{summary['mean_confidence']:.2f} on average.",
+        *_levels(summary["communities_by_level"], summary["level"]),
         f"Modularity {summary['modularity']:.3f}; {blocks} and {cores}.",
+        *_since_previous(summary["previous"]),
+        f"{', '.join(how)}, on the {summary['device'].upper()}.",
+        *summary["warnings"],
+        *input_lines(summary, directed=summary["directed"]),
     ]
-    if changes := summary["previous"]:
-        lines.append(_since_previous(changes))
-    how = [f"Method {summary['method']}"]
-    if "resolution" in summary:
-        how.append(f"resolution {summary['resolution']:g}")
-    if "weighting" in summary:
-        how.append(_WEIGHTINGS[summary["weighting"]])
-    return [*lines, f"{', '.join(how)}, on the {summary['device'].upper()}.", *summary["warnings"]]
 
 
-def _since_previous(changes: dict[str, Any]) -> str:
-    if not (shared := changes["shared_vertices"]):
-        return "No vertex is in the previous result, so every number is new; check the IDs."
-    events = ", ".join(f"{count:,} {event}" for event, count in changes["events"].items() if count)
-    kept = (
-        f"{changes['kept_number'] / shared:.0%} of {counted(shared, 'old vertex', 'old vertices')}"
+def _evidence(summary: dict[str, Any]) -> list[str]:
+    if not (hidden := summary["hidden_links"]):
+        return []
+    where = "where they expected links" if summary["method"] == "sbm" else "inside communities"
+    return [
+        f"Independent runs had {hidden['found']:.0%} of their hidden links {where} "
+        f"({hidden['by_chance']:.0%} by chance), and agree at {summary['stability']:.2f}."
+    ]
+
+
+def _levels(counts: Sequence[int], shown: int) -> list[str]:
+    if len(counts) == 1:
+        return []
+    names = (
+        f"[{count:,}]" if level == shown else f"{count:,}" for level, count in enumerate(counts)
     )
-    return f"Since the previous result, {kept} kept their number. Communities: {events}."
+    nesting = f"Levels 0 to {len(counts) - 1} nest as {' > '.join(names)} communities"
+    return [f"{nesting}; this is level {shown}."]
+
+
+def _since_previous(changes: dict[str, Any] | None) -> list[str]:
+    if changes is None:
+        return []
+    if not (shared := changes["shared_vertices"]) and not changes["events"].get("returned"):
+        return ["No vertex is in the previous result, so every number is new; check the IDs."]
+    events = ", ".join(f"{count:,} {event}" for event, count in changes["events"].items() if count)
+    old = counted(shared, "old vertex", "old vertices")
+    kept = f"{changes['kept_number'] / max(shared, 1):.0%} of {old}"
+    return [f"Since the previous result, {kept} kept their number. Communities: {events}."]

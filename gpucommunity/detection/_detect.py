@@ -1,45 +1,43 @@
 """`detect`: the main job."""
 
+from dataclasses import asdict, replace
 from functools import partial
 from os import PathLike
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-from ..backend import (
-    Client,
-    Device,
-    DeviceName,
-    progress_bar,
-    public_call,
-    select_device,
-    stream_key,
-)
-from ..ensemble import Ensemble, Samples
-from ..errors import InputError
-from ..graph import Graph, as_graph, fingerprint
-from ..lineage import EVENTS, Lineage, first_day, fit_rates
-from ..modularity import GraphBatch, check_resolution, modularity_terms
-from ..options import check_choice
-from ..report import MOST_VERTICES, SURE
-from ._by_consensus import find_by_consensus
+from ..backend import Client, Device, DeviceName, progress_bar, public_call, stream_key
+from ..graph import Graph, fingerprint, takes_graph
+from ..lineage import first_run, hold
+from ..modularity import Engine, graph_and_device, select_engine
+from ..options import check_count
+from ._assembly import assemble
+from ._by_consensus import find_at, find_levels
 from ._by_sbm import find_by_sbm
-from ._finding import Finding
-from ._result import Result, load_result
-from ._tables import make_tables
-from ._verdict import verdict
-from ._weighting import Weighting
-from ._yesterday import Yesterday
+from ._finding import Finding, Level
+from ._hidden import Prediction
+from ._levels import capped, nested
+from ._options import Method, Options
+from ._result import Previous, Result, read_previous
+from ._runs import Evidence, Job
+from ._scales import Choice
+from ._weighting import Weighting, weighted
 
-Method: TypeAlias = Literal["consensus", "sbm"]
+_WORTH_IN_RUNS = 10
 
 
+@takes_graph
 @public_call
 def detect(
     graph: Any,
     *,
-    resolution: float | Literal["auto"] = "auto",
-    weighting: Weighting = "auto",
-    method: Method = "consensus",
+    resolution: float | Literal["auto"] | None = None,
+    weighting: Weighting | None = None,
+    method: Method | None = None,
+    level: int | None = None,
+    max_size: int | None = None,
     previous: Result | str | PathLike[str] | None = None,
+    remember: int | None = None,
+    engine: Literal["native", "cugraph"] = "native",
     random_state: int = 0,
     device: DeviceName = "auto",
     client: Client = None,
@@ -52,17 +50,26 @@ def detect(
     graph
         A `Graph`, or anything that `read_graph` understands unaided.
     resolution
-        "auto" lets the data decide how many communities there are. A number gives the consensus
-        of Louvain runs at that resolution; higher values give smaller communities.
+        "auto" (the default) lists the levels that the data supports, and chooses one. A number
+        gives the consensus of Louvain runs at that resolution; higher gives smaller communities.
     weighting
-        How Louvain reads the weights: "raw" as they are, "log" damped, "none" not at all. "auto"
-        tries the first two. Their scale never matters.
+        How the weights count: "log" damped, which "auto" (the default) is; "raw" as they are; or
+        "none" not at all. Their scale never matters.
     method
-        "consensus" finds groups that link mostly among themselves. "sbm" samples the block
-        model's posterior, and also finds groups that link to each other, such as two sides.
+        "consensus" (the default) finds groups that link mostly among themselves. "sbm" samples the
+        block model's posterior, and also finds groups that link to each other, such as two sides.
+    level
+        Answer with this row of `levels`, and not the one that scores best.
+    max_size
+        Divide any community, at any level, that has more vertices.
     previous
-        An earlier result, or its folder. Its community numbers and its choice of columns carry
-        over, a vertex in doubt stays where it was, and `.events` says what changed.
+        An earlier result, or its folder; an empty folder stands for none. Its communities change
+        only where today's evidence beats keeping them, they keep their numbers, and `.events` says
+        what changed. Its level, options and choice of columns carry over, unless given again.
+    remember
+        For how many runs a community that has gone can return under its number; 30 by default.
+    engine
+        "cugraph" does the plain Louvain runs on cuGraph, whose answers need not repeat exactly.
     client
         A `dask.distributed.Client`, whose workers share the runs or chains. The result is the same.
 
@@ -79,85 +86,104 @@ def detect(
     >>> result.summary["verdict"], result.communities["size"].tolist()
     ('clear', [6, 6, 6, 6, 6, 6, 6, 6])
     """
-    target = select_device(device, client)
-    check_choice("weighting", weighting, Weighting)
-    check_choice("method", method, Method)
-    fixed = None if resolution == "auto" else check_resolution(resolution)
-    if method == "sbm" and (fixed is not None or weighting not in ("auto", "none")):
-        raise InputError("the method 'sbm' takes no resolution and no weighting; leave them out")
-    key = stream_key(random_state, "detect")
-    if isinstance(previous, str | PathLike):
-        previous = load_result(previous)
-    if not isinstance(previous, Result | None):
-        raise InputError(
-            f"previous is a {type(previous).__name__}; pass a result of detect, or its folder"
-        )
-    graph = as_graph(graph, target, like=previous.input if previous else None)
-    yesterday = Yesterday.of(previous, graph, target) if previous else None
-
+    previous = read_previous(previous)
+    earlier = previous._as_previous() if previous else None
+    options = (earlier.options if earlier else Options()).updated(
+        method=method,
+        resolution=resolution,
+        weighting=weighting,
+        max_size=max_size,
+        remember=remember,
+    )
+    level = None if level is None else check_count("level", level, least=0)
+    like = previous.input if previous else None
+    graph, target = graph_and_device(
+        graph, device, client, runs=_WORTH_IN_RUNS, engine=engine, like=like
+    )
     with progress_bar("Detecting communities", None, progress) as advance:
-        tick = partial(advance, 1)
-        if len(graph._adjacency(target).neighbours) == 0:
-            found = _all_alone(graph, target)
-        elif method == "sbm":
-            found = find_by_sbm(graph, key=key, device=target, tick=tick)
-        else:
-            found = find_by_consensus(
-                graph,
-                resolution=fixed,
-                weighting=weighting,
-                start=yesterday.start if yesterday else None,
-                key=key,
-                device=target,
-                tick=tick,
-            )
-        if yesterday is None:
-            lineage = first_day(int(found.labels.max()) + 1)
-        else:
-            found = yesterday.hold(found, graph)
-            lineage = yesterday.lineage(found.labels)
-        rate, model = fit_rates(graph, found.labels, target)
-        tables = make_tables(graph, found, lineage, rate, target, random_state)
+        return detect_with(
+            graph, options, earlier, level, engine, random_state, target, partial(advance, 1)
+        )
 
-    confidence = tables["vertices"]["confidence"]
-    # A vertex without a link is sure to be alone, which says nothing of the communities.
-    linked = confidence[tables["degrees"]["degree"] > 0]
-    terms = modularity_terms(GraphBatch.of(graph, target), found.labels)
-    summary = {
-        "verdict": verdict(found.has_structure, float(linked.sum()) / max(len(linked), 1)),
-        **{f"n_{name}": len(tables[name]) for name in ("communities", "blocks", "cores")},
-        "modularity": float(terms.modularity()[0]),
-        "mean_confidence": float(confidence.mean()),
-        "share_sure": float((confidence >= SURE).mean()),
+
+def detect_with(
+    graph: Graph,
+    options: Options,
+    previous: Previous | None,
+    level: int | None,
+    engine: Engine,
+    random_state: int,
+    device: Device,
+    tick: Any,
+) -> Result:
+    """`detect`, on arguments that have been read and checked."""
+    engine = select_engine("native" if engine == "auto" else engine, device)
+    job = Job(graph, device, engine, stream_key(random_state, "detect"), tick)
+    has_links = len(graph._adjacency(device).neighbours) > 0
+    weighting = _weighting(graph, options, device) if has_links else "none"
+    if has_links and options.method != "sbm":
+        job = replace(job, graph=weighted(graph, weighting, device))
+    held = previous.choice_under(options) if previous and level is None else None
+    found = _find(job, options, held) if has_links else _all_alone(graph, device)
+
+    def arranged(levels: list[Level], anchor: int) -> tuple[list[Level], int]:
+        levels, anchor = nested(job, levels, anchor)
+        if options.max_size is None or not has_links:
+            return levels, anchor
+        return capped(job, levels, anchor, options.max_size)
+
+    levels, chosen = arranged(found.levels, found.chosen)
+    if level is not None:
+        chosen = check_count("level", level, 0, len(levels) - 1)
+        levels[chosen] = levels[chosen].as_given()
+    if previous is None:
+        lineage = first_run(int(levels[chosen].labels.max()) + 1)
+    else:
+        old, samples = previous.past.numbers_in(graph, device), levels[chosen].evidence.samples
+        labels = hold(old, levels[chosen].labels, samples, graph, device)
+        levels[chosen] = levels[chosen].with_labels(labels)
+        levels, chosen = arranged(levels, chosen)
+        lineage = previous.past.lineage(old, levels[chosen].labels, samples, graph, device)
+
+    facts = {
         "warnings": [],
-        **found.facts,
-        "model": model,
-        "next_partition": lineage.next_number,
-        "previous": _changes(previous, lineage) if previous else None,
-        "method": method,
-        "options": {"resolution": "auto" if fixed is None else fixed, "weighting": weighting},
+        "directed": options.method == "sbm" and graph.directed,
+        "weighting": weighting,
+        "method": options.method,
+        "options": asdict(options),
         "random_state": int(random_state),
-        "device": target.label,
-        "engine": "native",
-        "fingerprint": fingerprint(graph, target),
+        "device": device.label,
+        "engine": engine,
+        "fingerprint": fingerprint(graph, device),
         **graph.summary(),
     }
-    sketch = graph._sketch(target) if graph.n_vertices <= MOST_VERTICES else None
-    result = Result("detect", tables, summary, sketch)
-    result.ensemble = Ensemble(Samples(found.samples, graph._index, graph, target))
-    return result
+    found = replace(found, levels=levels, chosen=chosen, facts=found.facts | facts)
+    return assemble(graph, found, lineage, previous, options.remember, job.key, device)
 
 
-def _changes(previous: Result, lineage: Lineage) -> dict[str, Any]:
-    flows, events = lineage.flows, lineage.events["event"]
-    return {
-        "fingerprint": previous.summary["fingerprint"],
-        "shared_vertices": int(flows["shared"].sum()),
-        "kept_number": int(flows["shared"][flows["previous"] == flows["partition"]].sum()),
-        "events": {event: int((events == event).sum()) for event in EVENTS},
-    }
+def _weighting(graph: Graph, options: Options, device: Device) -> Weighting:
+    weights = graph._edge_list(device).weight
+    if options.method == "sbm" or float(weights.min()) == float(weights.max()):
+        return "none"
+    return "log" if options.weighting == "auto" else options.weighting
+
+
+def _find(job: Job, options: Options, previous: Choice | None) -> Finding:
+    if options.method == "sbm":
+        return find_by_sbm(job)
+    if options.resolution == "auto":
+        return find_levels(job, previous)
+    return find_at(job, options.resolution)
 
 
 def _all_alone(graph: Graph, device: Device) -> Finding:
     labels = device.xp.arange(graph.n_vertices, dtype=device.xp.int32)
-    return Finding(labels, labels[None], labels[None], has_structure=False)
+    evidence, choice = (
+        Evidence(labels[None], labels[None], 1.0, {}),
+        Choice("consensus", 1.0, "only scale"),
+    )
+    return Finding([Level(labels, choice, evidence.itself)], 0, _no_prediction, labels[None])
+
+
+def _no_prediction(_: Any) -> Prediction:
+    return Prediction(0, 0, 0)

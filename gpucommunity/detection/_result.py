@@ -1,30 +1,67 @@
 """What `detect` returns."""
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from numbers import Real
-from operator import itemgetter
+from operator import eq
 from os import PathLike
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from .. import report
-from ..backend import PANDAS, DeviceName, Frame, cudf_frames, public_call, select_device
+from ..backend import (
+    PANDAS,
+    DeviceName,
+    Frame,
+    cudf_frames,
+    progress_bar,
+    public_call,
+)
 from ..ensemble import Ensemble
 from ..errors import EmptyInputError, InputError
-from ..graph import ReadReport, as_graph
-from ..lineage import Predictor
+from ..graph import EdgeList, ReadReport, VertexIndex, annotate, takes_graph
+from ..lineage import Past, Predictor
+from ..modularity import graph_and_device
+from ..options import check_count
 from ..partition import Partition, table
-from ..storage import Saved, load_folder
+from ..storage import Saved, load_folder, place_of
 from ._describe import describe
+from ._options import Options
+from ._saving import OTHER_TABLES, from_version_1, own_part, stacked, unstacked
+from ._scales import Choice
+from ._tables import OWN_TABLES
 
-TABLES = ("vertices", "communities", "blocks", "cores", "links", "degrees", "events", "flows")
+_SHARED_TABLES = ("levels", "hierarchy", "degrees", "events", "flows", "remembered")
+TABLES = (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES)
 MIN_CONFIDENCE = 0.6
+
+
+class LevelView(NamedTuple):
+    """What a result has of its own at one level."""
+
+    tables: dict[str, Frame]
+    summary: dict[str, Any]
+    ensemble: Ensemble | None
+
+
+class Previous(NamedTuple):
+    """What a run hands to the next."""
+
+    past: Past
+    options: Options
+    choice: Choice
+    fingerprint: str
+
+    def choice_under(self, options: Options) -> Choice | None:
+        """Return the level to carry over, unless it was found by other means."""
+        means = ((each.method, each.resolution, each.weighting) for each in (self.options, options))
+        return self.choice if eq(*means) else None
 
 
 class Result(Partition):
     """Communities, and how far they can be trusted.
 
-    Its `plot` also draws "confidence", "stability" and "flows".
+    Its `plot` also draws "confidence", "stability", "levels" and "flows".
     """
 
     vertices = table(
@@ -57,33 +94,114 @@ class Result(Partition):
         "degrees",
         "In the order of `vertices`: each `vertex` with its `degree` and `strength`.",
     )
+    memberships = table(
+        "memberships",
+        "For each `vertex`, the `probability` of its own `partition`, which is its confidence, and "
+        "of any other that reaches 0.05.",
+    )
+    levels = table(
+        "levels",
+        "One row a `level`, from the finest: its `n_communities`, `resolution`, `modularity`, the "
+        "`stability` of independent runs (0 to 1), and whether it is the `chosen` one, shown here.",
+    )
+    hierarchy = table("hierarchy", "Each `vertex` with its community as `level_0`, `level_1`, ...")
     events = table(
         "events",
         "What became of each `previous` community and where each `partition` came from: the "
-        '`event` ("continued", "born", "ended", "merged" or "split") and the vertices that they '
-        "`shared`. An absent side is -1. Empty without `previous=`.",
+        '`event` ("continued", "born", "ended", "merged", "split" or "returned"), the vertices '
+        "that they `shared`, and its `confidence`. An absent side is -1. It needs `previous=`.",
     )
     flows = table(
         "flows",
         "The vertices `shared` by every `previous` community and `partition` that overlap.",
     )
-    ensemble: Ensemble | None = None
+    ensemble: Ensemble | None
     """The samples behind the confidence. `save` leaves them out, so a loaded result has None."""
+    _views: list[LevelView | Callable[[], LevelView]]
+
+    @classmethod
+    def _showing(
+        cls,
+        level: int,
+        views: list[Any],
+        tables: Mapping[str, Frame],
+        summary: Mapping[str, Any],
+        sketch: EdgeList | None,
+    ) -> Self:
+        """Return the result at one level, given what all levels share."""
+        view = _view_of(views, level)
+        tables = {name: tables[name] for name in _SHARED_TABLES}
+        tables["levels"] = partial(_marked, tables["levels"], level)
+        own = {**view.summary, "level": level}
+        shared = {name: value for name, value in summary.items() if name not in own}
+        result = cls("detect", view.tables | tables, own | shared, sketch)
+        result.ensemble, result._views = view.ensemble, views
+        return result
 
     @classmethod
     def _from_saved(cls, saved: Saved) -> Self:
-        """Return the result, having looked up all that its methods and the next day will need."""
         with saved.trusting():
-            result = cls(saved.kind, {name: saved.tables[name] for name in TABLES}, saved.summary)
-            result.describe()
-            itemgetter("input", "model", "next_partition", "fingerprint")(saved.summary)
+            tables, summary = (
+                from_version_1(saved) if saved.version == 1 else (saved.tables, dict(saved.summary))
+            )
+            others, level = summary.pop("other_levels"), summary["level"]
+            views = [LevelView(unstacked(tables, int(n)), own, None) for n, own in others.items()]
+            views.insert(level, LevelView(*own_part(tables, summary), None))
+            result = cls._showing(level, views, tables, summary, None)
+            # All that its methods and the next run will need.
+            result.describe(), result._as_previous().options.updated(), result._predictor
         return result
+
+    def _to_save(self) -> tuple[dict[str, Frame], dict[str, Any]]:
+        levels = (level for level in range(len(self._views)) if level != self.summary["level"])
+        others = {level: _view_of(self._views, level) for level in levels}
+        frames = VertexIndex.from_table(self.vertices.head(0)).frames
+        tables = {
+            f"other_{name}": stacked(
+                self._table(name), {n: view.tables[name] for n, view in others.items()}, frames
+            )
+            for name in OWN_TABLES
+        }
+        summaries = {str(level): view.summary for level, view in others.items()}
+        return self.tables | tables, self.summary | {"other_levels": summaries}
+
+    def _as_previous(self) -> Previous:
+        vertices = self.vertices[[*self._id_columns, "partition"]]
+        remembered, summary = PANDAS.adopt(self._table("remembered")), self.summary
+        past = Past(vertices, remembered, int(summary["next_partition"]))
+        return Previous(
+            past, Options(**summary["options"]), Choice(**summary["choice"]), summary["fingerprint"]
+        )
+
+    @public_call
+    def at(self, level: int) -> "Result":
+        """Return the result at another of the `levels`, with its own confidence and verdict.
+
+        Its communities are numbered afresh. Passed as `previous=`, it carries that level on.
+        """
+        if check_count("level", level, 0, len(self._views) - 1) == self.summary["level"]:
+            return self
+        view = _view_of(self._views, level)
+        fresh = {name: self._table(name).head(0) for name in ("events", "flows", "remembered")}
+        unused = int(view.tables["communities"]["partition"].max()) + 1
+        summary = self.summary | {"previous": None, "next_partition": unused}
+        return self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
+
+    def annotate(self, adata: Any, key: str = "gpucommunity") -> None:
+        """Write the communities, their confidence and the options into an AnnData.
+
+        They go to `obs[key]`, `obs[key + "_confidence"]` and `uns[key]["params"]`, as with
+        scanpy's tools. Cells are matched by `obs_names`.
+        """
+        facts = {name: self.summary[name] for name in ("verdict", "level", "random_state")}
+        annotate(adata, self.vertices, self.summary["options"] | facts, key)
 
     @property
     def input(self) -> ReadReport:
         """How the input was read: for `read_graph(like=)`."""
         return ReadReport(**self.summary["input"])
 
+    @takes_graph
     @public_call
     def predict(
         self,
@@ -103,8 +221,8 @@ class Result(Partition):
             anything that `read_graph` understands unaided.
         min_confidence
             Below it, a vertex stays untagged.
-        random_state, progress
-            Taken as by every computing call. Nothing here is random or long.
+        random_state
+            Taken as by every computing call. Nothing here is random.
 
         Returns
         -------
@@ -128,18 +246,21 @@ class Result(Partition):
             raise InputError(
                 f"min_confidence= (--min-confidence) is {min_confidence!r}; pass 0 to 1"
             )
-        target, predictor = select_device(device), self._predictor
+        predictor = self._predictor
         if getattr(edges, "shape", None) != (0, 0):
             with suppress(EmptyInputError):
-                graph = as_graph(edges, device, like=self.input)
-                return predictor.tag(graph, min_confidence, target)
+                graph, target = graph_and_device(edges, device, like=self.input)
+                with progress_bar("Tagging new vertices", None, progress) as advance:
+                    return predictor.tag(graph, min_confidence, target, advance)
         frames = cudf_frames() if hasattr(edges, "to_cupy") else PANDAS
         return frames.adopt(predictor.vertices.head(0))
 
     @cached_property
     def _predictor(self) -> Predictor:
         # Copies, since the caller may sort the tables in place after the IDs have been indexed.
-        vertices = PANDAS.adopt(self.vertices[["vertex", "partition", "confidence"]]).copy()
+        vertices = PANDAS.adopt(
+            self.vertices[[*self._id_columns, "partition", "confidence"]]
+        ).copy()
         return Predictor(vertices, PANDAS.adopt(self.communities).copy(), self.summary["model"])
 
     def describe(self) -> list[str]:
@@ -151,6 +272,7 @@ class Result(Partition):
         return {
             **report.partition_pictures(self.vertices, self._sketch, links=links),
             "stability": partial(report.plot_stability, self.communities, self.cores),
+            "levels": partial(report.plot_levels, self.hierarchy, self.summary["level"]),
             "flows": partial(report.plot_flows, self.flows),
         }
 
@@ -160,5 +282,34 @@ class Result(Partition):
         return "\n".join(self.describe())
 
 
+def _marked(levels: Frame | Callable[[], Frame], level: int) -> Frame:
+    levels = levels() if callable(levels) else levels
+    return levels.assign(chosen=levels["level"] == level)
+
+
+def _view_of(views: list[Any], level: int) -> LevelView:
+    """A level's tables are made when they are first asked for."""
+    if callable(views[level]):
+        views[level] = views[level]()
+    return views[level]
+
+
 def load_result(path: str | PathLike[str]) -> Result:
     return Result._from_saved(load_folder(path, "detect"))
+
+
+def read_previous(previous: Any) -> Result | None:
+    """An empty folder starts a chain of runs. One that does not exist may be a mistyped path."""
+    if isinstance(previous, str | PathLike):
+        folder = place_of(previous)
+        is_empty = (
+            bool(str(previous))
+            and folder.is_dir()
+            and all(entry.name == "lost+found" for entry in folder.iterdir())
+        )
+        return None if is_empty else load_result(previous)
+    if not isinstance(previous, Result | None):
+        raise InputError(
+            f"previous is a {type(previous).__name__}; pass a result of detect, or its folder"
+        )
+    return previous

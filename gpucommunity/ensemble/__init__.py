@@ -2,7 +2,7 @@
 
 from ._confidence import aligned_votes, commonest_votes, placement
 from ._distinct import distinct_rows
-from ._edge_consensus import edge_consensus, edge_shares
+from ._edge_consensus import edge_consensus, edge_shares, favouring
 from ._ensemble import Ensemble, louvain_ensemble
 from ._entropy import Entropy
 from ._errors import shares_of_values
@@ -10,7 +10,6 @@ from ._runs import (
     Columns,
     Draw,
     LouvainRuns,
-    exponential_noise,
     modularities,
     unperturbed,
 )
@@ -39,7 +38,7 @@ __all__ = [
     "distinct_rows",
     "edge_consensus",
     "edge_shares",
-    "exponential_noise",
+    "favouring",
     "find_blocks",
     "group_stability",
     "louvain_ensemble",

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..backend import Array, Device, Frame, pair_keys, second_of
+from ..backend import Array, Device, Frame, max_at, pair_keys, second_of
 from ..modularity import spill_for
 from ..partition import community_sizes, number_by_size, overlaps, read_partition
 from ._samples import Samples
@@ -101,7 +101,7 @@ def _votes(partitions: Array, reference: Array, device: Device) -> Array:
         width = int(group.max()) + 1
         best = xp.zeros(len(partitions) * width, xp.int64)
         ranked = pair_keys(cells.size, second_of(~other))
-        xp.maximum.at(best, cells.sample * width + group, ranked * telling)
+        max_at(best, cells.sample * width + group, ranked * telling)
         return ~best.astype(xp.int32).reshape(-1, width)
 
     source = xp.take_along_axis(mostly(cells.community, cells.reference), partitions, axis=1)

@@ -17,12 +17,20 @@ def edge_shares(graph: Graph, partitions: Array, device: Device) -> Array:
     return count_together(partitions, edges.source, edges.destination, device) / len(partitions)
 
 
+def favouring(graph: Graph, shares: Array, device: Device, among: Array = None) -> GraphBatch:
+    """Weight each edge by how often it was kept inside a community. Drop those not `among`."""
+    weights = graph._edge_list(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
+    weights = to_fixed_point(weights, device)
+    return GraphBatch.reweighted(
+        graph, (weights if among is None else weights * among)[None], device
+    )
+
+
 def edge_consensus(
     graph: Graph, shares: Array, device: Device, *, key: int, resolution: float = 1.0
 ) -> Array:
-    """Weight each edge by how often it was kept inside a community, and cluster again."""
-    weights = graph._edge_list(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
-    batch = GraphBatch.reweighted(graph, to_fixed_point(weights, device)[None], device)
+    """Cluster the graph again, `favouring` the edges that were kept inside."""
+    batch = favouring(graph, shares, device)
     labels, best = None, -float("inf")
     # A restart frees the vertices that later levels carried into the wrong community.
     for restart in range(1 + _MOST_RESTARTS):

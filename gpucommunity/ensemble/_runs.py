@@ -2,21 +2,18 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..backend import Advance, Array, Columns, Device, Task, progress_bar, sample_keys, to_host
+from ..backend import Advance, Array, Columns, Device, Task, progress_bar, sample_keys
 from ..graph import Graph
 from ..modularity import (
     Clustering,
     Engine,
     GraphBatch,
     bytes_per_run,
-    cluster,
     cluster_with,
-    fixed_weights,
     modularity_terms,
-    plan_crews,
     select_engine,
 )
 from ..partition import number_by_size
@@ -32,23 +29,6 @@ Record: TypeAlias = Callable[[GraphBatch, Clustering], Columns]
 
 def unperturbed(graph: Graph, keys: Array, device: Device) -> GraphBatch:
     return GraphBatch.of(graph, device).repeated(len(keys))
-
-
-def exponential_noise(graph: Graph, keys: Array, device: Device) -> GraphBatch:
-    """Multiply every weight by its own Exp(1) draw: a Bayesian bootstrap of the edges."""
-    drawn = device.xp.empty((len(keys), graph.n_edges), device.xp.int64)
-    blocks, crew = plan_crews(device, len(keys), graph.n_edges, 2 * graph.n_edges)
-    device.launch(
-        "draw_exponential_weights",
-        blocks,
-        crew=crew,
-        keys=keys,
-        n_variants=len(keys),
-        weights=graph._derived(fixed_weights, device),
-        n_edges=graph.n_edges,
-        drawn=drawn,
-    )
-    return GraphBatch.reweighted(graph, drawn, device)
 
 
 def partition_and_score(batch: GraphBatch, clustering: Clustering) -> Columns:
@@ -68,9 +48,7 @@ class LouvainRuns:
     resolution: float = 1.0
     engine: Engine = "native"
     record: Record = partition_and_score
-    start: Array | None = None
-    """Labels for every run to begin from, on the native engine. Their vertices move at a
-    resolution of 1 at most, and their communities merge at `resolution`."""
+    max_levels: int | None = None
 
     def variants(self, graph: Graph, samples: range, device: Device) -> GraphBatch:
         return self.draw(graph, device.asarray(sample_keys(self.key, samples)), device)
@@ -81,14 +59,9 @@ class LouvainRuns:
         batch = self.variants(graph, samples, device)
         # Louvain's order must not echo the noise, so it gets other keys.
         keys = ~sample_keys(self.key, samples)
-        if self.start is None:
-            # A worker may lack the engine that its client has.
-            found = cluster_with(select_engine(self.engine, device), batch, keys, self.resolution)
-        else:
-            start = device.xp.tile(device.asarray(self.start), len(samples))
-            # A resolution that keeps small communities apart would crumble the large ones.
-            gentle = min(self.resolution, 1.0)
-            found = cluster(batch, keys, self.resolution, start=start, first_resolution=gentle)
+        # A worker may lack the engine that its client has.
+        engine = select_engine(self.engine, device)
+        found = cluster_with(engine, batch, keys, self.resolution, self.max_levels)
         columns = self.record(batch, found)
         advance(len(samples))
         return columns
@@ -106,8 +79,7 @@ class LouvainRuns:
             4 * n_samples * graph.n_vertices, f"keeping {n_samples:,} samples", "lower n_samples"
         )
         _log.debug("%d Louvain runs at resolution %g", n_samples, self.resolution)
-        recipe = self if self.start is None else replace(self, start=to_host(self.start))
-        task = Task(recipe.run_batch, bytes_per_run(graph), "one Louvain run", 4 * graph.n_vertices)
+        task = Task(self.run_batch, bytes_per_run(graph), "one Louvain run", 4 * graph.n_vertices)
         with progress_bar("Louvain runs", n_samples, progress) as advance_bar:
 
             def advance(n_runs: float) -> None:

@@ -1,15 +1,18 @@
-"""From one day's communities to the next: lasting numbers, events and new vertices."""
+"""From one run's communities to the next: lasting numbers, events and new vertices."""
 
-from ._lineage import EVENTS, NOBODY, Lineage, first_day, renumbered, trace
+from ._changes import hold
+from ._numbers import EVENTS, NOBODY, Lineage, first_run, renumbered
+from ._past import Past
 from ._predict import Predictor, fit_rates
 
 __all__ = [
     "EVENTS",
     "NOBODY",
     "Lineage",
+    "Past",
     "Predictor",
-    "first_day",
+    "first_run",
     "fit_rates",
+    "hold",
     "renumbered",
-    "trace",
 ]

@@ -12,10 +12,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Device, Frame, Series, pair_keys, run_starts, sum_runs, to_host
-from ..graph import Graph
+from ..backend import (
+    PANDAS,
+    Advance,
+    Array,
+    Device,
+    Frame,
+    pair_keys,
+    run_starts,
+    sum_runs,
+    to_host,
+)
+from ..graph import Graph, VertexIndex
 from ..planted import EVIDENCE_UNIT, Fit, Links
-from ._lineage import NOBODY
+from ._numbers import NOBODY
 
 _OUTSIDER_ODDS = 0.1
 """The prior odds that a newcomer belongs to none of the old communities."""
@@ -24,17 +34,12 @@ _MOST_WAVES = 32
 
 def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[str, Any]]:
     """Return what prediction needs of the model: each community's rate, and the rest."""
-    edges = graph._edge_list(device)
-    weight = edges.weight[edges.source != edges.destination]
-    if len(weight) == 0:
-        flat = {"rate_between": 1.0, "weight_bounds": [], "weight_evidence": [0.0]}
-        return device.xp.ones(graph.n_vertices), flat
-    fit = Fit(Links(graph, device), labels)
-    lower_bins = range(len(fit.bin_evidence) - 1)
-    return fit.rate_inside, {
-        "rate_between": fit.rate_between,
-        "weight_bounds": [float(weight[fit.links.bins == b].max()) for b in lower_bins],
-        "weight_evidence": (fit.bin_evidence * EVIDENCE_UNIT).tolist(),
+    fit = Fit.of(Links.of(graph, device), labels)
+    between, evidence = float(fit.whole.rate_between[0]), to_host(fit.bin_evidence[0])
+    return between * device.xp.exp(fit.affinity[0].astype(np.float64)), {
+        "rate_between": between,
+        "weight_bounds": to_host(fit.links.bounds).tolist(),
+        "weight_evidence": (evidence[: fit.links.n_bins] * EVIDENCE_UNIT).tolist(),
     }
 
 
@@ -61,9 +66,9 @@ class Predictor:
     communities: pd.DataFrame
     model: dict[str, Any]
 
-    def tag(self, graph: Graph, min_confidence: float, device: Device) -> Frame:
+    def tag(self, graph: Graph, min_confidence: float, device: Device, advance: Advance) -> Frame:
         xp = device.xp
-        rows = self._ids.get_indexer(_text_index(graph._index.ids))
+        rows = self._rows_of(graph._index)
         known = {name: self.vertices[name].to_numpy()[rows] for name in ("partition", "confidence")}
         community = self._numbers.get_indexer(known["partition"])
         tags = _Tags(
@@ -77,6 +82,7 @@ class Predictor:
             informative = arcs.where(tags.community[arcs.neighbour] != NOBODY)
             if len(informative.newcomer) == 0:
                 break
+            advance(1)
             vertex, likeliest = self._likeliest(informative, tags, device)
             tags.confidence[vertex] = likeliest.confidence
             sure = likeliest.confidence >= min_confidence
@@ -88,13 +94,8 @@ class Predictor:
         new = xp.flatnonzero(is_new)
         community = to_host(tags.community[new])
         partition = np.where(community == NOBODY, NOBODY, self._numbers.to_numpy()[community])
-        return graph._index.frames.table(
-            {
-                "vertex": graph._index.ids_of(new),
-                "partition": partition.astype(np.int32),
-                "confidence": tags.confidence[new],
-            }
-        )
+        tagged = {"partition": partition.astype(np.int32), "confidence": tags.confidence[new]}
+        return graph._index.take(new).table(tagged)
 
     def _arcs(self, graph: Graph, device: Device) -> _Arcs:
         xp, adjacency = device.xp, graph._adjacency(device)
@@ -137,9 +138,19 @@ class Predictor:
         confidence = xp.exp(-xp.logaddexp(xp.log(linked), elsewhere))
         return vertex[best], _Tags(community[best], confidence)
 
+    def _rows_of(self, index: VertexIndex) -> np.ndarray:
+        """Return each vertex's row in `vertices`, or -1."""
+        old = VertexIndex.from_table(
+            self.vertices.drop_duplicates("side")
+            if "side" in self.vertices
+            else self.vertices.head(1)
+        )
+        old.codes_from(index.take(np.zeros(1, np.int32)))  # refuses other sides
+        return self._ids.get_indexer(_text_index(index.table({})))
+
     @cached_property
     def _ids(self) -> pd.Index:
-        return _text_index(self.vertices["vertex"])
+        return _text_index(self.vertices)
 
     @cached_property
     def _numbers(self) -> pd.Index:
@@ -154,6 +165,9 @@ class Predictor:
         return self.communities["rate"].to_numpy()
 
 
-def _text_index(ids: Series) -> pd.Index:
-    """Return IDs as text, by which integers and text match."""
-    return pd.Index([*map(str, PANDAS.adopt(ids).tolist())], dtype=object)
+def _text_index(table: Frame) -> pd.Index:
+    """Return IDs as text, by which integers and text match, after any side."""
+    ids = [*map(str, PANDAS.adopt(table["vertex"]).tolist())]
+    if "side" in table.columns:
+        ids = [*map("{}\0{}".format, PANDAS.adopt(table["side"]).tolist(), ids)]
+    return pd.Index(ids, dtype=object)

@@ -6,8 +6,8 @@ from ._engines import Engine, check_resolution, cluster_with, graph_and_device, 
 from ._louvain import ModularityPartition, louvain
 from ._moves import ROUNDS
 from ._native import Clustering, bytes_per_run, cluster
-from ._score import ModularityTerms, modularity_terms
-from ._spill import spill_for
+from ._score import ModularityTerms, community_volumes, modularity_terms
+from ._spill import Spill, spill_for
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
 
 __all__ = [
@@ -19,10 +19,12 @@ __all__ = [
     "Groups",
     "ModularityPartition",
     "ModularityTerms",
+    "Spill",
     "bytes_per_run",
     "check_resolution",
     "cluster",
     "cluster_with",
+    "community_volumes",
     "connected_groups",
     "contract",
     "fixed_weights",

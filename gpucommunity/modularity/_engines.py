@@ -47,11 +47,13 @@ def select_engine(engine: Engine, device: Device) -> Engine:
     return "native"
 
 
-def cluster_with(engine: Engine, batch: GraphBatch, keys: Array, resolution: float) -> Clustering:
+def cluster_with(
+    engine: Engine, batch: GraphBatch, keys: Array, resolution: float, max_levels: int | None = None
+) -> Clustering:
     """Cluster each graph of a batch with an engine that `select_engine` returned."""
     if engine == "cugraph":
         return finish(batch, cugraph_communities(batch, keys, resolution))
-    return cluster(batch, keys, resolution)
+    return cluster(batch, keys, resolution, max_levels=max_levels)
 
 
 def check_resolution(resolution: object) -> float:

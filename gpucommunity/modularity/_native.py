@@ -54,15 +54,13 @@ def cluster(
     resolution: float | Array = 1.0,
     *,
     start: Array | None = None,
-    first_resolution: float | None = None,
     max_levels: int | None = None,
     tick: Callable[[], None] = lambda: None,
 ) -> Clustering:
     """Run Louvain on graphs of equal size. No graph's answer depends on the others in its batch.
 
     `keys` (uint64) and `resolution` are by graph. `start` is graphs by vertices, with labels
-    below the vertex count. `first_resolution` stands in for `resolution` on the first level.
-    `tick` is called between launches.
+    below the vertex count. `tick` is called between launches.
     """
     device, xp = batch.device, batch.device.xp
     keys = device.asarray(keys)
@@ -73,15 +71,12 @@ def cluster(
     merges: list[Array] = []
     group_starts: list[Array] = []
     for level in islice(count(), max_levels):
-        prices = resolution
-        if level == 0 and first_resolution is not None:
-            prices = xp.full_like(resolution, first_resolution)
         community = move_vertices(
             batch,
             start,
             keys=keys,
             level=level,
-            resolution=prices,
+            resolution=resolution,
             finer_start=finer_start,
             tick=tick,
         )

@@ -3,7 +3,7 @@
 from ._agreement import agreement, mean_agreement
 from ._given import GivenPartition, read_partition
 from ._numbering import number_by_size
-from ._overlaps import Overlaps, community_sizes, overlaps
+from ._overlaps import Overlaps, community_sizes, main_communities, overlaps
 from ._partition import Partition, Tables, fact, table
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "agreement",
     "community_sizes",
     "fact",
+    "main_communities",
     "mean_agreement",
     "number_by_size",
     "overlaps",

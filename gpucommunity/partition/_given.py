@@ -38,7 +38,7 @@ def read_partition(given: Any, index: VertexIndex, device: Device, name: str) ->
     A vertex that it leaves out, or gives no label, is alone. One that the index lacks is ignored.
     """
     xp, rows = device.xp, _as_table(given, name)
-    codes = device.asarray(index.codes_of(rows["vertex"]))
+    codes = device.asarray(index.codes_in(rows))
     groups, names = rows["partition"].factorize(sort=True)
     groups = device.asarray(groups)
     if _is_positional(given) and (codes < 0).any():
@@ -79,6 +79,7 @@ def _with_partition(rows: Frame, name: str) -> Frame:
     if "vertex" not in rows.columns and rows.index.name == "vertex":
         rows = rows.reset_index()
     others = [column for column in rows.columns if column != "vertex"]
+    others = [column for column in others if column != "side"] or others
     chosen = [column for column in ("partition", "group") if column in others][:1] or others
     if "vertex" not in rows.columns or len(chosen) != 1:
         raise InputError(f"{name} has the columns {list(rows.columns)!r:.200}; pass {_FORMS}")

@@ -37,3 +37,11 @@ def community_sizes(partitions: Array, device: Device) -> Array:
     n_samples, n_labels = len(partitions), int(partitions.max()) + 1
     cells = xp.arange(n_samples, dtype=xp.int64)[:, None] * n_labels + partitions
     return device.bincount(cells.ravel(), n_samples * n_labels).reshape(n_samples, n_labels)
+
+
+def main_communities(groups: Array, labels: Array, device: Device) -> Array:
+    """Return the community that holds most of each group, the lowest of equals."""
+    cells = overlaps(groups[None], labels, device)
+    order = device.xp.lexsort(device.xp.stack([cells.reference, -cells.size, cells.community]))
+    first = device.xp.diff(cells.community, prepend=-1) > 0
+    return cells.reference[order][first].astype(device.xp.int32)

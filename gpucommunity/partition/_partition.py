@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 
 from .. import report
-from ..backend import PANDAS, Array, Frame, Picklable, public_call
-from ..graph import EdgeList
+from ..backend import Array, Frame, Picklable, public_call, to_host
+from ..graph import EdgeList, VertexIndex, input_lines
 from ..storage import Saved, save_folder
 
 Tables: TypeAlias = Mapping[str, Frame | Callable[[], Frame]]
@@ -57,7 +57,7 @@ class Partition(Picklable):
 
     @property
     def tables(self) -> dict[str, Frame]:
-        """All the tables that `save` writes, by name."""
+        """All its tables, by name."""
         return {name: self._table(name) for name in self._tables}
 
     @property
@@ -66,9 +66,12 @@ class Partition(Picklable):
         return self.vertices[self._column].values.copy()
 
     def as_sets(self) -> list[set[Any]]:
-        """Return the vertices of each community, in order of its number, as networkx has them."""
-        vertices = PANDAS.adopt(self.vertices)
-        ids, labels = vertices["vertex"].to_numpy(object), vertices[self._column].to_numpy()
+        """Return the vertices of each community, in order of its number, as networkx has them.
+
+        In a graph with two sides they are pairs of side and ID.
+        """
+        labels = to_host(self.labels)
+        ids = np.fromiter(VertexIndex.from_table(self.vertices).keys(), object, len(labels))
         rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
         borders = np.flatnonzero(np.diff(labels[rows])) + 1
         return [set(part) for part in np.split(ids[rows], borders) if len(part)]
@@ -78,11 +81,18 @@ class Partition(Picklable):
 
         `load` reads it. With `csv`, there is also a copy of each table for spreadsheets.
         """
-        save_folder(path, self._kind, self.tables, self.summary, csv=csv)
+        save_folder(path, self._kind, *self._to_save(), csv=csv)
 
     def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
         """Draw "network" (the default), "communities", or a kind that this result adds."""
         return report.draw(self._pictures(), kind, ax)
+
+    def _to_save(self) -> tuple[dict[str, Frame], dict[str, Any]]:
+        return self.tables, self.summary
+
+    @property
+    def _id_columns(self) -> list[str]:
+        return [name for name in ("vertex", "side") if name in self.vertices.columns]
 
     def _pictures(self) -> dict[str, report.Picture]:
         return report.partition_pictures(self.vertices, self._sketch, by=self._column)
@@ -97,7 +107,8 @@ class Partition(Picklable):
         return f"Partition of {len(self.vertices):,} vertices into {communities}"
 
     def __repr__(self) -> str:
-        return f"<{self._headline()}>"
+        read = input_lines(self.summary) if "input" in self.summary else []
+        return "\n".join([f"<{self._headline()}>", *read])
 
     _repr_html_ = report.notebook_summary("vertices")
 

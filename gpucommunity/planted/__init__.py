@@ -1,7 +1,6 @@
-"""The planted-partition model: fitting it, and improving a partition under it."""
+"""The planted-partition model: fitting it, and improving partitions under it."""
 
-from ._heat_bath import heat_bath
 from ._model import EVIDENCE_UNIT, STRONG_EVIDENCE, Fit, Links
-from ._refine import refine
+from ._refine import draws_from, likeliest_partition
 
-__all__ = ["EVIDENCE_UNIT", "STRONG_EVIDENCE", "Fit", "Links", "heat_bath", "refine"]
+__all__ = ["EVIDENCE_UNIT", "STRONG_EVIDENCE", "Fit", "Links", "draws_from", "likeliest_partition"]

@@ -1,66 +1,55 @@
 """Drives heat-bath sweeps of a fitted model (kernels/planted/heat_bath.cu)."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..backend import Array, sample_keys
-from ..graph import Adjacency
-from ..modularity import ROUNDS, spill_for
+from ..backend import Array
+from ..modularity import Spill, spill_for
 from ._model import Fit
 
-
-class _Model(NamedTuple):
-    adjacency: Adjacency
-    arc_bins: Array
-    n_vertices: int
-    n_communities: int
-    affinity: Array
-    crowding: Array
-    bin_evidence: Array
+_STEPS_PER_SWEEP = 8  # as in the kernel
 
 
 class _Chain(NamedTuple):
-    community: Array
-    size: Array
-    volume: Array
+    n_warm_sweeps: int
     drawn: Array
-    recorded: Array
+    states: Array
+    samples: Array
 
 
-class Sweep(NamedTuple):
-    """Both arrays are overwritten by the next sweep."""
+def heat_bath(
+    fit: Fit,
+    keys: Array,
+    n_sweeps: int,
+    *,
+    n_cold: int = 0,
+    states: Array = None,
+    samples: Array = None,
+) -> Array:
+    """Redraw every vertex's community so many times at the fit's rates. Return the last labels.
 
-    state: Array
-    """Every vertex is in a community that it has a link to."""
-    sample: Array
-    """Each vertex's draw among all communities, which also shows how weak its links are."""
+    In `n_cold` further sweeps each vertex takes its likeliest community. All this uses up the fit.
 
-
-def heat_bath(fit: Fit, n_sweeps: int, key: int) -> Iterator[Sweep]:
-    """Redraw every vertex's community so many times, from the fit's labels and at its rates."""
-    links, device, xp = fit.links, fit.links.device, fit.links.device.xp
-    model = _Model(
-        links.adjacency,
-        links.arc_bins,
-        links.n_vertices,
-        fit.n_communities,
-        fit.affinity.astype(xp.float32),
-        fit.crowding.astype(xp.float32),
-        fit.bin_evidence,
+    `states` takes each sweep's labels, as runs by vertices by sweeps; there a vertex is alone or in
+    a community that it has a link to. `samples`, as runs by sweeps by vertices, takes draws among
+    all communities, which also show how weak a vertex's links are.
+    """
+    device, xp = fit.links.device, fit.links.device.xp
+    spill = Spill()
+    if fit.width > device.tally_slots_on_chip:
+        lengths = xp.tile(xp.diff(fit.links.adjacency.offsets), fit.n_runs)
+        spill = spill_for(lengths, fit.width, device)
+    blocks, crew = fit.crews(_STEPS_PER_SWEEP // 2)
+    steps = range((n_sweeps + n_cold) * _STEPS_PER_SWEEP)
+    device.launch_stages(
+        "redraw_communities",
+        blocks,
+        steps[:1] if crew.size == 1 else steps,
+        links=fit.links,
+        fits=fit,
+        crew=crew,
+        chain=_Chain(n_sweeps, xp.empty_like(fit.labels), states, samples),
+        spill=spill,
+        keys=device.asarray(keys),
+        n_steps=len(steps) if crew.size == 1 else 1,
     )
-    community, drawn, recorded = (fit.labels.copy() for _ in range(3))
-    chain = _Chain(community, fit.size.astype(xp.int32), fit.volume.copy(), drawn, recorded)
-    spill = spill_for(links.degree, fit.n_communities, device)
-    seats, steps = -(-links.n_vertices // ROUNDS), 8 * links.count / links.n_vertices
-    blocks = device.blocks(seats, lanes=8, steps=steps, stages=ROUNDS)
-    for sweep_key in sample_keys(key, range(n_sweeps)).tolist():
-        device.launch_stages(
-            "redraw_communities",
-            blocks,
-            range(2 * ROUNDS),
-            model=model,
-            chain=chain,
-            spill=spill,
-            key=sweep_key,
-        )
-        yield Sweep(community, recorded)
+    return fit.labels

@@ -8,14 +8,16 @@ from ._curves import plot_information, plot_k, plot_monitor, plot_rewiring, plot
 from ._flows import plot_flows
 from ._html import notebook_summary
 from ._kinds import draw, partition_pictures
+from ._levels import plot_levels
 from ._modes import plot_modes
 from ._network import MOST_VERTICES, plot_communities, plot_network, plot_pies
-from ._page import Section, page
+from ._page import MOST_ROWS, Section, page
 from ._sections import largest_groups, least_certain
 from ._style import Axes, Picture, colours
 from ._words import SURE, counted, printable
 
 __all__ = [
+    "MOST_ROWS",
     "MOST_VERTICES",
     "SURE",
     "Axes",
@@ -35,6 +37,7 @@ __all__ = [
     "plot_flows",
     "plot_information",
     "plot_k",
+    "plot_levels",
     "plot_modes",
     "plot_monitor",
     "plot_network",

@@ -1,35 +1,22 @@
-// Heat-bath sweeps of the planted-partition model (planted/_model.py).
+// Heat-bath sweeps of the planted-partition model: each vertex redraws its community.
 #include "core/rounds.cuh"
 #include "core/tally.cuh"
-#include "graph/graph.cuh"
+#include "planted/model.cuh"
 
-namespace heat_bath {
+namespace planted {
 
-// A tally holds a count of links above this bit, and the evidence of their weights below it.
-constexpr int COUNT_BIT = 36;
-constexpr float EVIDENCE_UNIT = 1.0f / 256;
 // Gumbel noise lies between -2.9 and 16.7, and the log of a size between 0 and 21.5.
 constexpr float HOPELESS_LAG = 42;
 constexpr i64 LOWEST_RANK = -0x7fffffffffffffffll - 1;
+constexpr int ROUNDS_AT_ONCE = 2, STEPS_PER_SWEEP = 2 * ROUNDS / ROUNDS_AT_ONCE;
 
-struct Model {
-  Adjacency adjacency;
-  const u8* arc_bins;
-  i64 n_vertices;
-  i64 n_communities;
-  const float* affinity;    // by community: the log odds that one link to it brings
-  const float* crowding;    // by community: the links expected, per degree and unit of volume
-  const i64* bin_evidence;  // by weight bin: the further log odds, in EVIDENCE_UNITs
-};
-
-// `recorded` is each vertex's draw among all communities. The chain follows `drawn`, among linked
-// ones only: a small community that strays could not form again.
+// The chain follows `drawn`, a draw among the linked communities: a small community that strays
+// could not form again. The other two are optional, and keep each sweep's outcome.
 struct Chain {
-  i32* community;
-  i32* size;
-  i64* volume;
+  i64 n_warm_sweeps;  // in any later one, each vertex takes its likeliest community
   i32* drawn;
-  i32* recorded;
+  i32* states;
+  i32* samples;
 };
 
 // The largest of log weights plus this noise is a draw in proportion to the weights.
@@ -37,110 +24,138 @@ DEVICE float with_gumbel_noise(float size, u64 key, i32 community) {
   return exact_log(size / -exact_log(random_unit(random_bits(key, community))));
 }
 
+// Sets `drawn`, and any `sample`, which is a draw among all communities.
 template <class Team>
-DEVICE void draw(Team team, const Model& model, Chain chain, i32 vertex, u64 key,
-                 Tallies& tallies) {
-  const Adjacency& adjacency = model.adjacency;
-  const i32 degree = adjacency.degree(vertex), own = chain.community[vertex];
+DEVICE void draw(Team team, const Links& links, const Fit& fit, Tally<Team> tally, i32 vertex,
+                 u64 key, bool is_warm, i32* drawn, i32* sample) {
+  const Adjacency& adjacency = links.adjacency;
+  const i32 degree = fit.degree[vertex], own = fit.labels[vertex];
   // One random vertex stands for all the communities that this one has no link to.
-  const i32 stranger = chain.community[random_below(key, model.n_vertices)];
-  const auto crowding = [&](i32 community) {
-    const i64 volume = chain.volume[community] - (community == own ? degree : 0);
-    return float(degree) * float(volume) * model.crowding[community];
-  };
-  const auto log_odds = [&](i32 community, i64 sum) {
-    const i64 count = (sum + (i64(1) << (COUNT_BIT - 1))) >> COUNT_BIT;
-    const float evidence = float(sum - (count << COUNT_BIT)) * EVIDENCE_UNIT;
-    return float(count) * model.affinity[community] + evidence - crowding(community);
-  };
-
-  Tally links = tallies.open(team, vertex, degree, model.n_communities);
+  const i32 stranger = sample ? fit.labels[random_below(key, links.n_vertices)] : own;
   i64 own_sum = 0;
   for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
-    const i32 other = chain.community[adjacency.neighbours[arc]];
-    const i64 link = (i64(1) << COUNT_BIT) + model.bin_evidence[model.arc_bins[arc]];
-    own_sum += link & -i64(other == own);
-    if (team.size == 1 || other != own) links.add(other, link);
+    const u8 mark = links.marks[arc];
+    const i32 other = fit.labels[adjacency.neighbours[arc]];
+    const i64 link = ONE_LINK + fit.evidence_of(mark);
+    own_sum += link & -i64((other == own) & fit.sees(mark));
+    // A lone lane saves a branch by adding to its own community what it has no use for.
+    if (team.size == 1) tally.add(either(fit.sees(mark), other, own), link);
+    if (team.size > 1 && other != own && fit.sees(mark)) tally.add(other, link);
   }
   own_sum = team.sum(own_sum);
-  const float staying = log_odds(own, own_sum);
-  // Noise is the costly part, and most rivals of a linked community cannot win with any.
-  const auto is_hopeless = [&](float odds) { return own_sum && odds < staying - HOPELESS_LAG; };
+  const float staying = fit.log_odds(own, own_sum, degree, true);
+  // A hub that is alone would otherwise wander from one small community to the next, breaking each.
+  const bool may_stay = own_sum || fit.size[own] == 1;
+  const auto rank = [&](float odds, i64 size, i32 community) {
+    const float prior = is_warm ? with_gumbel_noise(size, key, community) : exact_log(size);
+    return ranked(odds + prior, community);
+  };
   i64 best = LOWEST_RANK;
-  i32 knows_stranger = own_sum && stranger == own;
-  links.drain([&](i32 community, i64 sum) {
+  i32 knows_stranger = may_stay && stranger == own;
+  tally.drain([&](i32 community, i64 sum) {
+    if (community == own) return;
     knows_stranger |= community == stranger;
-    const float odds = log_odds(community, sum);
-    if (is_hopeless(odds) | (community == own)) return;
-    const float noise = with_gumbel_noise(chain.size[community], key, community);
-    best = larger(best, ranked(odds + noise, community));
+    const float odds = fit.log_odds(community, sum, degree, false);
+    // Noise is the costly part, and most rivals of a linked community cannot win with any.
+    if (may_stay && odds < staying - HOPELESS_LAG) return;
+    best = larger(best, rank(odds, fit.size[community], community));
   });
   best = team.max(best);
   knows_stranger = team.max(knows_stranger);
   if (!team.leads()) return;
 
-  if (own_sum && best == LOWEST_RANK && is_hopeless(-crowding(stranger))) {
-    chain.drawn[vertex] = chain.recorded[vertex] = own;
-    return;
+  if (best == LOWEST_RANK && !sample) {
+    best = own;
+  } else if (may_stay) {
+    best = larger(best, rank(staying, larger(fit.size[own] - 1, i64(1)), own));
   }
-  if (own_sum) {
-    best = larger(best, ranked(staying + with_gumbel_noise(chain.size[own] - 1, key, own), own));
-  }
-  const float straying = with_gumbel_noise(model.n_vertices, key, stranger) - crowding(stranger);
-  const bool is_option = !knows_stranger && chain.volume[stranger] > 0;
-  chain.drawn[vertex] = i32(best);
-  chain.recorded[vertex] = is_option && ranked(straying, 0) > best ? stranger : i32(best);
+  *drawn = i32(best);
+  if (!sample) return;
+  const float straying = with_gumbel_noise(links.n_vertices, key, stranger) +
+                         fit.log_odds(stranger, 0, degree, stranger == own);
+  const bool is_option = !knows_stranger && fit.volume[stranger] > 0;
+  *sample = is_option && ranked(straying, 0) > best ? stranger : i32(best);
 }
 
-// Starts fetching what the coming seats will read. A GPU hides that wait behind other teams.
-DEVICE void look_ahead(const Model& model, Chain chain, Seating seating, i64 seat, Span seats) {
-  if (BLOCK_LANES > 1 || seat + 5 >= seats.last) return;
-  const Adjacency& adjacency = model.adjacency;
-  const i64 first = adjacency.offsets[seating.vertex_at(seat + 4)];
+// The vertices of some rounds of a sweep, as consecutive places.
+struct Turn {
+  u64 key;
+  int first_round;
+
+  DEVICE i32 vertex_at(i64 place) const {
+    return Seating{key, first_round + int(place % ROUNDS_AT_ONCE)}.vertex_at(place /
+                                                                             ROUNDS_AT_ONCE);
+  }
+};
+
+// Starts fetching what the coming places will read.
+DEVICE void look_ahead(const Links& links, const Fit& fit, Turn turn, i64 place, Span places) {
+  if (!PREFETCHES || links.n_vertices < CACHED_ROWS || place + 8 >= places.last) return;
+  const Adjacency& adjacency = links.adjacency;
+  const i64 first = adjacency.offsets[turn.vertex_at(place + 4)];
   prefetch(adjacency.neighbours + first), prefetch(adjacency.neighbours + first + 16);
-  prefetch(model.arc_bins + first);
-  if (model.n_vertices < CACHED_LABELS) return;
-  const i32 next = seating.vertex_at(seat + 1);
+  prefetch(links.marks + first);
+  if (links.n_vertices < CACHED_LABELS) return;
+  const i32 next = turn.vertex_at(place + 1);
   for (i64 arc = adjacency.offsets[next]; arc < adjacency.offsets[next + 1]; ++arc) {
-    prefetch(chain.community + adjacency.neighbours[arc]);
+    prefetch(fit.labels + adjacency.neighbours[arc]);
   }
 }
 
-DEVICE void draw_all(const Model& model, Chain chain, Seating seating, Span seats, Spill spill) {
+DEVICE void join(const Fit& fit, Crew crew, i32 vertex, i32 to) {
+  const i32 from = fit.labels[vertex];
+  add(crew, fit.size + from, i64(-1));
+  add(crew, fit.size + to, i64(1));
+  add(crew, fit.volume + from, -i64(fit.degree[vertex]));
+  add(crew, fit.volume + to, i64(fit.degree[vertex]));
+  fit.labels[vertex] = to;
+}
+
+// Two steps a turn: its vertices draw against a frozen state, and then move. A crew of several
+// blocks takes one step a stage. Only the labels, sizes and volumes of `fits` are kept current.
+KERNEL(redraw_communities, Links links, Fit fits, Crew crew, Chain chain, Spill spill,
+       const u64* keys, i64 first_stage, i64 n_steps) {
+  const i64 n = links.n_vertices, first_step = first_stage + stage_index();
+  const Span places = crew.part(ROUNDS_AT_ONCE * Seating::seats(n));
   Tallies tallies(spill);
-  const auto length_of = [&](i64 seat) {
-    look_ahead(model, chain, seating, seat, seats);
-    const i32 vertex = seating.vertex_at(seat);
-    const i32 degree = vertex < model.n_vertices ? model.adjacency.degree(vertex) : 0;
-    return degree ? degree : SKIP_ROW;
-  };
-  for_each_row(seats, length_of, [&](auto team, i64 seat) {
-    const i32 vertex = seating.vertex_at(seat);
-    draw(team, model, chain, vertex, random_bits(~seating.key, vertex), tallies);
-  });
-}
-
-DEVICE void join_drawn(const Model& model, Chain chain, Seating seating, Span seats) {
-  for (i64 seat : Lane::items(seats)) {
-    const i32 vertex = seating.vertex_at(seat);
-    if (vertex >= model.n_vertices || chain.drawn[vertex] == chain.community[vertex]) continue;
-    const i32 from = chain.community[vertex], to = chain.drawn[vertex];
-    const i64 degree = model.adjacency.degree(vertex);
-    atomic_add(chain.size + from, -1);
-    atomic_add(chain.size + to, 1);
-    atomic_add(chain.volume + from, -degree);
-    atomic_add(chain.volume + to, degree);
-    chain.community[vertex] = to;
+  for (i64 run : crew.graphs(fits.n_runs)) {
+    const Fit fit = fits.row(run, n);
+    i32* drawn = chain.drawn + run * n;
+    for (i64 step = first_step; step < first_step + n_steps; ++step) {
+      const i64 sweep = step / STEPS_PER_SWEEP;
+      const Turn turn{random_bits(keys[run], sweep),
+                      int(step % STEPS_PER_SWEEP / 2 * ROUNDS_AT_ONCE)};
+      const bool is_warm = sweep < chain.n_warm_sweeps;
+      i32* sample = chain.samples && is_warm
+                        ? chain.samples + (run * chain.n_warm_sweeps + sweep) * n
+                        : nullptr;
+      if (step % 2 == 0) {
+        const auto length_of = [&](i64 place) {
+          look_ahead(links, fit, turn, place, places);
+          const i32 vertex = turn.vertex_at(place);
+          return vertex < n && fit.degree[vertex] ? links.adjacency.degree(vertex) : SKIP_ROW;
+        };
+        for_each_row(places, length_of, [&](auto team, i64 place) {
+          const i32 vertex = turn.vertex_at(place);
+          const i64 length = links.adjacency.degree(vertex);
+          draw(team, links, fit, tallies.open(team, run * n + vertex, length, fit.width), vertex,
+               random_bits(~turn.key, vertex), is_warm, drawn + vertex,
+               sample ? sample + vertex : nullptr);
+        });
+      } else {
+        for (i64 place : Lane::items(places)) {
+          const i32 vertex = turn.vertex_at(place);
+          if (vertex >= n) continue;
+          if (fit.degree[vertex] == 0 && sample) sample[vertex] = fit.labels[vertex];
+          if (fit.degree[vertex] && drawn[vertex] != fit.labels[vertex])
+            join(fit, crew, vertex, drawn[vertex]);
+          if (chain.states && is_warm)
+            chain.states[(run * n + vertex) * chain.n_warm_sweeps + sweep] = fit.labels[vertex];
+        }
+      }
+      Block::sync();
+    }
   }
 }
 
-// Two stages a round: its vertices draw against a frozen state, and then move.
-KERNEL(redraw_communities, Model model, Chain chain, Spill spill, u64 key, i64 first_stage) {
-  const int stage = first_stage + stage_index();
-  const Seating seating{key, stage / 2};
-  const Span seats = block_span(Seating::seats(model.n_vertices));
-  if (stage % 2 == 0) draw_all(model, chain, seating, seats, spill);
-  if (stage % 2 == 1) join_drawn(model, chain, seating, seats);
-}
-
-}  // namespace heat_bath
+}  // namespace planted

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
+from samples import exponential_noise
 from worker_tasks import DrawOrDie, doubled, too_large
 
 from gpucommunity import (
@@ -35,8 +36,7 @@ from gpucommunity.backend import (
     to_host,
 )
 from gpucommunity.cli import main
-from gpucommunity.detection import TABLES, _by_sbm
-from gpucommunity.ensemble import LouvainRuns, exponential_noise
+from gpucommunity.ensemble import LouvainRuns
 from gpucommunity.graph.datasets import example, ring_of_cliques
 from gpucommunity.sbm import _warmup
 from gpucommunity.sbm._schedule import plan_sweep
@@ -99,10 +99,8 @@ def wait_until(condition):
 
 def test_runs_equal_those_of_one_process(client, device):
     graph = example("karate")
-    for start in None, device.xp.arange(34, dtype=np.int32) // 3:
-        runs = LouvainRuns(7, exponential_noise, start=start)
-        spread = runs.run(graph, 5, select_device(device.name, client))
-        assert_same(spread, runs.run(graph, 5, device))
+    runs = LouvainRuns(7, exponential_noise)
+    assert_same(runs.run(graph, 5, select_device(device.name, client)), runs.run(graph, 5, device))
 
 
 @pytest.mark.parametrize(
@@ -127,16 +125,14 @@ def test_samplers_equal_one_process(client, device, sent, sample, options):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("method", ["consensus", "sbm"])
-def test_detect_equals_one_process(client, device, sent, method, monkeypatch):
-    monkeypatch.setattr(_by_sbm, "_MOST_SHUFFLES", 2)
+def test_detect_equals_one_process(client, device, sent, method):
     graph = ring_of_cliques(8, 8).edges
     alone = detect(graph, method=method, device=device.name)
     spread = detect(graph, method=method, device=device.name, client=client)
     assert spread.summary == alone.summary
-    for name in TABLES:
-        assert_frame_equal(getattr(spread, name), getattr(alone, name), check_exact=True)
+    for name, table in alone.tables.items():
+        assert_frame_equal(spread.tables[name], table, check_exact=True)
     assert set(sent) == set(client.nthreads())
-    assert method == "sbm" or len(sent) == 2
     wait_until(lambda: not any(held(client).values()))
 
 

@@ -1,5 +1,6 @@
 """How work is laid on a GPU, as the simulated one sees it."""
 
+import re
 import threading
 
 import pytest
@@ -67,3 +68,10 @@ def test_files_compile_side_by_side_while_the_caller_goes_on(monkeypatch):
     assert len(compilers) == 3
     assert compilers <= set(compiled.values())
     assert set(compiled) == {f for f in _sources.kernel_files().values() if "sbm/" not in f}
+
+
+def test_only_the_platform_header_knows_a_cpu_from_a_gpu():
+    asks = re.compile(r"__CUDA|host::|threadIdx|(BLOCK|WARP)_LANES (==|!=|>) 1\b")
+    knowing = [file for file, text in _sources.sources().items() if asks.search(text)]
+
+    assert knowing == ["core/platform.cuh"]

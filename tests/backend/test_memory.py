@@ -13,7 +13,6 @@ from samples import noisy_labels
 
 from gpucommunity import Ensemble, OutOfMemoryError, read_graph, sample_pool
 from gpucommunity.backend import PANDAS, Device, public_call, select_device
-from gpucommunity.detection import _by_consensus
 from gpucommunity.graph.datasets import planted
 from gpucommunity.modularity import bytes_per_run
 from gpucommunity.noise import _validate
@@ -56,7 +55,6 @@ def ready(name, simulated):
 def test_any_cap_gives_our_error_or_the_same_answer_in_more_batches(
     name, memory_cap, batch_bytes, monkeypatch, simulated
 ):
-    monkeypatch.setattr(_by_consensus, "_MOST_SHUFFLES", 2)
     monkeypatch.setattr(_validate, "_SINGLE_RUNS", 16)
     tight, roomy, refusals = ready(name, simulated), ready(name, simulated), []
     for size in (int(100 * 1.5**step) for step in range(50)):

@@ -9,7 +9,6 @@ from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
 
 from gpucommunity import InputError, detect, load, read_graph
-from gpucommunity.detection import TABLES
 from gpucommunity.graph import datasets
 
 
@@ -122,7 +121,10 @@ def test_the_tables_agree_with_each_other(device):
     assert (vertices.runner_up != vertices.partition).all()
     assert result.summary["modularity"] == pytest.approx(modularity(table, vertices))
     assert result.summary["device"] == device.name
-    assert sum(candidate["chosen"] for candidate in result.summary["candidates"]) == 1
+    shares = result.memberships.merge(vertices, on="vertex", suffixes=("", "_own"))
+    own = shares[shares.partition == shares.partition_own]
+    assert own.probability.tolist() == vertices.confidence.tolist()
+    assert shares.groupby("vertex").probability.sum().max() <= 1 + 1e-12
 
 
 def test_the_answer_ignores_row_order_and_weight_scale(device):
@@ -131,8 +133,8 @@ def test_the_answer_ignores_row_order_and_weight_scale(device):
 
     first, second = (detect(table, device=device.name) for table in (edges, other))
 
-    for name in set(TABLES) - {"links", "degrees"}:  # those two hold the weights themselves
-        assert getattr(first, name).equals(getattr(second, name))
+    for name in first.tables.keys() - {"links", "degrees"}:  # those two hold the weights themselves
+        pd.testing.assert_frame_equal(first.tables[name], second.tables[name])
 
 
 @pytest.mark.parametrize(
@@ -226,8 +228,8 @@ def test_a_saved_result_loads_whole(tmp_path):
     loaded = load(tmp_path / "out")
 
     assert loaded.summary == result.summary == json.loads(json.dumps(result.summary))
-    for name in TABLES:
-        pd.testing.assert_frame_equal(getattr(loaded, name), getattr(result, name))
+    for name, table in result.tables.items():
+        pd.testing.assert_frame_equal(loaded.tables[name], table)
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from plain_blocks import PlainScore
+from samples import exponential_noise
 
 from gpucommunity import Ensemble, InputError, OutOfMemoryError
 from gpucommunity.backend import PANDAS, select_device, to_host
-from gpucommunity.ensemble import LouvainRuns, exponential_noise, louvain_ensemble
+from gpucommunity.ensemble import LouvainRuns, louvain_ensemble
 from gpucommunity.ensemble.blocks import reduced_mutual_information
 from gpucommunity.ensemble.blocks._refining import _SETTLED, _best_moves
 from gpucommunity.ensemble.blocks._score import log_rising

@@ -6,13 +6,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_mutual_info_score
 
 from gpucommunity import InputError, detect, load, read_graph
 from gpucommunity.backend import select_device
 from gpucommunity.cli import main
-from gpucommunity.detection import TABLES
 from gpucommunity.graph import datasets
-from gpucommunity.lineage._lineage import trace
+from gpucommunity.lineage._numbers import count_flows, renumbered, trace
 from gpucommunity.partition import agreement
 
 
@@ -21,8 +21,12 @@ def cliques(*members):
     return pd.DataFrame(pairs, columns=["source", "destination"])
 
 
+def likeness(first, second):
+    return adjusted_mutual_info_score(first.labels, second.labels)
+
+
 def events(result):
-    return sorted(result.events.itertuples(index=False, name=None))
+    return sorted(result.events.drop(columns="confidence").itertuples(index=False, name=None))
 
 
 def test_every_kind_of_event(device):
@@ -48,13 +52,23 @@ def test_every_kind_of_event(device):
     assert "62% of 32 old vertices kept their number" in repr(today)
 
 
-def test_a_retired_number_never_returns(tmp_path):
+@pytest.mark.parametrize(("remember", "number", "event"), [(3, 1, "returned"), (1, 2, "born")])
+def test_a_silent_community_returns_within_the_memory(tmp_path, remember, number, event):
     big, small = range(9), range(10, 15)
     for day in [big, small], [big], [big], [big, small]:
-        previous = tmp_path if any(tmp_path.iterdir()) else None
-        detect(cliques(*day), previous=previous).save(tmp_path)
+        first = {} if any(tmp_path.iterdir()) else {"remember": remember}
+        detect(cliques(*day), previous=tmp_path, **first).save(tmp_path)
 
-    assert load(tmp_path).communities.partition.tolist() == [0, 2]
+    assert load(tmp_path).communities.partition.tolist() == [0, number]
+    assert load(tmp_path).events.event.tolist() == ["continued", event]
+
+
+def test_communities_that_mingled_get_their_numbers_back(device):
+    classes, result = [range(10), range(10, 19), range(19, 27)], None
+    for hour in classes, [range(0, 27, 2), range(1, 27, 2)], [range(27)], classes:
+        result = detect(cliques(*hour), previous=result, device=device.name)
+
+    assert result.vertices.partition.tolist() == [0] * 10 + [1] * 9 + [2] * 8
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -64,9 +78,12 @@ def test_events_account_for_every_community_once(device, seed):
     labels = np.unique(rng.integers(12, size=40), return_inverse=True)[1].astype(np.int32)
     sizes = pd.Series([*old[old >= 0], 12]).value_counts()
 
-    lineage = trace(device.asarray(old), device.asarray(labels), sizes, 20, device)
+    new_sizes = pd.Series(labels).value_counts().sort_index()
+    flows = count_flows(device.asarray(old), device.asarray(labels), sizes, new_sizes, device)
 
-    table = lineage.events
+    lineage = trace(flows, flows.head(0), new_sizes, sizes, 20)
+
+    table = lineage.events.assign(partition=renumbered(lineage.events.partition, lineage.numbers))
     fates = table[table.event.isin(["continued", "merged", "ended"])]
     origins = table[table.event.isin(["continued", "split", "born"])]
     assert sorted(fates.previous) == sorted(sizes.index)
@@ -74,7 +91,7 @@ def test_events_account_for_every_community_once(device, seed):
     assert ((table.previous == table.partition) == (table.event == "continued")).all()
     new = origins.partition[origins.event != "continued"]
     assert sorted(new) == [*range(20, lineage.next_number)]
-    pairs = pd.Series(zip(old[old >= 0], lineage.numbers[labels][old >= 0], strict=True))
+    pairs = pd.Series(zip(old[old >= 0], labels[old >= 0], strict=True))
     flows = lineage.flows.set_index(["previous", "partition"]).shared
     assert flows.to_dict() == pairs.value_counts().to_dict()
 
@@ -88,7 +105,7 @@ def test_every_table_uses_the_lasting_numbers(device):
     again = detect(graph, previous=first, device=device.name)
 
     named = {"partition", "runner_up", "confused_with", "source", "destination"}
-    for name in set(TABLES) - {"events", "flows"}:
+    for name in ["vertices", "communities", "blocks", "cores", "links", "memberships"]:
         expected = getattr(plain, name).copy()
         for column in named & set(expected):
             expected[column] = expected[column].where(expected[column] < 0, 100 - expected[column])
@@ -132,17 +149,13 @@ def test_a_month_reports_a_split_and_a_merge_and_does_not_decay():
     assert np.mean(accuracy[-5:]) > max(np.mean(accuracy[:5]) - 0.01, 0.95)
 
 
-def test_an_unrelated_previous_result_does_not_steer_the_search():
+def test_an_unrelated_previous_result_gives_way():
     edges, _ = datasets.planted(600, group_size=30, mixing=0.5, random_state=1)
     unrelated = detect(datasets.planted(600).edges, device="cpu")
 
     result = detect(edges, previous=unrelated, device="cpu")
 
-    chosen = [
-        [candidate for candidate in one.summary["candidates"] if candidate["chosen"]]
-        for one in (result, detect(edges, device="cpu"))
-    ]
-    assert chosen[0] == chosen[1]
+    assert likeness(result, detect(edges, device="cpu")) > 0.97
 
 
 def test_columns_carry_over_and_ids_match_by_their_text():
@@ -237,7 +250,7 @@ def test_cudf_in_cudf_out():
 
     result = detect(rows, previous=detect(rows))
 
-    assert all(isinstance(getattr(result, name), cudf.DataFrame) for name in TABLES)
+    assert all(isinstance(table, cudf.DataFrame) for table in result.tables.values())
     assert result.events.to_pandas().event.tolist() == ["continued"] * 2
     tags = result.predict(cudf.DataFrame({"source": [99, 99], "destination": [10, 11]}))
     assert tags.to_pandas().partition.tolist() == [1]

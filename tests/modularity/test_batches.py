@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from known import edge_table, random_table
+from known import random_table
+from samples import exponential_noise
 from scipy.sparse.csgraph import connected_components
 
 from gpucommunity import read_graph
 from gpucommunity.backend import select_device, to_host
-from gpucommunity.ensemble import LouvainRuns, exponential_noise, unperturbed
+from gpucommunity.ensemble import LouvainRuns, unperturbed
 from gpucommunity.graph import datasets
 from gpucommunity.modularity import (
     GraphBatch,
@@ -147,15 +148,6 @@ def test_a_run_is_the_same_in_any_batch_on_any_device(device, draw):
         assert np.array_equal(alone["partition"][0], to_host(together["partition"])[sample])
         assert alone["score"][0] == to_host(together["score"])[sample]
     assert len(np.unique(to_host(together["partition"]), axis=0)) > 1
-
-
-def test_exponential_noise_has_the_exponential_distribution(device):
-    graph = read_graph(edge_table((2 * i, 2 * i + 1) for i in range(2000)))
-
-    noisy = LouvainRuns(1, exponential_noise).variants(graph, range(2), device)
-
-    factors = np.sort(to_host(noisy.weights)) / int(GraphBatch.of(graph, device).weights[0])
-    assert np.abs(1 - np.exp(-factors) - np.linspace(0, 1, len(factors))).max() < 0.025
 
 
 def test_overlaps_list_the_contingency_tables(device):

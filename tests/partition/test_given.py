@@ -83,7 +83,7 @@ def test_answers_use_the_callers_labels(device):
     judged = ensemble(device.name).confidence(some).set_index("vertex")
     assert judged.partition.fillna("-").tolist() == ["left", "left", "left", "right", "right", "-"]
     assert (judged.runner_up["c"], judged.confidence["c"]) == ("right", 0.75)
-    assert ensemble(device.name).coassignment(by=some).to_numpy().tolist() == [
+    assert ensemble(device.name).coassignment(by=some).iloc[:, :4].to_numpy().tolist() == [
         ["left", "left", 3, 10 / 3 / 4],
         ["left", "right", 1, 0.25],
         ["right", "right", 1, 1.0],

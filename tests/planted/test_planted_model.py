@@ -1,9 +1,5 @@
-"""The planted-partition model's increments and kernels, against recomputation."""
+"""The planted-partition model's kernels, against plain array code and recomputation."""
 
-from collections import Counter
-from itertools import chain
-
-import networkx as nx
 import numpy as np
 import pytest
 from known import edge_table, random_table
@@ -11,60 +7,99 @@ from scipy.special import gammaln
 
 from gpucommunity import read_graph
 from gpucommunity.backend import to_host
-from gpucommunity.detection._shuffle import _swap_heads, shuffled
 from gpucommunity.graph import datasets
+from gpucommunity.planted import EVIDENCE_UNIT, Fit, Links
 from gpucommunity.planted._heat_bath import heat_bath
-from gpucommunity.planted._merges import _merge_gains, merge_alike
-from gpucommunity.planted._model import EVIDENCE_UNIT, Fit, Links
+from gpucommunity.planted._merges import merge_alike, worthwhile_merges
 
 
 def planted_links(device, **options):
     edges, truth = datasets.planted(1200, **options)
     graph = read_graph(edges.drop_duplicates(), vertices=truth.vertex)
-    return Links(graph, device), truth.sort_values("vertex").group.to_numpy(np.int32)
+    return Links.of(graph, device), truth.sort_values("vertex").group.to_numpy(np.int32).copy()
 
 
-def test_log_gamma(device):
-    x = np.array([1, 1.5, 2, 7, 100, 1e9])
+def fitted(links, labels):
+    return Fit.of(links, links.device.asarray(labels, np.int32))
 
-    found = planted_links(device)[0].log_gamma(device.asarray(x))
 
-    assert to_host(found) == pytest.approx(gammaln(x), abs=2e-4, rel=1e-12)
+def plain_nats(source, destination, labels):
+    """The description length as the paper has it, for a graph with no weights."""
+    m, k = len(source), labels.max() + 1
+    degree = np.bincount(np.r_[source, destination], minlength=len(labels))
+    size, volume = np.bincount(labels), np.bincount(labels, degree)
+    inside = np.bincount(labels[source], labels[source] == labels[destination], k)
+    expected, n = volume**2 / (4 * m), size.sum()
+    between = m - inside.sum(), m - expected.sum()
+    rate = (between[0] + 1) / (between[1] + 1)
+
+    def poisson(count, exposure, shape, prior):
+        posterior = gammaln(count + shape) - (count + shape) * np.log(exposure + prior)
+        return posterior - gammaln(shape) + shape * np.log(prior)
+
+    prior = 8 / (rate + 2 * max(m * (1 - rate), 1) / volume)
+    labelling = gammaln(n + 1) + gammaln(n) - gammaln(k) - gammaln(n - k + 1) - gammaln(k + 1)
+    communities = gammaln(size + 1) + poisson(inside, expected, 8, prior)
+    return communities.sum() + poisson(*between, 1, 1) - labelling + m
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_run_is_fitted_to_the_links_that_it_sees(device, seed):
+    rng = np.random.default_rng(seed)
+    table = random_table(seed, n=60, rows=900).iloc[:, :2].drop_duplicates()
+    graph = read_graph(read_graph(table).edges, weight=False)
+    folds = rng.integers(3, size=graph.n_edges).astype(np.uint8)
+    labels = (np.stack([rng.permutation(60) for _ in range(2)]) % [[4], [7]]).astype(np.int32)
+
+    links = Links.of(graph, device).hiding(device.asarray(folds))
+    fit = Fit(links, device.asarray(labels), 7, first_fold=1)
+
+    source, destination, _ = map(to_host, graph._edge_list(device))
+    for run, own in enumerate(labels):
+        seen = (folds != 1 + run) & (source != destination)
+        expected = plain_nats(source[seen], destination[seen], own)
+        assert fit.whole.n_links[run] == seen.sum()
+        assert fit.whole.nats_saved[run] == pytest.approx(expected, abs=0.05)
 
 
 def test_the_truth_saves_nats_and_chance_does_not(device):
     links, truth = planted_links(device)
     scrambled = np.random.default_rng(0).permutation(truth)
 
-    assert Fit(links, device.asarray(truth)).is_convincing
-    assert Fit(links, device.asarray(scrambled)).nats_saved < 0
-    assert abs(Fit(links, device.asarray(0 * truth)).nats_saved) < 5
+    nats = [fitted(links, labels).whole.nats_saved[0] for labels in (truth, scrambled, 0 * truth)]
+
+    assert nats[0] > len(truth) > 0 > nats[1]
+    assert abs(nats[2]) < 5
 
 
-def test_a_merges_gain_is_the_change_in_description_length(device):
+def test_a_merge_gains_the_change_in_description_length_less_what_their_own_rate_explains(device):
     links, truth = planted_links(device)
     halved = np.where((truth == 0) & (np.arange(len(truth)) % 2 == 0), truth.max() + 1, truth)
-    split, whole = (Fit(links, device.asarray(labels, np.int32)) for labels in (halved, truth))
+    apart, whole = fitted(links, halved), fitted(links, truth)
 
-    first, second, gain = map(to_host, _merge_gains(split))
+    merges = worthwhile_merges(apart)
 
-    assert (first.tolist(), second.tolist()) == ([0], [halved.max()])
-    assert gain[0] == pytest.approx(whole.nats_saved - split.nats_saved, rel=0.1)
+    inside, (a, b) = float(whole.inside[0, 0]), to_host(apart.volume)[0, [0, -1]]
+    count, m = inside - to_host(apart.inside)[0, [0, -1]].sum(), apart.whole.n_links[0]
+    exposure, prior, rate = (
+        a * b / 2 / m,
+        (a + b) ** 2 / 4 / m / inside,
+        np.sqrt(apart.whole.rate_between * whole.whole.rate_between)[0],
+    )
+    own = gammaln(count + 1) - (count + 1) * np.log(exposure + prior) + np.log(prior)
+    common = count * np.log(rate) - rate * exposure
+    change = whole.whole.nats_saved[0] - apart.whole.nats_saved[0]
+    assert [to_host(end).tolist() for end in merges[:2]] == [[0], [halved.max()]]
+    assert float(merges.gains[0]) == pytest.approx(change - (own - 3 - common), rel=0.1)
 
 
-def test_true_groups_do_not_merge(device):
-    links, truth = planted_links(device, mixing=0.6)
-
-    assert np.array_equal(to_host(merge_alike(Fit(links, device.asarray(truth)))), truth)
-
-
-def test_lumpiness_tells_slices_of_a_lattice_from_planted_groups(device):
+def test_halves_of_a_group_merge_and_true_groups_do_not(device):
     links, truth = planted_links(device)
-    lattice = read_graph(nx.watts_strogatz_graph(600, 10, 0))
-    slices = np.arange(600, dtype=np.int32) // 50
+    halved = np.where((truth == 0) & (np.arange(len(truth)) % 2 == 0), truth.max() + 1, truth)
 
-    assert Fit(links, device.asarray(truth)).lumpiness() == pytest.approx(1, abs=0.15)
-    assert Fit(Links(lattice, device), device.asarray(slices)).lumpiness() > 4
+    for labels in truth, halved:
+        merged = to_host(merge_alike(fitted(links, labels)).labels[0])
+        assert len(set(zip(merged, truth, strict=True))) == len(set(merged)) == len(set(truth))
 
 
 def test_the_heat_bath_draws_from_the_models_conditional(device):
@@ -73,51 +108,19 @@ def test_the_heat_bath_draws_from_the_models_conditional(device):
     rows = [(u, v, 5) for clique in cliques for u in clique for v in clique if u < v]
     torn = np.arange(70, 170)
     rows += [row for v in torn for row in ((v, v % 30, 1), (v, 30 + v % 40, 5))]
-    labels = np.r_[[0] * 30, [1] * 40, torn % 2].astype(np.int32)
-    fit = Fit(Links(read_graph(edge_table(rows)), device), device.asarray(labels))
+    labels = np.r_[[0] * 30, [1] * 40, torn % 2]
+    fit = fitted(Links.of(read_graph(edge_table(rows)), device), labels)
+    states = device.xp.empty((170, 60), np.int32)
 
-    states = np.array([to_host(sweep.state).copy() for sweep in heat_bath(fit, 60, key=1)])[10:]
+    last = heat_bath(fit, np.ones(1, np.uint64), 60, n_cold=3, states=states)
 
-    affinity, crowding, evidence = map(to_host, (fit.affinity, fit.crowding, fit.bin_evidence))
-    degree = to_host(fit.links.degree)
+    states, degree = to_host(states).T[10:], to_host(fit.degree[0])
+    affinity, crowding, evidence = (
+        to_host(a[0, :2]) for a in (fit.affinity, fit.crowding, fit.bin_evidence)
+    )
     size, volume = (np.mean([np.bincount(s, w) for s in states], 0) for w in (None, degree))
     odds = size * np.exp(affinity + evidence * EVIDENCE_UNIT - 2 * volume * crowding)
     assert (states[:, :70] == labels[:70]).all()
     assert 0.003 < odds[0] / odds.sum() < 0.997
     assert (states[:, torn] == 0).mean() == pytest.approx(odds[0] / odds.sum(), rel=0.25)
-
-
-@pytest.mark.parametrize("rows", [1, 2, 50, 2001])
-def test_a_shuffle_keeps_degrees_weights_and_loops_and_little_else(device, rows):
-    graph = read_graph(random_table(rows, n=400, rows=rows))
-
-    before, after = graph.edges, shuffled(graph, 1, device).edges
-
-    def pairs(edges):
-        return list(zip(edges.source, edges.destination, strict=True))
-
-    assert Counter(np.ravel(pairs(after))) == Counter(np.ravel(pairs(before)))
-    assert sorted(after.weight) == sorted(before.weight)
-    assert pairs(after) == sorted(set(pairs(after)))
-    assert len(set(pairs(after)) & set(pairs(before))) < 3 + 0.2 * rows
-
-
-@pytest.mark.parametrize(("n", "n_edges"), [(4, 2), (5, 7), (30, 300), (300, 1001)])
-def test_swaps_equal_a_plain_loop(device, n, n_edges):
-    pairs = np.random.default_rng(n).permutation(np.transpose(np.triu_indices(n, 1)))[:n_edges]
-    tails, heads = pairs.T.tolist()
-    found = device.asarray(np.array(heads, np.int32))
-
-    _swap_heads(device.asarray(np.array(tails, np.int32)), found, device)
-
-    half = n_edges // 2
-    for shift in range(4):
-        swaps = [(a, half + (a - shift) % half) for a in range(half)]
-        offers = [
-            [frozenset((tails[a], heads[b])), frozenset((tails[b], heads[a]))] for a, b in swaps
-        ]
-        seen = Counter([*map(frozenset, zip(tails, heads, strict=True)), *chain(*offers)])
-        for (a, b), offer in zip(swaps, offers, strict=True):
-            if all(len(pair) == 2 and seen[pair] == 1 for pair in offer):
-                heads[a], heads[b] = heads[b], heads[a]
-    assert to_host(found).tolist() == heads
+    assert set(to_host(last)[0, torn]) == {odds.argmax()}

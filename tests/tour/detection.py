@@ -7,9 +7,16 @@ import pandas as pd
 
 import gpucommunity as gc
 from gpucommunity.backend import select_device, to_host
+from gpucommunity.detection._hidden import Folds
+from gpucommunity.detection._weighting import discounted
 from gpucommunity.graph import as_graph
+from gpucommunity.planted import Fit, Links
 from gpucommunity.planted._heat_bath import heat_bath
-from gpucommunity.planted._model import Fit, Links
+from gpucommunity.planted._merges import merge_alike
+
+
+def large_cliques():
+    return gc.datasets.ring_of_cliques(9, 24).edges
 
 
 def detect(graph, device):
@@ -17,15 +24,21 @@ def detect(graph, device):
     return result.vertices, result.communities
 
 
-def model_draws(graph, device):
+def model_steps(graph, device):
     """What `detect` would take minutes to reach on a graph with hubs."""
     graph, device = as_graph(graph, device), select_device(device)
-    labels = device.xp.arange(graph.n_vertices, dtype=np.int32)
-    (sweep,) = heat_bath(Fit(Links(graph, device), labels), 1, key=0)
-    return [pd.DataFrame(map(to_host, sweep))]
+    xp, n = device.xp, graph.n_vertices
+    links = Links.of(graph, device).hiding(Folds(0).of(graph, device)[0])
+    # Halves of cliques merge; vertices that are alone make the hubs' tallies spill.
+    labels = xp.arange(n, dtype=np.int32) // (12 if n < 1000 else 1)
+    fit = merge_alike(Fit(links, xp.tile(labels, (2, 1)), n, first_fold=0))
+    samples = xp.empty((2, 1, n), np.int32)
+    ends = heat_bath(fit, np.arange(2, dtype=np.uint64), 1, samples=samples)
+    weights = discounted(graph, xp.ones(n, bool), device)._edge_list(device).weight
+    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], weights)]
 
 
 STOPS = [
     *product([detect], ["no edge", "cliques"]),
-    *product([model_draws], ["odds and ends", "hubs"]),
+    *product([model_steps], ["odds and ends", "hubs", large_cliques]),
 ]

@@ -78,7 +78,7 @@ class _Ufunc:
 
 def _atomic(at):
     def call(a, indices, b):
-        if a.itemsize < 4:
+        if a.itemsize < 4 or a.dtype == _np.int64:  # the latter until CuPy 14.1
             raise TypeError(f"ufunc.at does not support {a.dtype}")
         at(a, indices, b)
 

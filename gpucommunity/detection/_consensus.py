@@ -1,0 +1,45 @@
+"""One partition from many runs, after Poulin and Théberge, "Ensemble Clustering for Graphs"."""
+
+from functools import partial
+
+from ..backend import Advance, Array, Columns, Device, sample_keys
+from ..ensemble import edge_shares, favouring
+from ..graph import Graph
+from ..modularity import Engine, GraphBatch, cluster, cluster_with, select_engine
+from ..partition import number_by_size
+from ._runs import Job
+
+_RUNS, _FINALISTS = 16, 4
+
+
+def consensus_at(job: Job, resolution: float) -> Array:
+    """Return the consensus of runs on the whole graph."""
+    run = partial(_run, job.key_for("consensus"), job.engine, resolution)
+    return consensus_of(job, job.map(run, _RUNS)["partition"], resolution, _FINALISTS)
+
+
+def consensus_of(job: Job, runs: Array, resolution: float, n_tries: int = 1) -> Array:
+    """Cluster again, favouring the edges that the runs keep inside. The best try wins."""
+    agreed = favouring(job.graph, edge_shares(job.graph, runs, job.device), job.device)
+    agreed, key = agreed.repeated(n_tries), job.key_for("agreement")
+    found = cluster(agreed, sample_keys(key, range(n_tries)), resolution)
+    found = cluster(agreed, ~sample_keys(key, range(n_tries)), resolution, start=found.labels())
+    best = found.terms.modularity(resolution).argmax()
+    return number_by_size(found.labels()[best], job.device)
+
+
+def _run(
+    key: int,
+    engine: Engine,
+    resolution: float,
+    graph: Graph,
+    runs: range,
+    device: Device,
+    advance: Advance,
+) -> Columns:
+    batch, keys = GraphBatch.of(graph, device).repeated(len(runs)), sample_keys(key, runs)
+    first = cluster_with(select_engine(engine, device), batch, keys, resolution)
+    # A restart frees the vertices that later levels carried into the wrong community.
+    labels = cluster(batch, ~keys, resolution, start=first.labels()).labels()
+    advance(len(runs))
+    return {"partition": labels}

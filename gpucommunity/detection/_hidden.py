@@ -1,0 +1,123 @@
+"""Hiding a tenth of the links from each run, and asking whether the runs predict them."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..backend import Array, Device, pair_keys, split_keys, sum_by, unordered_keys
+from ..graph import EdgeList, Graph
+from ..modularity import GraphBatch, community_volumes, fixed_weights
+
+FOLDS = 10  # as in kernels/detection/links.cu
+MOST_RUNS = 2 * FOLDS
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Run i is blind to fold `i % FOLDS` of deal `i // FOLDS`. None takes a vertex's last link."""
+
+    key: int
+
+    def of(self, graph: Graph, device: Device) -> Array:
+        """Return deals by edges: the fold of each, or a higher number if it is never hidden."""
+        return graph._derived(self._deal, device)
+
+    def visible(self, graph: Graph, runs: range, device: Device) -> GraphBatch:
+        """Return the graph as each of these runs sees it."""
+        numbers = device.xp.arange(runs.start, runs.stop)
+        own = (numbers % FOLDS).astype(device.xp.uint8)[:, None]
+        is_seen = self.of(graph, device).take(numbers // FOLDS, axis=0) != own
+        return GraphBatch.reweighted(graph, graph._derived(fixed_weights, device) * is_seen, device)
+
+    def visible_graph(self, graph: Graph, fold: int, device: Device) -> Graph:
+        """As `visible`, for one run of the first deal, and with any directions."""
+
+        def seen(links: EdgeList, folds: Array) -> EdgeList:
+            return EdgeList(*(column[folds != fold] for column in links))
+
+        edges = seen(graph._edge_list(device), self.of(graph, device)[0])
+        arcs = seen(*self.of_arcs(graph, device)) if graph.directed else None
+        return Graph(graph._index, edges, graph.report, arcs)
+
+    def of_arcs(self, graph: Graph, device: Device) -> tuple[EdgeList, Array]:
+        """Return the arcs with their folds in the first deal. An undirected edge is two arcs."""
+        xp, edges, folds = device.xp, graph._edge_list(device), self.of(graph, device)[0]
+        if not graph.directed:
+            reverse = edges.destination, edges.source, edges.weight
+            return EdgeList(*map(xp.concatenate, zip(edges, reverse, strict=True))), xp.tile(
+                folds, 2
+            )
+        arcs = graph._arc_list(device)
+        return arcs, folds[xp.searchsorted(pair_keys(*edges[:2]), unordered_keys(*arcs[:2]))]
+
+    def _deal(self, graph: Graph, device: Device) -> Array:
+        folds = device.xp.empty((MOST_RUNS // FOLDS, graph.n_edges), device.xp.uint8)
+        device.launch(
+            "deal_folds",
+            device.blocks(folds.size, steps=8),
+            adjacency=graph._adjacency(device),
+            edges=graph._edge_list(device),
+            n_edges=graph.n_edges,
+            key=self.key,
+            n_deals=len(folds),
+            folds=folds,
+        )
+        return folds
+
+
+class Prediction(NamedTuple):
+    """Of the weight of the hidden links, the share that fell where the runs expected links."""
+
+    found: float
+    by_chance: float
+    n_links: float
+    """What the hidden links are worth, in links of equal weight."""
+
+    @property
+    def excess(self) -> float:
+        """0 for chance and 1 for no miss."""
+        return (self.found - self.by_chance) / max(1 - self.by_chance, 1e-9)
+
+    @property
+    def z(self) -> float:
+        """The lead over chance in standard errors. By the wider error, a few hits do not count."""
+        variance = max(share * (1 - share) for share in (self.found, self.by_chance))
+        return (self.found - self.by_chance) * math.sqrt(self.n_links / max(variance, 1e-9))
+
+
+def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:
+    """Score runs that expect links inside their communities."""
+    xp, (source, destination, _) = device.xp, graph._edge_list(device)
+    found = by_chance = n_links = 0.0
+    deals = runs.reshape(-1, FOLDS, graph.n_vertices)
+    for fold, labels in zip(folds.of(graph, device), deals, strict=False):
+        weights = graph._derived(fixed_weights, device) * (fold < FOLDS)
+        if (total := int(weights.sum())) == 0:
+            continue
+        run = xp.minimum(fold, FOLDS - 1)
+        found += int((weights * (labels[run, source] == labels[run, destination])).sum()) / total
+        hideable = GraphBatch.reweighted(graph, weights[None], device).repeated(FOLDS)
+        volumes = community_volumes(hideable, labels.ravel()) / (2 * total)
+        by_chance += float((volumes * volumes).sum()) / FOLDS
+        n_links += 1 / float(((weights / total) ** 2).sum())
+    return Prediction(found / len(deals), by_chance / len(deals), n_links / len(deals))
+
+
+def predict_between(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:
+    """Score runs that expect links wherever they saw more than chance puts between two groups."""
+    xp, ((source, destination, _), fold) = device.xp, folds.of_arcs(graph, device)
+    source, destination, fold = (column[fold < FOLDS] for column in (source, destination, fold))
+    n_arcs, found, by_chance = max(len(fold), 1), 0, 0.0
+    for run, labels in enumerate(runs):
+        tails, heads = labels.take(source), labels.take(destination)
+        out, into = (device.bincount(end, graph.n_vertices) / n_arcs for end in (tails, heads))
+        pairs, pair = xp.unique(pair_keys(tails, heads), return_inverse=True)
+        hidden, seen = (
+            sum_by(pair, part, len(pairs), device) for part in (fold == run, fold != run)
+        )
+        tail, head = split_keys(pairs)
+        chance = out[tail] * into[head]
+        is_expected = seen > chance * seen.sum()
+        found += int((hidden * is_expected).sum())
+        by_chance += float((chance * is_expected).sum())
+    return Prediction(found / n_arcs, by_chance / len(runs), n_arcs / (1 if graph.directed else 2))

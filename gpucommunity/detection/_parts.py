@@ -1,0 +1,45 @@
+"""The smaller groups that `detect` lists beside its communities: building blocks and cores."""
+
+from ..backend import Array, Device, count_true
+from ..ensemble import Samples, edge_shares, find_blocks, group_stability
+from ..graph import Graph
+from ..modularity import GraphBatch, connected_groups
+from ..partition import number_by_size
+from ._tables import Groups
+
+_LEAST_CORE_SHARE = 0.8
+_LEAST_CORE_SIZE = 3
+
+
+def building_blocks(
+    graph: Graph, labels: Array, samples: Array, key: int, device: Device
+) -> Groups:
+    """Find the samples' building blocks. A community with no link to another is one by itself.
+
+    Thousands of lone vertices or pairs would count as communities in the blocks' score, and so
+    coarsen the blocks everywhere else.
+    """
+    xp, edges = device.xp, graph._edge_list(device)
+    ends = labels.take(edges.source), labels.take(edges.destination)
+    is_linked, block = xp.zeros(graph.n_vertices, bool), labels
+    for end in ends:
+        is_linked[end[ends[0] != ends[1]]] = True
+    if len(vertices := xp.flatnonzero(is_linked[labels])):
+        linked = Samples(samples, graph._index, None, device).among(vertices)
+        blocks = find_blocks(linked, random_state=key, progress=False)
+        block = labels + blocks.n_blocks
+        block[vertices] = blocks.block_of
+        block = number_by_size(block, device)
+    scores = group_stability(samples, block, device)
+    return Groups(block, scores, len(scores["size"]))
+
+
+def cores(graph: Graph, runs: Array, device: Device) -> Groups:
+    """Find the small tight groups that are left by the edges that most runs keep inside."""
+    xp = device.xp
+    kept = edge_shares(graph, runs, device) >= _LEAST_CORE_SHARE
+    batch = GraphBatch.reweighted(graph, kept.astype(xp.int64)[None], device)
+    pieces = connected_groups(batch, xp.zeros(graph.n_vertices, xp.int32)).group
+    pieces = number_by_size(pieces, device)
+    scores = group_stability(runs, pieces, device)
+    return Groups(pieces, scores, count_true(scores["size"] >= _LEAST_CORE_SIZE))

@@ -1,0 +1,63 @@
+"""A result's levels as tables, and the folders of format version 1."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..backend import Frame, Frames
+from ..storage import Saved
+from ._options import Options
+from ._scales import Choice
+from ._tables import OWN_FACTS, OWN_TABLES
+
+OTHER_TABLES = tuple(f"other_{name}" for name in OWN_TABLES)
+
+
+def stacked(own: Frame, others: dict[int, Frame], frames: Frames) -> Frame:
+    """Return the other levels' copies of a table end to end, each row with its `level`."""
+    parts = [table.assign(level=level) for level, table in others.items()]
+    return frames.module.concat(parts or [own.head(0).assign(level=0)], ignore_index=True)
+
+
+def own_part(
+    tables: dict[str, Frame], summary: dict[str, Any]
+) -> tuple[dict[str, Frame], dict[str, Any]]:
+    return {name: tables[name] for name in OWN_TABLES}, {name: summary[name] for name in OWN_FACTS}
+
+
+def unstacked(tables: dict[str, Frame], level: int) -> dict[str, Frame]:
+    parts = (tables[name] for name in OTHER_TABLES)
+    rows = (part[part["level"] == level].drop(columns="level") for part in parts)
+    return {name: own.reset_index(drop=True) for name, own in zip(OWN_TABLES, rows, strict=True)}
+
+
+def from_version_1(saved: Saved) -> tuple[dict[str, Frame], dict[str, Any]]:
+    """Return the tables and summary as those of a result with one level."""
+    tables, summary = dict(saved.tables), dict(saved.summary)
+    vertices, resolution = tables["vertices"], summary.get("resolution")
+    level = [0, summary["n_communities"], resolution or np.nan, summary["modularity"], np.nan]
+    names = ["level", "n_communities", "resolution", "modularity", "stability"]
+    tables |= {
+        "levels": pd.DataFrame([level], columns=names),
+        "hierarchy": vertices[["vertex", "partition"]].rename(columns={"partition": "level_0"}),
+        "memberships": vertices[["vertex", "partition"]].assign(probability=vertices["confidence"]),
+        "events": tables["events"].assign(confidence=np.nan),
+        "remembered": vertices[["vertex", "partition"]].head(0).assign(runs_ago=np.int32(0)),
+    }
+    origin: Any = "sbm" if summary["method"] == "sbm" else "consensus"
+    summary = (
+        {"resolution": resolution, "weighting": "none", "directed": False}
+        | summary
+        | {
+            "level": 0,
+            "communities_by_level": [summary["n_communities"]],
+            "other_levels": {},
+            "stability": None,
+            "hidden_links": None,
+            "choice": asdict(Choice(origin, resolution, "only scale")),
+            "options": asdict(Options(summary["method"], **summary["options"])),
+        }
+    )
+    return tables, summary

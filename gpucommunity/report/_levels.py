@@ -1,0 +1,43 @@
+"""How the levels of a result nest."""
+
+import numpy as np
+
+from ..backend import PANDAS, Frame
+from ._style import CHART_INCHES, FAINT, INK, MUTED, SMALL_TEXT, Axes, canvas, colours
+from ._words import counted
+
+_NARROWEST = 0.003  # of the width; smaller communities are left grey
+
+
+def plot_levels(hierarchy: Frame, chosen: int, *, ax: Axes = None) -> Axes:
+    """Draw each level as a row of its communities, each under the one that holds it.
+
+    `hierarchy` has each vertex's community as `level_0`, `level_1` and so on.
+    """
+    names = [name for name in hierarchy.columns if name.startswith("level_")]
+    levels = PANDAS.adopt(hierarchy[names])
+    paths = levels.groupby(names[::-1], sort=True).size().reset_index(name="size")
+    for name in names:
+        paths[f"size_{name}"] = -paths.groupby(name)["size"].transform("sum")
+    paths = paths.sort_values([key for name in names[::-1] for key in (f"size_{name}", name)])
+    note = "Widths count vertices. Colours are those of the chosen level, in bold."
+    ax = canvas(ax, "How the levels nest", note, CHART_INCHES)
+    labels = []
+    for level, name in enumerate(names):
+        boxes = paths.groupby(name, sort=False).agg(
+            size=("size", "sum"), home=(names[chosen], "first")
+        )
+        labels.append(f"level {level}: {counted(len(boxes), 'community', 'communities')}")
+        boxes["left"] = boxes["size"].cumsum() - boxes["size"]
+        boxes = boxes[boxes["size"] >= _NARROWEST * len(levels)]
+        fill = colours(boxes["home"] if level <= chosen else np.full(len(boxes), -1))
+        ax.barh(level, len(levels), 0.8, color=FAINT)
+        ax.barh(
+            level, boxes["size"], 0.8, boxes["left"], color=fill, edgecolor="white", linewidth=0.6
+        )
+    ax.set(xlim=(0, len(levels)), xticks=[])
+    ax.set_yticks(range(len(names)), labels, size=SMALL_TEXT, color=MUTED)
+    ax.get_yticklabels()[chosen].set(weight="bold", color=INK)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return ax
