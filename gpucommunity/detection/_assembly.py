@@ -8,7 +8,7 @@ import numpy as np
 from ..backend import Array, Device, Frame
 from ..ensemble import Ensemble, Samples
 from ..graph import Graph
-from ..lineage import EVENTS, Lineage, renumbered
+from ..lineage import EVENTS, Lineage, neighbourhoods, renumbered
 from ..report import MOST_VERTICES
 from ._finding import Finding, Level
 from ._links import vertex_degrees
@@ -63,6 +63,9 @@ def assemble(
         "events": frames.adopt(events),
         "flows": frames.adopt(flows),
         "remembered": remembered,
+        "neighbourhoods": frames.table(
+            {"hash": neighbourhoods(graph, xp.arange(graph.n_vertices, dtype=xp.int32), here)}
+        ),
     }
     summary = {
         **{f"n_{name}s": groups[name].count for name in groups},

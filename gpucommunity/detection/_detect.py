@@ -123,8 +123,12 @@ def detect_with(
     weighting = _weighting(graph, options, device) if has_links else "none"
     if has_links and options.method != "sbm":
         job = replace(job, graph=weighted(graph, weighting, device))
-    held = previous.choice_under(options) if previous and level is None else None
-    found = _find(job, options, held) if has_links else _all_alone(graph, device)
+    held = previous.choice_under(options) if previous else None
+    found = (
+        _find(job, options, held if level is None else None)
+        if has_links
+        else _all_alone(graph, device)
+    )
 
     def arranged(levels: list[Level], anchor: int) -> tuple[list[Level], int]:
         levels, anchor = nested(job, levels, anchor)
@@ -139,8 +143,12 @@ def detect_with(
     if previous is None:
         lineage = first_run(int(levels[chosen].labels.max()) + 1)
     else:
-        old, samples = previous.past.numbers_in(graph, device), levels[chosen].evidence.samples
-        labels = hold(old, levels[chosen].labels, samples, graph, device)
+        same_level = level is None or level == previous.level
+        # Other options or another level make news of every link.
+        is_alike = held is not None and same_level and options.max_size == previous.options.max_size
+        past = previous.past if is_alike else replace(previous.past, neighbourhoods=None)
+        (old, has_news), samples = past.seen_in(graph, device), levels[chosen].evidence.samples
+        labels = hold(old, has_news, levels[chosen].labels, samples, graph, device)
         levels[chosen] = levels[chosen].with_labels(labels)
         levels, chosen = arranged(levels, chosen)
         lineage = previous.past.lineage(old, levels[chosen].labels, samples, graph, device)

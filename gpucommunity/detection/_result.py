@@ -31,7 +31,15 @@ from ._saving import OTHER_TABLES, from_version_1, own_part, stacked, unstacked
 from ._scales import Choice
 from ._tables import OWN_TABLES
 
-_SHARED_TABLES = ("levels", "hierarchy", "degrees", "events", "flows", "remembered")
+_SHARED_TABLES = (
+    "levels",
+    "hierarchy",
+    "degrees",
+    "events",
+    "flows",
+    "remembered",
+    "neighbourhoods",
+)
 TABLES = (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES)
 MIN_CONFIDENCE = 0.6
 
@@ -50,6 +58,7 @@ class Previous(NamedTuple):
     past: Past
     options: Options
     choice: Choice
+    level: int
     fingerprint: str
 
     def choice_under(self, options: Options) -> Choice | None:
@@ -168,9 +177,16 @@ class Result(Partition):
     def _as_previous(self) -> Previous:
         vertices = self.vertices[[*self._id_columns, "partition"]]
         remembered, summary = PANDAS.adopt(self._table("remembered")), self.summary
-        past = Past(vertices, remembered, int(summary["next_partition"]))
+        hashes = self._table("neighbourhoods")["hash"].values
+        past = Past(
+            vertices, remembered, int(summary["next_partition"]), hashes if len(hashes) else None
+        )
         return Previous(
-            past, Options(**summary["options"]), Choice(**summary["choice"]), summary["fingerprint"]
+            past,
+            Options(**summary["options"]),
+            Choice(**summary["choice"]),
+            summary["level"],
+            summary["fingerprint"],
         )
 
     @public_call

@@ -44,6 +44,7 @@ def from_version_1(saved: Saved) -> tuple[dict[str, Frame], dict[str, Any]]:
         "hierarchy": vertices[["vertex", "partition"]].rename(columns={"partition": "level_0"}),
         "memberships": vertices[["vertex", "partition"]].assign(probability=vertices["confidence"]),
         "events": tables["events"].assign(confidence=np.nan),
+        "neighbourhoods": pd.DataFrame({"hash": np.empty(0, np.int64)}),
         "remembered": vertices[["vertex", "partition"]].head(0).assign(runs_ago=np.int32(0)),
     }
     origin: Any = "sbm" if summary["method"] == "sbm" else "consensus"

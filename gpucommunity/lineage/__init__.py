@@ -2,7 +2,7 @@
 
 from ._changes import hold
 from ._numbers import EVENTS, NOBODY, Lineage, first_run, renumbered
-from ._past import Past
+from ._past import Past, neighbourhoods
 from ._predict import Predictor, fit_rates
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "first_run",
     "fit_rates",
     "hold",
+    "neighbourhoods",
     "renumbered",
 ]

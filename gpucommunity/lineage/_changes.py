@@ -39,10 +39,13 @@ class _Pieces:
         return to_host((ours == theirs).astype(np.int64).sum(axis=0)) / len(self._homes)
 
 
-def hold(old: Array, fresh: Array, samples: Array, graph: Graph, device: Device) -> Array:
+def hold(
+    old: Array, has_news: Array, fresh: Array, samples: Array, graph: Graph, device: Device
+) -> Array:
     """Return the old communities, with the fresh answer's changes that the samples bear out.
 
     An old community goes on as its largest piece. Its other pieces may leave, and it may merge.
+    That takes news of one of the piece's vertices, since the old links have been weighed already.
     """
     pieces = _Pieces(old, fresh, samples, device)
     each, is_old = np.arange(len(pieces.old)), pieces.old != NOBODY
@@ -51,7 +54,8 @@ def hold(old: Array, fresh: Array, samples: Array, graph: Graph, device: Device)
     host = _first_of_each(pieces.new, np.argsort(~is_trunk, kind="stable"))
     for_change = np.where(host == each, pieces.whole, pieces.together(each, host))
     for_staying = np.where(is_trunk, 1 - for_change, pieces.together(each, trunk))
-    changes = (for_change - for_staying >= _LEAD_TO_CHANGE) | (is_trunk & (host == each))
+    news = to_host(sum_by(pieces.of_vertex, has_news, len(each), device)) > 0
+    changes = news & (for_change - for_staying >= _LEAD_TO_CHANGE) | (is_trunk & (host == each))
     label = np.where(changes | ~is_old, host, each)
     label = np.where(changes | ~is_old, label, label[trunk])
     labels = device.asarray(label, np.int32).take(pieces.of_vertex)

@@ -21,18 +21,24 @@ class Past:
     remembered: pd.DataFrame
     """The same for communities that have since ended or changed, as they were `runs_ago`."""
     next_number: int
+    neighbourhoods: Array = None
+    """Of `vertices`, if the last run weighed their links as the next one will."""
 
-    def numbers_in(self, graph: Graph, device: Device) -> Array:
-        """Return the community that each of a graph's vertices was in, or `NOBODY`."""
-        codes = _codes(self.vertices, graph, device)
-        numbers, found = device.xp.full(graph.n_vertices, NOBODY, np.int32), codes >= 0
-        numbers[codes[found]] = device.asarray(self._partition.to_numpy())[found]
-        return numbers
+    def seen_in(self, graph: Graph, device: Device) -> tuple[Array, Array]:
+        """Return each vertex's last community, or `NOBODY`, and whether its links have changed."""
+        xp, codes = device.xp, _codes(self.vertices, graph, device)
+        rows, found = xp.full(graph.n_vertices, NOBODY, np.int32), xp.flatnonzero(codes >= 0)
+        rows[codes[found]] = found
+        numbers = device.asarray(np.append(self._partition.to_numpy(), NOBODY), np.int32)[rows]
+        if self.neighbourhoods is None or len(found) == 0:
+            return numbers, xp.ones(graph.n_vertices, bool)
+        before = device.asarray(self.neighbourhoods)[rows]
+        return numbers, (rows == NOBODY) | (before != neighbourhoods(graph, rows, device))
 
     def lineage(
         self, old: Array, labels: Array, samples: Array, graph: Graph, device: Device
     ) -> Lineage:
-        """Match today's labels, given `numbers_in` the graph and samples to judge the events by."""
+        """Match today's labels, given those `seen_in` the graph and samples to judge the events by."""
         sizes, old_sizes = PANDAS.series(device.bincount(labels)), self._partition.value_counts()
         flows = count_flows(old, labels, old_sizes, sizes, device)
         unused = max(self.next_number, int(old_sizes.index.max()) + 1 if len(old_sizes) else 0)
@@ -69,6 +75,21 @@ class Past:
         flows = count_flows(memory, today, memories["size"], sizes, device)
         flows = flows.sort_values("previous", kind="stable", ignore_index=True)
         return flows.assign(previous=memories["partition"].to_numpy()[flows["previous"]])
+
+
+def neighbourhoods(graph: Graph, names: Array, device: Device) -> Array:
+    """Return a hash of each vertex's links, given an int32 name for each neighbour."""
+    hashes = device.xp.empty(graph.n_vertices, np.int64)
+    device.launch(
+        "hash_neighbourhoods",
+        device.blocks(graph.n_vertices, lanes=8, steps=2 * graph.n_edges / graph.n_vertices),
+        adjacency=graph._adjacency(device),
+        edges=graph._edge_list(device),
+        names=names,
+        n_vertices=graph.n_vertices,
+        hashes=hashes,
+    )
+    return hashes
 
 
 def _codes(members: Frame, graph: Graph, device: Device) -> Array:

@@ -52,4 +52,19 @@ KERNEL(count_triangles, Adjacency adjacency, EdgeList edges, i64 n_edges, double
   }
 }
 
+// Hashes each vertex's links, with its neighbours known by their `names`.
+KERNEL(hash_neighbourhoods, Adjacency adjacency, EdgeList edges, const i32* names, i64 n_vertices,
+       i64* hashes) {
+  const auto length_of = [&](i64 vertex) { return adjacency.degree(vertex); };
+  for_each_row(block_span(n_vertices), length_of, [&](auto team, i64 vertex) {
+    u64 hash = 0;
+    for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
+      const u64 weight = float_bits(float(edges.weight[adjacency.edges[arc]]));
+      hash += random_bits(weight, u32(names[adjacency.neighbours[arc]]));
+    }
+    hash = team.sum(hash);
+    if (team.leads()) hashes[vertex] = hash;
+  });
+}
+
 }  // namespace detection
