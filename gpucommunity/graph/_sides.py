@@ -29,11 +29,15 @@ def refuse_fused_sides(
     if are_two_kinds(*names):
         is_busy = first + second > 2
         keep_to_a_column = 3 * count_true(is_busy & is_shared) < count_true(is_busy)
-        is_apart = beyond > 3 + 0.02 * n_ids or keep_to_a_column
-        are_two = is_apart or (n_loops > 0 and not _is_mutual(source, destination, device))
+        # With so few rows, one kind of vertex would often be missing from a column.
+        both_count_through = chance_loops < 3 and n_shared > 0.995 * n_ids
+        is_apart = beyond > 8 + 0.02 * n_ids or keep_to_a_column
+        are_two = is_apart or (
+            (n_loops > 0 or both_count_through) and not _is_mutual(source, destination, device)
+        )
     else:
         meets_itself = n_loops > 1 or (n_loops == 1 and chance_loops < _SURELY_EXPECTED)
-        are_two = beyond > 3 + 0.15 * n_ids and meets_itself
+        are_two = beyond > 8 + 0.15 * n_ids and meets_itself
     if are_two:
         raise InputError(
             f"{names[0]!r} and {names[1]!r} look like two kinds of thing, yet {n_shared:,} IDs "

@@ -22,7 +22,7 @@ _RELATIVES = frozenset(
 )
 _KINDS = frozenset(
     """user account customer client person member author actor patient student employee reviewer
-    voter buyer seller merchant vendor shop store company item product sku movie film book song
+    voter merchant vendor shop store company item product sku movie film book song
     track artist game video app document doc paper article post page url domain term word token tag
     hashtag topic category device ip card phone email address cookie session order basket event
     group club course project repo skill venue place location gene protein drug disease cell plant

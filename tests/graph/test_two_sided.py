@@ -138,6 +138,17 @@ def test_colliding_ids_of_two_kinds_are_refused_unaided(device, names, sizes, se
     assert not read_graph(rows + np.array([0, 10**6])).report.sides  # nothing collides
 
 
+def test_two_sparse_sides_of_one_size_are_refused_unaided():
+    accounts = np.arange(600) % 500
+    rows = pd.DataFrame(
+        {"account": accounts, "device": (accounts * 7 + 1 + np.arange(600) // 500 * 2) % 500}
+    )
+
+    assert (rows.account != rows.device).all()
+    with pytest.raises(InputError, match="--bipartite"):
+        read_graph(rows)
+
+
 def one_sided_tables():
     rng = np.random.default_rng(0)
     graphs = nx.karate_club_graph(), nx.barabasi_albert_graph(300, 2, 0), nx.balanced_tree(3, 4)
