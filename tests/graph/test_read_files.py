@@ -13,7 +13,7 @@ import pytest
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
-from gpucommunity.graph.readers import _csv
+from gpucommunity.graph.readers import _tidying
 
 CLEAN = "source,target,weight\nann,bo,2.5\nbo,cy,1200\ncy,ann,3\n"
 BODY = CLEAN.partition("\n")[2]
@@ -105,11 +105,11 @@ def test_integer_edge_lists(read, text):
 
 @pytest.mark.parametrize("text", [b"#", b"\n,", b"---"])
 def test_the_quick_search_finds_a_text_at_every_offset(text, monkeypatch):
-    monkeypatch.setattr(_csv, "_CACHED_PAIRS", 2)
+    monkeypatch.setattr(_tidying, "_CACHED_PAIRS", 2)
     for before, after in np.ndindex(7, 3):
-        assert _csv._contains(b"x" * before + text + b"x" * after, text)
-        assert not _csv._contains(b"x" * before + text[:-1] + b"x" * after, text)
-    assert _csv._contains(b"--x-,x\n", text) is False
+        assert _tidying._contains(b"x" * before + text + b"x" * after, text)
+        assert not _tidying._contains(b"x" * before + text[:-1] + b"x" * after, text)
+    assert _tidying._contains(b"--x-,x\n", text) is False
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,7 @@ def test_sif(read):
         ("*Vertices 99999999999\n", "g.net", "the limit"),
         ("*Vertices 1\n*Matrix\n0\n", "g.net", "as .Edges"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 2,5", "m.mtx", "holds ','"),
+        ("5", "g.json", "pairs or triples"),
         ("a b\n", "g.sif", "2 fields"),
         ("# a\nb\n", "g.lgl", "not read"),
         ('{"src": 1, "dst": 2}\n{"src": \n', "g.jsonl", "line 2"),

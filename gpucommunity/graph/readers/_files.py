@@ -36,7 +36,15 @@ _NOT_READ = {
     *(".xlsx", ".xls", ".ods", ".tar", ".h5ad", ".npy", ".npz", ".pkl", ".orc", ".avro"),
     *(".dot", ".gv", ".gdf", ".dl", ".lgl", ".adjlist", ".metis"),
 }
-_DAMAGE = (OSError, EOFError, ValueError, OverflowError, pa.ArrowException, csv.Error)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    OverflowError,
+    RecursionError,
+    pa.ArrowException,
+    csv.Error,
+)
 _DAMAGED_ARCHIVE = (lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 _BYTE_ORDER_MARK = "\ufeff"
 

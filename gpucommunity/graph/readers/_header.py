@@ -77,11 +77,8 @@ class Body:
 
     def is_title(self, row: Fields, above_header: bool) -> bool:
         filled = [field for field in row if field]
-        if (
-            all(map(is_number, filled))
-            or self._recurs(filled[:1])
-            or any(f in self.ids and not is_number(f) for f in filled[1:2])
-        ):
+        has_an_id = any(field in self.ids and not is_number(field) for field in filled[:2])
+        if has_an_id or all(map(is_number, filled)) or self._recurs(filled[:1]):
             return False
         is_prose = " " in "".join(filled[:2]) and " " not in "".join(self.ids)
         stands_out = is_prose or self.clashes([field or "-" for field in row])
@@ -93,8 +90,10 @@ class Body:
         """`is_prose` says that the fields are apart as the words of a sentence would be."""
         if len(row) != self.width or not all(row) or any(map(is_number, row)):
             return False
-        if names_columns(row, options) or (len(row) == 3 and fold(row[2]) in AMOUNTS):
-            return names_columns(row, options)  # the latter says only what the convention does
+        if names_columns(row, options):
+            return True
+        if len(row) == 3 and fold(row[2]) in AMOUNTS:
+            return False  # it says only what the convention does
         stands_out = self.clashes(row) or share_a_stem(*row[:2])
         return sum(map(is_column_name, row)) > 1 or (stands_out and not is_prose)
 

@@ -37,7 +37,11 @@ def json_rows(data: bytes, options: ReadOptions) -> Rows:
             in_order = dict.fromkeys([*(key for row in sample for key in row), *table.column_names])
             return arrow_rows(table.select([*in_order]), options)
     rows = [json.loads(line) for line in _lines(data)]
-    is_one_list = len(rows) == 1 and all(isinstance(row, dict | list) for row in rows[0])
+    is_one_list = (
+        len(rows) == 1
+        and isinstance(rows[0], list)
+        and all(isinstance(row, dict | list) for row in rows[0])
+    )
     return sequence_rows(rows[0] if is_one_list else rows, options)
 
 

@@ -60,12 +60,10 @@ def find_layout(data: bytes, options: ReadOptions) -> Layout:
     usual = _usual_width(rows)[0]
     full = (at for at, row in enumerate(rows) if len(row) == usual and sum(map(bool, row)) > 1)
     first = 0 if options.skip_lines is not None else next(full, 0) if known is None else known
-    if (
-        first
-        and {row[0] for row in rows[first:]} <= {*rows[first - 1]}
-        and len(rows[first - 1]) == usual - 1 > 2
-    ):
-        rows[first := first - 1].insert(0, "")  # R writes no corner above a matrix's labels
+    labels = rows[first - 1] if first else []
+    if len(labels) == usual - 1 > 2 and {row[0] for row in rows[first:]} <= {*labels}:
+        labels.insert(0, "")  # R writes no corner above a matrix
+        first -= 1
     line, width = lines[first], len(rows[first])
     if width < 2:
         raise _one_field(line.text)
@@ -85,10 +83,11 @@ def find_layout(data: bytes, options: ReadOptions) -> Layout:
         if any(row) and not body.is_title(row, starts_with_header):
             raise _not_a_title(title.text, row, body.width, data.count(b"\n", 0, line.start))
 
-    above = [text for text in data[: line.start].decode().split("\n") if text.strip(" \t,;|")]
+    above = data[: line.start].decode().split("\n")
     header = rows[first] if starts_with_header else None if known is None else rows[known]
-    if header is None and options.header is None and options.skip_lines is None:
-        header = _commented_header(above, body, separator, options)
+    if header is None and options.header is None:
+        header = _commented_header(above[options.skip_lines :], body, separator, options)
+    above = [text for text in above if text.strip(" \t,;|")]
     names = header or [str(number + 1) for number in range(len(places))]
     start = line.stop + 1 if starts_with_header else line.start
     return Layout(separator, width, places, names, header is not None, body, start, above)
@@ -124,9 +123,8 @@ def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
 def _commented_header(
     above: list[str], body: Body, separator: str, options: ReadOptions
 ) -> Fields | None:
-    for line in (
-        line for line in reversed(above) if line.startswith(("#", "%", options.comment or "#"))
-    ):
+    marks = "#", "%", options.comment or "#"
+    for line in [line for line in reversed(above) if line.startswith(marks)]:
         text = re.sub(r"^[#%\s]*+(?!of )(\w+:\s+)?", "", line)  # but "# of calls" is a name
         for mark in dict.fromkeys([separator, WHITESPACE]):
             is_prose = "\t" not in text if mark == WHITESPACE else f"{mark} " in text
@@ -157,11 +155,9 @@ def _find_separator(lines: list[str], options: ReadOptions) -> str:
         rows = [row for row in tables[mark] if len(row) == width]
         ends = [row[:2] for row in rows[len(rows) // 2 :]]  # which leaves out any header
         unsplit = re.compile(r"[;|\t]|^[\d.]+ [\d.]" + (r"|\S +\S+ +\d+$" if mark == "," else "|,"))
+        headers = rows if mark == WHITESPACE else tables[mark]  # any title has spaces
         return _Reading(
-            any(
-                names_columns(row, options)
-                for row in (rows if mark == WHITESPACE else tables[mark])
-            ),
+            any(names_columns(row, options) for row in headers),
             2 * n_fitting >= most,
             2 * sum(any(map(unsplit.search, pair)) for pair in ends) <= len(ends),
             bool({row[0] for row in rows} & {row[1] for row in rows} - {""}),
