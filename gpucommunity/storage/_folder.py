@@ -29,10 +29,6 @@ class Saved:
     folder: Place
     version: int = FORMAT_VERSION
 
-    def lacks(self, name: str) -> InputError:
-        """Return the error for a table or a key that its reader needs."""
-        return damaged(self.folder, f"{SUMMARY} lacks {name!r}")
-
     @contextmanager
     def trusting(self) -> Iterator[None]:
         """Call the folder damaged if its summary fails a reader. Version 1 gave it no checksum."""
@@ -41,7 +37,7 @@ class Saved:
         except DamagedError:
             raise
         except KeyError as error:
-            raise self.lacks(error.args[0]) from error
+            raise damaged(self.folder, f"{SUMMARY} lacks {error.args[0]!r}") from error
         except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
             raise damaged(self.folder, f"{SUMMARY} holds a value that cannot be used") from error
 

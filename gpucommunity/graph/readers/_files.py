@@ -187,13 +187,13 @@ def _matrix_market_rows(data: bytes, options: ReadOptions) -> Rows:
     import scipy.io
     import scipy.sparse
 
+    *shape, n_entries = scipy.io.mminfo(io.BytesIO(data))[:3]
+    check_size(rows=n_entries, vertices=max(shape))
     # SciPy cuts a number short at what it does not expect, and crashes without a last line break.
     data = re.sub(rb"\A(.*) integer ", rb"\1 real ", data) + b"\n"
     entries = re.sub(rb"\A(\s*%.*)*", b"", data)
     if stray := entries.lower().translate(None, b"0123456789.+-einfa \t\r\n"):
         raise InputError(f"the matrix holds {chr(stray[0])!r}; write its numbers as in 2.5 or 1e3")
-    *shape, n_entries = scipy.io.mminfo(io.BytesIO(data))[:3]
-    check_size(rows=n_entries, vertices=max(shape))
     return matrix_rows(scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data))), options)
 
 
