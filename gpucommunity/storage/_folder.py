@@ -15,6 +15,7 @@ from ..errors import InputError
 from ._commit import commit, locate, own_turn, pending_names
 from ._destination import folder_at, replaced_files
 from ._encoding import REPORT, decode_table, encode_tables, file_names
+from ._first_format import first_fault
 from ._manifest import FORMAT_VERSION, SUMMARY, DamagedError, Manifest, checksum, damaged
 from ._places import PathLike, Place
 
@@ -131,6 +132,8 @@ def _read(
         raise InputError(
             f"{str(folder)!r} holds a result of {manifest.kind!r}; name one of {kind!r}"
         )
+    if manifest.version == 1 and (fault := first_fault(manifest.kind, dict(manifest.summary))):
+        raise damaged(folder, f"{SUMMARY} {fault}")
     tables = {}
     for name in (name for name in manifest.files if name.endswith(".parquet")):
         if (content := content_of(name)) is None:

@@ -4,6 +4,7 @@ import csv
 import fcntl
 import json
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -191,6 +192,17 @@ def test_a_reader_of_the_first_format_turns_its_failures_into_damage():
     for use in (lambda s: s["absent"]), (lambda s: s["verdict"] + 1):
         with pytest.raises(InputError, match="format-1' is damaged"), saved.trusting():
             use(saved.summary)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"model": None}, {"model": {"rate_between": 1}}, {"next_partition": "2"}, {"input": {}}],
+)
+def test_the_first_formats_late_values_are_checked_on_loading(change, tmp_path):
+    out = shutil.copytree(Path(__file__).parents[1] / "saved/format-1", tmp_path / "out")
+    edit_summary(out, **change)
+    with pytest.raises(InputError, match="damaged"):
+        load_folder(out)
 
 
 @pytest.mark.parametrize("kind", ["detect", "track"])
