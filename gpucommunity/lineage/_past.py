@@ -22,7 +22,7 @@ class Past:
     """The same for communities that have since ended or changed, as they were `runs_ago`."""
     next_number: int
     neighbourhoods: Array = None
-    """Of `vertices`, if the last run weighed their links as the next one will."""
+    """Of `vertices`, if the last run weighed their links as the next will."""
 
     def seen_in(self, graph: Graph, device: Device) -> tuple[Array, Array]:
         """Return each vertex's last community, or `NOBODY`, and whether its links have changed."""
