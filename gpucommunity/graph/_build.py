@@ -76,6 +76,16 @@ def build_log(
     )
 
 
+def unite(first: VertexIndex, second: VertexIndex) -> tuple[list[Array], VertexIndex]:
+    """Number the vertices of two indexes of the same sides as if they had been read together.
+
+    Return the new codes of each, and their index, in the frames of the second.
+    """
+    frames, both = second.frames, (first, second)
+    side_of = [0 if each.side_of is None else frames.beside(each.side_of) for each in both]
+    return _number([each.ids for each in both], [], side_of, second.sides, frames)[:2]
+
+
 def _home_of(array: Array, frames: Frames, device: Device) -> Device:
     """Return the device to merge on: a GPU's own arrays stay there, with or without cuDF."""
     return device if device_of(array).xp is device.xp else device_of(frames.xp.empty(0))

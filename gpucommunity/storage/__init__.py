@@ -1,6 +1,6 @@
 """Tables and a summary, to and from a folder or URL, atomically."""
 
-from ._destination import check_destination
+from ._destination import check_destination, is_unused
 from ._encoding import arrow_reader, to_json
 from ._folder import Saved, load_folder, save_folder
 from ._manifest import FORMAT_VERSION
@@ -28,6 +28,7 @@ __all__ = [
     "entries",
     "expand",
     "is_hidden",
+    "is_unused",
     "load_folder",
     "place_of",
     "save_folder",

@@ -59,6 +59,13 @@ def check_destination(
         _try_writing(folder)
 
 
+def is_unused(path: PathLike) -> bool:
+    """Whether a folder exists and holds nothing, not even a save that is yet to move into place."""
+    with folder_at(path, "read") as folder:
+        is_empty = folder.is_dir() and names_in(folder) <= _FOUND_IN_EMPTY_FOLDERS
+        return is_empty and not pending_names(folder)
+
+
 def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
     written = [folder / name for name in incoming if folder / name != read]
     if any(would_match(read, place) for place in (*written, *ancestry(folder))):

@@ -13,14 +13,14 @@ from ._csv import TextTable
 from ._files import as_utf8, columnar_content, content_of, reading
 from ._options import ReadOptions
 
-_ID_NAMES = ("vertex", "id", "node", "name")
+_ID_NAMES = ("vertex", "id", "node")
 _FLAGS = {"true": True, "false": False}
 
 
 def read_vertex_table(path: PathLike, **text_options: object) -> pd.DataFrame:
     """Read a CSV file with a header, or a Parquet file. The options are those of `read_graph`.
 
-    The IDs, which are the column `vertex`, `id`, `node` or `name` or else the first, come first
+    The IDs, which are the column `vertex`, `id` or `node`, or else the first, come first
     as `vertex`. A text file's other columns become numbers or flags if all their values are.
     """
     options = ReadOptions(header=True, **text_options)  # type: ignore[arg-type]
