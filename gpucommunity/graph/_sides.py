@@ -24,13 +24,15 @@ def refuse_fused_sides(
     is_ordered = n_loops == 0 and n_ascending in (0, len(source))
     if n_shared == 0 or is_ordered:
         return
-    beyond = n_ids - 1 - min(int(end.max() - end.min()) for end in (source, destination))
+    ranges = [int(end.max() - end.min()) + 1 for end in (source, destination)]
+    beyond = n_ids - min(ranges)
     chance_loops = float((first * (second / len(source))).sum())
     if are_two_kinds(*names):
         is_busy = first + second > 2
         keep_to_a_column = 3 * count_true(is_busy & is_shared) < count_true(is_busy)
         # With so few rows, one kind of vertex would often be missing from a column.
-        both_count_through = chance_loops < 3 and n_shared > 0.995 * n_ids
+        is_gapless = count_true(first > 0) + count_true(second > 0) > 0.995 * sum(ranges)
+        both_count_through = chance_loops < 3 and is_gapless
         is_apart = beyond > 8 + 0.02 * n_ids or keep_to_a_column
         are_two = is_apart or (
             (n_loops > 0 or both_count_through) and not _is_mutual(source, destination, device)

@@ -10,7 +10,7 @@ import pytest
 import scipy.sparse
 from reading import edges_of, rows_of
 
-from gpucommunity import InputError, read_graph
+from gpucommunity import InputError, detect, load, read_graph
 from gpucommunity.backend import to_host
 from gpucommunity.graph import VertexIndex, as_graph, fingerprint
 
@@ -112,6 +112,21 @@ def test_the_fingerprint_knows_the_sides(device):
     graphs = read_graph([(1, 2)], bipartite=True), read_graph([(1, 2)])
 
     assert len({fingerprint(graph, device) for graph in graphs}) == 2
+
+
+def test_the_sides_last_through_a_daily_job(tmp_path):
+    rows = [(6 * k + u, 4 * (3 - k) + f) for k in range(4) for u in range(6) for f in range(4)]
+    table = pd.DataFrame(rows, columns=["user", "film"])
+    detect(read_graph(table, bipartite=True), device="cpu").save(tmp_path)
+
+    saved = load(tmp_path)
+
+    assert rows_of(saved.communities[["size_user", "size_film"]]) == [(6, 4)] * 4
+    columns = ["vertex", "side", "partition"]
+    again = detect(table, previous=saved, device="cpu")
+    assert rows_of(again.vertices[columns]) == rows_of(saved.vertices[columns])
+    tags = saved.predict(pd.DataFrame({"user": [0, 1], "film": [20, 20]}), device="cpu")
+    assert rows_of(tags[columns]) == [(20, "film", saved.vertices.partition[0])]
 
 
 def drawn(n_first, n_second, n_rows, seed):
