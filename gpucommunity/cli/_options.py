@@ -119,7 +119,7 @@ class Input:
 class Compute:
     """The keywords that every computing call takes."""
 
-    device: Annotated[DeviceName, Option(help="auto is the GPU, unless the work is small.")] = "auto"
+    device: Annotated[DeviceName, Option(help="auto is the GPU, but for small work.")] = "auto"
     random_state: Annotated[
         int, Option("--random-state", "--seed", metavar="N", help="One seed, one answer.")
     ] = 0

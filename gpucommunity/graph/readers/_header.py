@@ -61,7 +61,8 @@ class Body:
         is_named = {*map(fold, row)} & _given_names(options) or {*map(fold, row[2:])} & SURE_NAMES
         if is_named or (len(row) > 2 and tops_labels):  # as above an index, or in a matrix
             return True
-        recurs = not ids.isdisjoint(row[:2]) or self._recurs(row)
+        has_words = not all(map(is_number, row[:2]))  # numbers need no search of the whole file
+        recurs = not ids.isdisjoint(row[:2]) or (has_words and self._recurs(row))
         like_an_edge = recurs or any(map(_is_one_of, row, self.columns))
         like_names = self.clashes(row) or _read_as_names(row[0], row[1], ids, recurs)
         if ids and row == [*map(str, range(len(row)))] and ids.isdisjoint("0123"):

@@ -16,10 +16,10 @@ def tidy(data: bytes, layout: Layout, options: ReadOptions) -> tuple[bytes, int,
     """Return the text, the offset of its first row, and the comments that were among them."""
     start = layout.start
     if layout.above or _may_be_padded(data, layout):
-        data, start = _evenly_spaced(b"\n" + data[start:], layout), 1
+        data, start = _evenly_spaced(b"\n" + memoryview(data)[start:], layout), 1
     if not _may_have_comments(data, layout, options):
         return data, start, []
-    data, comments = _without_comments(b"\n" + data[start:], layout, options)
+    data, comments = _without_comments(b"\n" + memoryview(data)[start:], layout, options)
     return data, 1, comments
 
 
