@@ -12,6 +12,7 @@ __all__ = [
     "Ensemble",
     "GPUCommunityError",
     "Graph",
+    "History",
     "InputError",
     "OutOfMemoryError",
     "Partition",
@@ -28,6 +29,7 @@ __all__ = [
     "sample_pool",
     "sample_sbm",
     "score",
+    "track",
     "validate",
 ]
 
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from .noise import rewire, sample_pool, validate
     from .partition import Partition
     from .sbm import sample_sbm
+    from .tracking import History, track
 else:
     # Names load on first use, so that the command line is running before pandas is imported.
     # Never from a nested package: two threads could take the import locks in opposite orders.
@@ -54,6 +57,7 @@ else:
         "detection": ["Result", "detect"],
         "_load": ["load"],
         "sbm": ["sample_sbm"],
+        "tracking": ["History", "track"],
     }
 
     def __getattr__(name: str) -> object:

@@ -12,15 +12,18 @@ from .noise import Pool
 from .partition import Partition
 from .sbm import SBMEnsemble
 from .storage import load_folder
+from .tracking import History
 
-_RESULTS: dict[str, type[Partition]] = {
+_RESULTS: dict[str, type[Partition | History]] = {
     "detect": Result,
+    "track": History,
     "louvain": ModularityPartition,
     "consensus": Consensus,
     "blocks": Blocks,
     "mode": Partition,
     "noise": Partition,
     "predict": Partition,
+    "profile": Partition,
 }
 _ENSEMBLES: dict[str, type[Ensemble]] = {"ensemble": Ensemble, "pool": Pool, "sbm": SBMEnsemble}
 
@@ -36,10 +39,10 @@ def load(path: str | PathLike[str], *, device: DeviceName = "auto") -> Any:
 
     Returns
     -------
-    Partition or Ensemble
-        Of the class that was saved. The folders of the commands `noise` and `predict` give a plain
-        `Partition`, with all that they hold in `.tables` and `.summary`. Tables are pandas, and
-        IDs that were neither integers nor text are now their text.
+    Partition, History or Ensemble
+        Of the class that was saved. The folders of the commands `noise`, `predict` and `profile`
+        give a plain `Partition`, with all that they hold in `.tables` and `.summary`. Tables are
+        pandas, and IDs that were neither integers nor text are now their text.
     """
     saved = load_folder(path)
     with saved.trusting():

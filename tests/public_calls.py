@@ -37,6 +37,14 @@ def _predict(graph, labels, **options):
     return _earlier_result().predict(graph, **options)
 
 
+def _track(graph, labels, **options):
+    if isinstance(graph, gc.Graph):
+        graph = edge_table()
+    if isinstance(graph, pd.DataFrame):
+        graph = graph.assign(time=0)
+    return gc.track(graph, time="time", window=1, **options).vertices
+
+
 def _load(graph, labels, *, random_state, device):
     with TemporaryDirectory() as folder:
         _earlier_result().save(f"{folder}/result")
@@ -70,6 +78,7 @@ CALLS = {
     **{name: partial(_call, *parts) for name, parts in _SAMPLERS.items()},
     "load": _load,
     "predict": _predict,
+    "track": _track,
 }
 
 

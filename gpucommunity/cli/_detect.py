@@ -7,11 +7,20 @@ from typer import Exit, Option
 
 from .. import detection
 from ..errors import InputError
-from ..storage import without_secrets
+from ..storage import Saved, without_secrets
+from ._attributes import Attributes
+from ._contents import detect_contents
 from ._options import Input, Output, Spread, optional
-from ._report import Report, detect_contents
+from ._repeating import is_same_place
+from ._report import Report
 
 NOT_CLEAR = 3
+_START = "started_from"
+
+Previous = Annotated[
+    str | None,
+    optional("DIR", "An earlier run's folder to carry on from; on the first day, an empty one."),
+]
 
 
 @dataclass(frozen=True)
@@ -45,33 +54,77 @@ class Detecting:
         return asdict(self) | {"resolution": self.resolution and _auto_or_number(self.resolution)}
 
 
+class _Rewound(detection.Result):
+    """A saved result that hands the next run what it was itself handed."""
+
+    start: detection.Previous
+
+    def _as_previous(self) -> detection.Previous:
+        return getattr(self, "start", None) or super()._as_previous()
+
+
 def detect(
     detecting: Detecting,
     data: Input,
+    attributes: Attributes,
     compute: Spread,
     output: Output,
     report: Report,
     level: Annotated[int | None, optional("N", "Answer with this level; 0 is the finest.")] = None,
-    previous: Annotated[
-        str | None,
-        optional("DIR", "An earlier result to carry on from, or an empty folder on the first day."),
-    ] = None,
+    previous: Previous = None,
+    repeat: Annotated[
+        bool, Option("--repeat", help="Do again the run that overwrote --previous.")
+    ] = False,
     strict: Annotated[bool, Option("--strict", help="Exit 3 unless the verdict is clear.")] = False,
 ) -> None:
     options = detecting.keywords | compute.keywords
-    output.check(detection.TABLES, data.paths, report.wanted, kind="detect")
-    earlier = detection.read_previous(previous)
+    names = *detection.TABLES, *attributes.tables, _START
+    output.check(names, data.paths + attributes.paths, report.wanted, kind="detect")
+    saved = None if previous is None else detection.load_chain(previous, "detect")
+    earlier = _rewound(saved) if repeat else None
+    if saved and not repeat:
+        earlier = detection.Result._from_saved(saved)
+    table = attributes.read(data.encoding)
     with compute.open(data, like=earlier.input if earlier else None) as (graph, client):
         result = detection.detect(graph, level=level, previous=earlier, client=client, **options)
-    output.save("detect", *result._to_save(), report.page(detect_contents, graph, result))
-    starts = (
-        [f"{without_secrets(previous)} is empty, so the numbers start here."]
-        if previous and not earlier
-        else []
-    )
-    output.show(result.summary, result.describe() + starts)
+    if repeat and saved and saved.summary["fingerprint"] != result.summary["fingerprint"]:
+        raise InputError(
+            f"{str(saved.folder)!r} now holds the result of another graph; leave out --repeat to "
+            "carry on from it"
+        )
+
+    profiled = attributes.of(result, table, compute.device)
+    tables, summary = result._to_save()
+    tables |= profiled.tables if profiled else {}
+    # The save replaces what this run began from, without which it could not be repeated.
+    if replaces := is_same_place(previous, output.folder):
+        summary[_START] = None
+        if earlier:
+            tables[_START], summary[_START] = earlier._as_previous().to_save()
+    page = report.page(detect_contents, result, profiled, ["--repeat"] * (replaces and not repeat))
+    output.save("detect", tables, summary, page)
+    lines = result.describe() + (profiled.lines() if profiled else [])
+    output.show(result.summary, lines + first_day_note(previous, saved))
     if strict and result.summary["verdict"] != "clear":
         raise Exit(NOT_CLEAR)
+
+
+def first_day_note(folder: str | None, found: object) -> list[str]:
+    if folder is None or found is not None:
+        return []
+    return [f"{without_secrets(folder)} was empty, so the numbers start here."]
+
+
+def _rewound(saved: Saved | None) -> detection.Result | None:
+    if saved is None or _START not in saved.summary:
+        raise InputError(
+            "--repeat needs a folder that was both --previous and -o of its run; leave it out"
+        )
+    if saved.summary[_START] is None:
+        return None
+    result = _Rewound._from_saved(saved)
+    result.start = detection.Previous.from_saved(saved.tables[_START], saved.summary[_START])
+    return result
 
 
 def _auto_or_number(resolution: str) -> float | Literal["auto"]:

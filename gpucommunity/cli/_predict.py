@@ -2,16 +2,17 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from .. import detection
 from ..errors import EmptyInputError
 from ..report import counted
 from ._options import Compute, Input, Output, graph_lines
+from ._saved import Folder, load_latest
 
 
 def predict(
-    saved: Annotated[str, Argument(metavar="DIR", help="A folder that detect -o wrote.")],
+    saved: Folder,
     data: Input,
     compute: Compute,
     output: Output,
@@ -20,7 +21,7 @@ def predict(
     ] = detection.MIN_CONFIDENCE,
 ) -> None:
     output.check(["vertices"], data.paths, kind="predict")
-    result = detection.load_result(saved)
+    result, _ = load_latest(saved)
     try:
         graph = data.read(compute.device, like=result.input)
     except EmptyInputError:

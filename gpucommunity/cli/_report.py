@@ -9,21 +9,15 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 from .. import report
-from ..backend import PANDAS, Device, Frame
-from ..detection import Result, vertex_degrees
+from ..backend import Device, Frame
+from ..detection import vertex_degrees
 from ..ensemble.blocks import Blocks
-from ..graph import Graph
+from ..graph import Graph, input_lines
 from ..noise import likely_leaders
 from ..report import counted
 from ..sbm import SBMEnsemble
 from ._noise_text import describe
-from ._options import graph_lines
-
-_ADVICE = {
-    "clear": "The communities predict links hidden from them, and other runs repeat them.",
-    "weak": "Rely on the vertices of high confidence and on the cores, not on the borders.",
-    "none": "The communities do not predict links that were hidden from them better than chance.",
-}
+from ._repeating import repetition
 
 
 @dataclass(frozen=True)
@@ -32,6 +26,10 @@ class Contents:
     is_sound: bool
     pictures: Mapping[str, report.Picture]
     sections: Sequence[report.Section]
+    input_lines: Sequence[str]
+    device: str
+    to_repeat: Sequence[str] = ()
+    """Options that the run did not have, and that repeating it needs."""
 
 
 @dataclass(frozen=True)
@@ -41,40 +39,13 @@ class Report:
         bool, Option("--report", help="Also write report.html: the verdict, pictures and tables.")
     ] = False
 
-    def page(self, contents: Callable[..., Contents], graph: Graph, *found: Any) -> str | None:
-        """Return the page of `contents(graph, *found)`, if one is wanted."""
+    def page(self, contents: Callable[..., Contents], *found: Any) -> str | None:
+        """Return the page of `contents(*found)`, if one is wanted."""
         if not self.wanted:
             return None
-        return report.page(
-            **vars(contents(graph, *found)),
-            input_lines=graph_lines(graph),
-            command=["gpucommunity", *self.context.obj],
-        )
-
-
-def detect_contents(graph: Graph, result: Result) -> Contents:
-    verdict, *details = takewhile(lambda line: line != graph_lines(graph)[0], result.describe())
-    has_levels = len(result.levels) > 1
-    kinds = ["network", "confidence", "stability"]
-    kinds += ["levels"] * has_levels + ["flows"] * bool(len(result.flows))
-    strength = PANDAS.adopt(result.degrees["strength"]).to_numpy()
-    sections = [
-        report.largest_groups(result.vertices, strength, scores=result.communities),
-        report.least_certain(result.vertices),
-    ]
-    if has_levels:
-        explanation = "From fine to coarse. Stability, up to 1, is how far independent runs agree."
-        sections.append(report.Section("The levels", explanation, result.levels))
-    if len(result.events):
-        changes = result.events[result.events["event"] != "continued"]
-        explanation = "The communities that were born, ended, merged, split or returned."
-        sections.append(report.Section("Since the previous result", explanation, changes))
-    return Contents(
-        [verdict, _ADVICE[result.summary["verdict"]], *details],
-        result.summary["verdict"] == "clear",
-        {kind: partial(result.plot, kind) for kind in kinds},
-        sections,
-    )
+        parts = vars(contents(*found)).copy()
+        again = repetition(self.context, parts.pop("device"), parts.pop("to_repeat"))
+        return report.page(**parts, **again._asdict())
 
 
 def blocks_contents(
@@ -94,6 +65,8 @@ def blocks_contents(
             report.largest_groups(judged, strength, by="block"),
             report.least_certain(judged, by="block"),
         ],
+        input_lines(graph.summary(), graph.directed),
+        ensemble.computed_on,
     )
 
 
@@ -128,4 +101,6 @@ def noise_contents(
         explanation = "Each method on LFR graphs that match this one, and whose groups are known."
         sections.append(report.Section("Validation", explanation, tables["validation"]))
     is_sound = share > 0.5 and not consensus["warning"]
-    return Contents([verdict, *takewhile(bool, describe(summary))], is_sound, pictures, sections)
+    lines = [verdict, *takewhile(bool, describe(summary))]
+    read = input_lines(graph.summary(), graph.directed)
+    return Contents(lines, is_sound, pictures, sections, read, device.label)

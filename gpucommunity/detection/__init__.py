@@ -1,14 +1,17 @@
 """The main job, `detect`, and its `Result`."""
 
+from ._detect import _WORTH_IN_RUNS as WORTH_IN_RUNS
 from ._detect import detect, detect_with
 from ._links import vertex_degrees
 from ._options import Method, Options
-from ._result import MIN_CONFIDENCE, TABLES, Previous, Result, load_result, read_previous
+from ._previous import Previous, end_to_end, load_chain
+from ._result import MIN_CONFIDENCE, TABLES, Result, read_previous
 from ._weighting import Weighting
 
 __all__ = [
     "MIN_CONFIDENCE",
     "TABLES",
+    "WORTH_IN_RUNS",
     "Method",
     "Options",
     "Previous",
@@ -16,7 +19,8 @@ __all__ = [
     "Weighting",
     "detect",
     "detect_with",
-    "load_result",
+    "end_to_end",
+    "load_chain",
     "read_previous",
     "vertex_degrees",
 ]

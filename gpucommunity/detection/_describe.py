@@ -39,10 +39,12 @@ def describe(summary: dict[str, Any]) -> list[str]:
 def _evidence(summary: dict[str, Any]) -> list[str]:
     if not (hidden := summary["hidden_links"]):
         return []
+    if not (hidden["found"] or hidden["by_chance"]):
+        return ["No link could be hidden or predicted, so the communities are untested."]
     where = "where they expected links" if summary["method"] == "sbm" else "inside communities"
     return [
         f"Independent runs had {hidden['found']:.0%} of their hidden links {where} "
-        f"({hidden['by_chance']:.0%} by chance), and agree at {summary['stability']:.2f}."
+        f"({hidden['by_chance']:.0%} by chance), and agree at {summary['stability']:.2f} of 1."
     ]
 
 

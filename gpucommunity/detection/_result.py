@@ -1,14 +1,13 @@
 """What `detect` returns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from numbers import Real
-from operator import eq
 from os import PathLike
 from typing import Any, NamedTuple, Self
 
-from .. import report
+from .. import insight, report
 from ..backend import (
     PANDAS,
     DeviceName,
@@ -16,19 +15,19 @@ from ..backend import (
     cudf_frames,
     progress_bar,
     public_call,
+    select_device,
 )
 from ..ensemble import Ensemble
 from ..errors import EmptyInputError, InputError
-from ..graph import EdgeList, ReadReport, VertexIndex, annotate, takes_graph
-from ..lineage import Past, Predictor
+from ..graph import EdgeList, ReadReport, VertexIndex, annotate, as_graph, takes_graph
+from ..lineage import Predictor
 from ..modularity import graph_and_device
 from ..options import check_count
 from ..partition import Partition, table
-from ..storage import Saved, load_folder, place_of
+from ..storage import Saved
 from ._describe import describe
-from ._options import Options
+from ._previous import Previous, load_chain
 from ._saving import OTHER_TABLES, from_version_1, own_part, stacked, unstacked
-from ._scales import Choice
 from ._tables import OWN_TABLES
 
 _SHARED_TABLES = (
@@ -50,21 +49,6 @@ class LevelView(NamedTuple):
     tables: dict[str, Frame]
     summary: dict[str, Any]
     ensemble: Ensemble | None
-
-
-class Previous(NamedTuple):
-    """What a run hands to the next."""
-
-    past: Past
-    options: Options
-    choice: Choice
-    level: int
-    fingerprint: str
-
-    def choice_under(self, options: Options) -> Choice | None:
-        """Return the level to carry over, unless it was found by other means."""
-        means = ((each.method, each.resolution, each.weighting) for each in (self.options, options))
-        return self.choice if eq(*means) else None
 
 
 class Result(Partition):
@@ -153,6 +137,7 @@ class Result(Partition):
             tables, summary = (
                 from_version_1(saved) if saved.version == 1 else (saved.tables, dict(saved.summary))
             )
+            summary.pop("started_from", None)  # the command line's, with a table of that name
             others, level = summary.pop("other_levels"), summary["level"]
             views = [LevelView(unstacked(tables, int(n)), own, None) for n, own in others.items()]
             views.insert(level, LevelView(*own_part(tables, summary), None))
@@ -176,18 +161,9 @@ class Result(Partition):
 
     def _as_previous(self) -> Previous:
         vertices = self.vertices[[*self._id_columns, "partition"]]
-        remembered, summary = PANDAS.adopt(self._table("remembered")), self.summary
+        remembered = PANDAS.adopt(self._table("remembered"))
         hashes = self._table("neighbourhoods")["hash"].values
-        past = Past(
-            vertices, remembered, int(summary["next_partition"]), hashes if len(hashes) else None
-        )
-        return Previous(
-            past,
-            Options(**summary["options"]),
-            Choice(**summary["choice"]),
-            summary["level"],
-            summary["fingerprint"],
-        )
+        return Previous.of(vertices, remembered, hashes, self.summary)
 
     @public_call
     def at(self, level: int) -> "Result":
@@ -202,6 +178,97 @@ class Result(Partition):
         unused = int(view.tables["communities"]["partition"].max()) + 1
         summary = self.summary | {"previous": None, "next_partition": unused}
         return self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
+
+    @takes_graph
+    @public_call
+    def explain(self, vertex: Any, graph: Any) -> insight.Explanation:
+        """Say why a vertex is in its community: its links against chance, and its neighbours.
+
+        Parameters
+        ----------
+        vertex
+            Its ID or, where the ID is on both of two sides, the pair (side, ID).
+        graph
+            The `Graph` that this result was found in, or the data that it was read from.
+
+        Returns
+        -------
+        Explanation
+            It prints as a few sentences and a table.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> from gpucommunity import detect
+        >>> graph = networkx.ring_of_cliques(8, 6)
+        >>> detect(graph).explain(0, graph).communities[["links", "probability"]]
+           links  probability
+        0      5          1.0
+        1      1          0.0
+        """
+        return insight.explain(self, vertex, as_graph(graph, like=self.input))
+
+    @public_call
+    def profile(
+        self,
+        table: Any,
+        *,
+        by: insight.Grouping = "partition",
+        categories: Collection[str] = (),
+        device: DeviceName = "auto",
+    ) -> Frame:
+        """Sum up the vertices' attributes by community, with the most striking first.
+
+        Parameters
+        ----------
+        table
+            A table or file with `vertex` and any flags, categories and numbers; or just a list of
+            IDs. A flag that is never false counts as false for the vertices that lack it.
+        by
+            "core" sums up the cores, where small rings show, and adds the column `core`.
+        categories
+            The columns whose numbers are codes and not amounts.
+
+        Returns
+        -------
+        table
+            One row for each `partition`, `attribute` and `value`. Of the `size` members with a
+            known value, `count` have this one: a `share`, which is `lift` times the overall share,
+            and which is `rest` elsewhere. For numbers, `value` says whether they rank "high" or
+            "low", and `mean` is set against the `rest`. The `p_value` allows for every test of
+            the communities and the cores: by chance, at most one table in 20 has any below 0.05.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> from gpucommunity import detect
+        >>> result = detect(networkx.ring_of_cliques(8, 6))
+        >>> result.profile([6, 7, 8, 9, 40]).iloc[:2, 1:6].round(3)
+          attribute value  share  lift  p_value
+        0    listed  True  0.667   6.4    0.006
+        1    listed  True  0.167   1.6    1.000
+        """
+        target = select_device(device, data=self.vertices["partition"])
+        return insight.profile(self.vertices, self.cores, table, by, categories, target)
+
+    @takes_graph
+    @public_call
+    def export(
+        self, path: str | PathLike[str], graph: Any, *, communities: Iterable[int] | None = None
+    ) -> None:
+        """Write the graph, with each vertex's columns and levels, for Gephi, igraph or networkx.
+
+        Parameters
+        ----------
+        path
+            A path or URL that ends in .graphml or .gexf.
+        graph
+            As for `explain`.
+        communities
+            Write only these, and the edges among them.
+        """
+        graph = as_graph(graph, like=self.input)
+        insight.export(path, graph, self.vertices, self.hierarchy, communities)
 
     def annotate(self, adata: Any, key: str = "gpucommunity") -> None:
         """Write the communities, their confidence and the options into an AnnData.
@@ -310,20 +377,10 @@ def _view_of(views: list[Any], level: int) -> LevelView:
     return views[level]
 
 
-def load_result(path: str | PathLike[str]) -> Result:
-    return Result._from_saved(load_folder(path, "detect"))
-
-
 def read_previous(previous: Any) -> Result | None:
-    """An empty folder starts a chain of runs. One that does not exist may be a mistyped path."""
     if isinstance(previous, str | PathLike):
-        folder = place_of(previous)
-        is_empty = (
-            bool(str(previous))
-            and folder.is_dir()
-            and all(entry.name == "lost+found" for entry in folder.iterdir())
-        )
-        return None if is_empty else load_result(previous)
+        saved = load_chain(previous, "detect")
+        return Result._from_saved(saved) if saved else None
     if not isinstance(previous, Result | None):
         raise InputError(
             f"previous is a {type(previous).__name__}; pass a result of detect, or its folder"

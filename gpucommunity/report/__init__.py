@@ -6,28 +6,32 @@ Each `plot_` function draws on `ax`, or on a new pyplot figure, and returns the 
 from ._certainty import plot_coassignment, plot_confidence, plot_pairs, plot_stability
 from ._curves import plot_information, plot_k, plot_monitor, plot_rewiring, plot_traces
 from ._flows import plot_flows
-from ._html import notebook_summary
+from ._history import plot_streams, plot_timeline
+from ._html import notebook_summary, short_id, summary_html, text_table
 from ._kinds import draw, partition_pictures
 from ._levels import plot_levels
 from ._modes import plot_modes
 from ._network import MOST_VERTICES, plot_communities, plot_network, plot_pies
 from ._page import MOST_ROWS, Section, page
-from ._sections import largest_groups, least_certain
+from ._sections import Members, largest_groups, least_certain, main_changes, tightest_cores
 from ._style import Axes, Picture, colours
-from ._words import SURE, counted, printable
+from ._words import SURE, counted, figure, printable, time_labels
 
 __all__ = [
     "MOST_ROWS",
     "MOST_VERTICES",
     "SURE",
     "Axes",
+    "Members",
     "Picture",
     "Section",
     "colours",
     "counted",
     "draw",
+    "figure",
     "largest_groups",
     "least_certain",
+    "main_changes",
     "notebook_summary",
     "page",
     "partition_pictures",
@@ -45,6 +49,13 @@ __all__ = [
     "plot_pies",
     "plot_rewiring",
     "plot_stability",
+    "plot_streams",
+    "plot_timeline",
     "plot_traces",
     "printable",
+    "short_id",
+    "summary_html",
+    "text_table",
+    "tightest_cores",
+    "time_labels",
 ]

@@ -1,5 +1,7 @@
 """Where the members of yesterday's communities are today."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -31,14 +33,8 @@ def plot_flows(flows: Frame, *, ax: Axes = None) -> Axes:
     ax = canvas(ax, "From the previous communities to today's", note, MAP_INCHES)
 
     ends, bars = zip(*(_stack(shown, side) for side in _SIDES), strict=True)
-    x = np.linspace(0, 1, 60)
-    ease = x * x * (3 - 2 * x)
-    stays = shown.previous == shown.partition
-    for left, right, size, colour, stay in zip(
-        *ends, shown.shared, colours(shown.previous), stays, strict=True
-    ):
-        top = left + (right - left) * ease
-        ax.fill_between(x, top, top + size, color=colour, alpha=0.25 if stay else 0.7, linewidth=0)
+    for row, *tops in zip(shown.itertuples(), *ends, strict=True):
+        ribbon(ax, (0, 1), tops, row.shared, row.previous, stays=row.previous == row.partition)
     for bar, left in zip(bars, (-_BAR, 1), strict=True):
         ax.bar(left, bar.shared, _BAR, bar.top, align="edge", color=colours(bar.index))
     height = (1 + _GAPS) * shown.shared.sum()
@@ -55,6 +51,16 @@ def plot_flows(flows: Frame, *, ax: Axes = None) -> Axes:
             name = "others" if number == _OTHERS else number
             labels.write(f"{name} ({size:,})", complex(edge, top + size / 2), ha=align)
     return ax
+
+
+def ribbon(
+    ax: Axes, span: Sequence[float], tops: Sequence[float], size: float, number: int, *, stays: bool
+) -> None:
+    """Draw a band from one top on the left to another on the right, in a community's colour."""
+    along = np.linspace(0, 1, 60)
+    top = np.interp(along * along * (3 - 2 * along), (0, 1), tops)
+    style = {"color": colours(number).item(), "alpha": 0.25 if stays else 0.7, "linewidth": 0}
+    ax.fill_between(np.interp(along, (0, 1), span), top, top + size, **style)
 
 
 def _busiest(flows: pd.DataFrame) -> pd.DataFrame:

@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..backend import PANDAS, Frame
+from ._labels import Labels
 from ._style import CHART_INCHES, FAINT, INK, MUTED, SMALL_TEXT, Axes, canvas, colours
 from ._words import counted
 
 _NARROWEST = 0.003  # of the width; smaller communities are left grey
+_NAMED = 0.025
 
 
 def plot_levels(hierarchy: Frame, chosen: int, *, ax: Axes = None) -> Axes:
@@ -20,7 +22,7 @@ def plot_levels(hierarchy: Frame, chosen: int, *, ax: Axes = None) -> Axes:
     for name in names:
         paths[f"size_{name}"] = -paths.groupby(name)["size"].transform("sum")
     paths = paths.sort_values([key for name in names[::-1] for key in (f"size_{name}", name)])
-    note = "Widths count vertices. Colours are those of the chosen level, in bold."
+    note = "Widths count vertices. Colours follow the level in bold; pale stretches are tiny ones."
     ax = canvas(ax, "How the levels nest", note, CHART_INCHES)
     labels = []
     for level, name in enumerate(names):
@@ -35,9 +37,14 @@ def plot_levels(hierarchy: Frame, chosen: int, *, ax: Axes = None) -> Axes:
         ax.barh(
             level, boxes["size"], 0.8, boxes["left"], color=fill, edgecolor="white", linewidth=0.6
         )
+        if level == chosen:
+            middles = (boxes["left"] + boxes["size"] / 2)[boxes["size"] >= _NAMED * len(levels)]
     ax.set(xlim=(0, len(levels)), xticks=[])
     ax.set_yticks(range(len(names)), labels, size=SMALL_TEXT, color=MUTED)
     ax.get_yticklabels()[chosen].set(weight="bold", color=INK)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
+    numbers = Labels(ax)
+    for number, middle in middles.items():
+        numbers.write(number, complex(middle, chosen))
     return ax

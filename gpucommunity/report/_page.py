@@ -14,8 +14,8 @@ from ._style import MAP_INCHES, Picture
 from ._words import printable
 
 MOST_ROWS = 25
-_WIDE_KINDS = ("network", "communities", "flows", "pies")
-_HALF_PAGE_INCHES, _PHONE_INCHES = (4.8, 3.5), (5.4, 4.8)
+_WIDE_KINDS = ("network", "communities", "flows", "pies", "levels", "timeline")
+_HALF_PAGE_INCHES, _PHONE_INCHES, _BAND_INCHES = (4.8, 3.5), (5.4, 4.8), (8.4, 2.8)
 _DOTS_PER_INCH = 170
 
 
@@ -43,6 +43,7 @@ def page(
     sections: Sequence[Section],
     input_lines: Sequence[str],
     command: Sequence[str],
+    cautions: Sequence[str] = (),
 ) -> str:
     """Return the report.
 
@@ -56,10 +57,10 @@ def page(
         By kind.
     input_lines
         What was read, then each thing that was done to it.
-    command
-        The words of the command that repeats the run.
+    command, cautions
+        The words of the command that repeats the run, and what else that takes.
     """
-    images = [_image(picture, kind in _WIDE_KINDS) for kind, picture in pictures.items()]
+    images = [_image(picture, kind) for kind, picture in pictures.items()]
     return render(
         "report",
         lines=[*map(printable, lines)],
@@ -68,14 +69,18 @@ def page(
         sections=[(each, table_of(each.table, MOST_ROWS)) for each in sections],
         input_lines=[*map(printable, input_lines)],
         command=" ".join(map(_quoted, command)),
+        cautions=cautions,
         version=version("gpucommunity"),
     )
 
 
-def _image(picture: Picture, is_wide: bool) -> _Image:
-    if not is_wide:
+def _image(picture: Picture, kind: str) -> _Image:
+    if kind not in _WIDE_KINDS:
         return _render(picture, _HALF_PAGE_INCHES)
-    return _render(picture, MAP_INCHES)._replace(phone_png=_render(picture, _PHONE_INCHES).png)
+    wide, narrow = (
+        (_BAND_INCHES, _HALF_PAGE_INCHES) if kind == "levels" else (MAP_INCHES, _PHONE_INCHES)
+    )
+    return _render(picture, wide)._replace(phone_png=_render(picture, narrow).png)
 
 
 def _render(picture: Picture, inches: tuple[float, float]) -> _Image:

@@ -1,0 +1,89 @@
+"""What one run of a chain hands to the next."""
+
+from dataclasses import asdict
+from operator import eq
+from os import PathLike
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..backend import PANDAS, Frame, to_host
+from ..errors import InputError
+from ..graph import TEXT
+from ..lineage import Past
+from ..storage import Saved, is_unused, load_folder, place_of, without_secrets
+from ._options import Options
+from ._scales import Choice
+
+
+class Previous(NamedTuple):
+    past: Past
+    options: Options
+    choice: Choice
+    level: int
+    fingerprint: str
+
+    def choice_under(self, options: Options) -> Choice | None:
+        """Return the level to carry over, unless it was found by other means."""
+        means = ((each.method, each.resolution, each.weighting) for each in (self.options, options))
+        return self.choice if eq(*means) else None
+
+    def after_silence(self, remember: int) -> "Previous":
+        """Return what is left after a run that saw no vertex."""
+        past, no_labels = self.past, np.empty(0, np.int32)
+        no_flows = pd.DataFrame(dict.fromkeys(["previous", "partition", "likeness"], no_labels))
+        remembered = past.to_remember(no_flows, no_labels, remember)
+        return self._replace(past=Past(past.vertices.head(0), remembered, past.next_number))
+
+    @classmethod
+    def of(
+        cls, vertices: Frame, remembered: pd.DataFrame, hashes: Any, facts: dict[str, Any]
+    ) -> "Previous":
+        """`hashes` are of the vertices' neighbourhoods, or empty."""
+        unused = int(facts["next_partition"])
+        past = Past(vertices, remembered, unused, hashes if len(hashes) else None)
+        options, choice = Options(**facts["options"]), Choice(**facts["choice"])
+        return cls(past, options, choice, facts["level"], facts["fingerprint"])
+
+    def to_save(self) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """Return a table of the members, those of the last run at `runs_ago` 0, and the rest."""
+        past = self.past
+        last = PANDAS.adopt(past.vertices).assign(runs_ago=np.int32(0))
+        members = end_to_end([last, past.remembered])
+        hashes = np.empty(0, int) if past.neighbourhoods is None else to_host(past.neighbourhoods)
+        return members.assign(hash=np.pad(hashes, (0, len(members) - len(hashes)))), {
+            "next_partition": past.next_number,
+            "n_hashes": len(hashes),
+            "options": asdict(self.options),
+            "choice": asdict(self.choice),
+            "level": self.level,
+            "fingerprint": self.fingerprint,
+        }
+
+    @classmethod
+    def from_saved(cls, table: pd.DataFrame, facts: dict[str, Any]) -> "Previous":
+        hashes, members = table["hash"].to_numpy()[: facts["n_hashes"]], table.drop(columns="hash")
+        is_last = members["runs_ago"] == 0
+        last, remembered = (members[rows].reset_index(drop=True) for rows in (is_last, ~is_last))
+        return cls.of(last.drop(columns="runs_ago"), remembered, hashes.copy(), facts)
+
+
+def load_chain(path: str | PathLike[str], kind: str) -> Saved | None:
+    """An empty folder starts a chain of runs. One that does not exist may be a mistyped path."""
+    if is_unused(path):
+        return None
+    if str(path) and not place_of(path).exists():
+        raise InputError(
+            f"previous= (--previous) is {without_secrets(path)!r}, which does not exist; check the "
+            "path or, to start the numbers afresh, make it an empty folder first"
+        )
+    return load_folder(path, kind)
+
+
+def end_to_end(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables of several runs. If their IDs differ in type, all become text."""
+    tables = [table for table in tables if len(table)] or tables[-1:]
+    if len({table["vertex"].dtype for table in tables if "vertex" in table}) > 1:
+        tables = [table.assign(vertex=table["vertex"].map(str).astype(TEXT)) for table in tables]
+    return pd.concat(tables, ignore_index=True)
