@@ -9,13 +9,22 @@ from typing import Any
 import griffe
 
 import gpucommunity as gc
-from gpucommunity import ensemble, graph, noise, sbm
+from gpucommunity import ensemble, graph, insight, noise, sbm
 from gpucommunity.ensemble import blocks
 
 SOURCE = griffe.load("gpucommunity", search_paths=[Path(__file__).parents[1]])
 CHAPTERS = {
     "Input": [gc.read_graph, gc.Graph, graph.ReadReport],
-    "Communities": [gc.detect, gc.Result, gc.load, gc.louvain, gc.Partition, gc.score],
+    "Communities": [
+        gc.detect,
+        gc.Result,
+        insight.Explanation,
+        gc.load,
+        gc.louvain,
+        gc.Partition,
+        gc.score,
+    ],
+    "Over time": [gc.track, gc.History],
     "Ensembles": [gc.Ensemble, ensemble.Consensus, ensemble.Entropy],
     "Block model": [gc.sample_sbm, sbm.SBMEnsemble, sbm.Diagnostics],
     "Building blocks": [blocks.Blocks, blocks.Assembly, gc.reduced_mutual_information],

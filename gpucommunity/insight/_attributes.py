@@ -13,6 +13,7 @@ from ..graph import VertexIndex, frames_of, id_series, listing, read_vertex_tabl
 
 UNKNOWN = -1
 _FLAG_WORDS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f": 0}
+_NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 _NAME_COLUMNS = ("name", "label")
 
 
@@ -80,8 +81,7 @@ def attributes_in(
     """Yield the columns that can be tested, for the vertices whose rows are given."""
     for name in (name for name in table.columns if name not in skipped):
         column = table[name]
-        column = column.infer_objects() if isinstance(column, pd.Series) else column
-        if column.dtype.kind in "biuf" and name not in categories:
+        if _holds_numbers(column) and name not in categories:
             found: Any = _numbers_or_flag(str(name), column, row_of, on)
         else:
             found = _categories(str(name), column, row_of, on)
@@ -89,11 +89,17 @@ def attributes_in(
             yield found
 
 
+def _holds_numbers(column: Series) -> bool:
+    if isinstance(column, pd.Series) and column.dtype == object:
+        return pd.api.types.infer_dtype(column) in _NUMBER_OBJECTS
+    return column.dtype.kind in "biuf" or column.dtype.name.startswith("decimal")
+
+
 def _numbers_or_flag(
     name: str, column: Series, row_of: Array, device: Device
 ) -> Numbers | Categories | None:
     xp, frames = device.xp, frames_of(column)
-    values = device.asarray(frames.array(column.astype("float64").fillna(np.nan)))
+    values = device.asarray(frames.array(column.astype("float64")))
     values = xp.where(row_of == UNKNOWN, np.nan, values[row_of])
     if not any_true(is_known := ~xp.isnan(values)):
         return None

@@ -1,5 +1,6 @@
 """`Result.profile`, against SciPy, enumeration and shuffling."""
 
+from decimal import Decimal
 from functools import cache
 from itertools import combinations
 
@@ -118,7 +119,8 @@ def test_a_ring_inside_a_community_shows_among_the_cores():
 
 def test_codes_are_categories_on_request():
     table = pd.DataFrame({"vertex": range(80), "branch": np.arange(80) // 10})
-    assert set(cliques().profile(table).value) == {"high", "low"}
+    for amounts in table, table.assign(branch=table.branch.map(Decimal)):
+        assert set(cliques().profile(amounts).value) == {"high", "low"}
     found = cliques().profile(table, categories=["branch"])
     assert (found.value == found.partition.astype(str)).all()
 
