@@ -1,10 +1,8 @@
 """The options that commands share. A command takes a group by naming it as a parameter's type."""
 
-import csv
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from io import StringIO
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
@@ -12,7 +10,7 @@ from typer import Argument, Option
 from ..backend import Client, DeviceName, Frame, connect, select_device
 from ..errors import InputError
 from ..graph import Graph, ReadReport, datasets, input_lines, read_graph, read_vertex_table
-from ..storage import PathLike, check_destination, place_of, save_folder, to_json, without_secrets
+from ..storage import PathLike, check_destination, save_folder, to_json, without_secrets
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
@@ -93,26 +91,13 @@ class Input:
     def _listed_vertices(self) -> Any:
         if self.vertices is None:
             return None
-        try:
-            text = place_of(self.vertices).read_bytes().decode(self.encoding).removeprefix("\ufeff")
-            rows = [*csv.reader(StringIO(text, newline=None), skipinitialspace=True, strict=True)]
-        except (OSError, UnicodeError, LookupError, csv.Error) as error:
+        table = read_vertex_table(self.vertices, encoding=self.encoding)
+        if [*table] not in (["vertex"], ["vertex", "side"]):
             raise InputError(
-                f"cannot read --vertices {without_secrets(self.vertices)!r}: {error}"
-            ) from error
-        if rows[:1] == [["vertex", "side"]]:
-            return read_vertex_table(self.vertices, encoding=self.encoding)
-        if wide := next((row for row in rows if len(row) > 1), None):
-            raise InputError(
-                f"--vertices has the line {','.join(wide)[:60]!r} of {len(wide)} fields; give one "
-                "ID a line, in double quotes if it holds a comma"
+                f"--vertices has lines of {table.shape[1]} fields; give one ID a line, in double "
+                "quotes if it holds a comma, or the columns vertex and side"
             )
-        return [
-            field.strip()
-            for row in rows[rows[:1] == [["vertex"]] :]
-            for field in row
-            if field.strip()
-        ]
+        return table if "side" in table else table["vertex"]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,9 @@
 """A file with one row a vertex, whose IDs are read as those of the edges are."""
 
+import csv
+import io
+import re
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +22,7 @@ _FLAGS = {"true": True, "false": False}
 
 
 def read_vertex_table(path: PathLike, **text_options: object) -> pd.DataFrame:
-    """Read a CSV file with a header, or a Parquet file. The options are those of `read_graph`.
+    """Read a CSV file with a header, IDs one a line, or Parquet. The options are `read_graph`'s.
 
     The IDs, which are the column `vertex`, `id` or `node`, or else the first, come first
     as `vertex`. A text file's other columns become numbers or flags if all their values are.
@@ -30,8 +34,14 @@ def read_vertex_table(path: PathLike, **text_options: object) -> pd.DataFrame:
             table = dataset.to_table()
             names, columns = table.column_names, table.columns
             at = _id_column(names)
+        elif (ids := _one_a_line(data := as_utf8(data, options.encoding))) is not None:
+            names, columns, at = (
+                ["vertex"],
+                parse_ids(pa.chunked_array([ids], pa.large_string())),
+                0,
+            )
         else:
-            text = TextTable(as_utf8(data, options.encoding), options)
+            text = TextTable(data, options)
             names = text.layout.names
             at, columns = _id_column(names), text.columns(range(len(names)))
             columns = [
@@ -44,6 +54,18 @@ def read_vertex_table(path: PathLike, **text_options: object) -> pd.DataFrame:
             if place != at and name and not name.startswith("__index_level_")
         }
         return pd.DataFrame({"vertex": from_arrow(columns[at]), **others})
+
+
+def _one_a_line(data: bytes) -> list[str] | None:
+    """Return a plain list of IDs, or None for a table. Only a usual name is taken for a header."""
+    ids: list[str] = []
+    for row in csv.reader(io.StringIO(data.decode(), newline=None), skipinitialspace=True):
+        field, *others = [*filter(None, map(str.strip, row))] or [""]
+        is_spaced_header = not ids and " " in field and fold(field.split()[0]) in _ID_NAMES
+        if others or is_spaced_header or re.search(r"[\t;|]", field):
+            return None
+        ids += [field] * bool(field)
+    return ids[1:] if ids and fold(ids[0]) in _ID_NAMES else ids
 
 
 def _id_column(names: list[str]) -> int:
