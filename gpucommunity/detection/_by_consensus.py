@@ -41,7 +41,7 @@ def find_levels(job: Job, previous: Choice | None) -> Finding:
 def _one_level(job: Job, labels: Array, choice: Choice) -> Finding:
     n_runs = MOST_RUNS if choice.origin == "consensus" else FOLDS
     ladder = climb_ladder(job, [choice.resolution or 0], n_runs)
-    level = Level(labels, choice, _evidence(job, job, ladder, 0, choice, n_runs).itself)
+    level = Level(labels, choice, _evidence(job, job, ladder, 0, labels, choice, n_runs).itself)
     return Finding([level], 0, _predictor(job), level.evidence.samples, {"candidates": []})
 
 
@@ -93,16 +93,14 @@ def _among_scales(job: Job, finest: Finest, reach: float, previous: Choice | Non
             labels = finest.labels
             if choice.origin == "consensus":
                 labels = consensus_at(coarse, choice.resolution or 0)
-            return Level(
-                labels, choice, _evidence(job, coarse, ladder, rung, choice, MOST_RUNS).itself
-            )
+            evidence = _evidence(job, coarse, ladder, rung, labels, choice, MOST_RUNS)
+            return Level(labels, choice, evidence.itself)
         made = Choice("consensus" if place else finest.origin, ladder.resolutions[rung], "given")
         labels = finest.labels
         if place:
             labels = consensus_of(coarse, ladder.partitions(rung), ladder.resolutions[rung])
-        return Level(
-            labels, made, partial(_evidence, job.later, coarse.later, ladder, rung, made, FOLDS)
-        )
+        gather = partial(_evidence, job.later, coarse.later, ladder, rung, labels, made, FOLDS)
+        return Level(labels, made, gather)
 
     scored = [
         {name: round(value, 3) for name, value in (vars(scale) | {"score": scale.score}).items()}
@@ -116,13 +114,13 @@ def _among_scales(job: Job, finest: Finest, reach: float, previous: Choice | Non
 
 
 def _evidence(
-    job: Job, climber: Job, ladder: Ladder, rung: int, made: Choice, n_runs: int
+    job: Job, climber: Job, ladder: Ladder, rung: int, labels: Array, made: Choice, n_runs: int
 ) -> Evidence:
     """Finish a rung's runs as its level was made. `climber` has the ladder's weights."""
     if made.origin == "consensus":
         return louvain_evidence(climber, ladder.partitions(rung)[:n_runs], made.resolution or 0)
     starts = spectral_starts(job) if made.origin == "spectral" else ladder.first
-    return model_evidence(job, starts, merge=made.origin != "polished")
+    return model_evidence(job, starts, labels, merge=made.origin != "polished")
 
 
 def _predictor(job: Job) -> partial:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..backend import Array, Device, sample_keys, sum_by
+import numpy as np
+
+from ..backend import Array, Device, sample_keys, sum_by, to_host
 from ..ensemble import LouvainRuns, edge_shares, favouring
 from ..graph import Graph
 from ..modularity import GraphBatch, cluster, fixed_weights, modularity_terms
@@ -56,15 +58,16 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
     and maximum likelihood methods for community detection". This is their geometric mean by the
     weight inside, which one hub cannot sway.
     """
-    xp, batch, k = device.xp, GraphBatch.of(graph, device), int(labels.max()) + 1
+    batch, k = GraphBatch.of(graph, device), int(labels.max()) + 1
     ends = [labels.take(end) for end in graph._edge_list(device)[:2]]
     weights = graph._derived(fixed_weights, device) * (ends[0] == ends[1])
-    inside = 2 * sum_by(ends[0], weights, k, device) / batch.total
-    by_chance = (sum_by(labels, batch.strength, k, device) / batch.total) ** 2
-    between = xp.maximum(1 - inside.sum(), 1e-3) / xp.maximum(1 - by_chance.sum(), 1e-3)
-    ratio = xp.maximum(inside / xp.maximum(by_chance, 1e-300) / between, 1.001)
-    mean = (inside * xp.log(between * (ratio - 1) / xp.log(ratio))).sum() / (inside.sum() + 1e-300)
-    return float(f"{float(xp.exp(mean)):.3g}")
+    volume = to_host(sum_by(labels, batch.strength, k, device))
+    inside = 2 * to_host(sum_by(ends[0], weights, k, device)) / volume.sum()
+    by_chance = (volume / volume.sum()) ** 2
+    between = max(1 - inside.sum(), 1e-3) / max(1 - by_chance.sum(), 1e-3)
+    ratio = np.maximum(inside / np.maximum(by_chance, 1e-300) / between, 1.001)
+    mean = inside @ np.log(between * (ratio - 1) / np.log(ratio)) / (inside.sum() + 1e-300)
+    return float(f"{np.exp(mean):.3g}")
 
 
 def _fits(job: Job) -> Iterator[tuple[Origin, Fit]]:

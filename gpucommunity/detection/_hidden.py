@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..backend import Array, Device, pair_keys, split_keys, sum_by, unordered_keys
 from ..graph import EdgeList, Graph
-from ..modularity import GraphBatch, community_volumes, fixed_weights
+from ..modularity import GraphBatch, fixed_weights
 
 FOLDS = 10  # as in kernels/detection/links.cu
 MOST_RUNS = 2 * FOLDS
@@ -96,8 +96,12 @@ def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> P
             continue
         run = xp.minimum(fold, FOLDS - 1)
         found += int((weights * (labels[run, source] == labels[run, destination])).sum()) / total
-        hideable = GraphBatch.reweighted(graph, weights[None], device).repeated(FOLDS)
-        volumes = community_volumes(hideable, labels.ravel()) / (2 * total)
+        strength, k = (
+            GraphBatch.reweighted(graph, weights[None], device).strength,
+            int(labels.max()) + 1,
+        )
+        own = labels + xp.arange(FOLDS)[:, None] * k
+        volumes = sum_by(own.ravel(), xp.tile(strength, FOLDS), FOLDS * k, device) / (2 * total)
         by_chance += float((volumes * volumes).sum()) / FOLDS
         n_links += 1 / float(((weights / total) ** 2).sum())
     return Prediction(found / len(deals), by_chance / len(deals), n_links / len(deals))

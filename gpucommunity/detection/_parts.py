@@ -1,12 +1,13 @@
 """The smaller groups that `detect` lists beside its communities: building blocks and cores."""
 
 from ..backend import Array, Device, count_true
-from ..ensemble import Samples, edge_shares, find_blocks, group_stability
+from ..ensemble import edge_shares, good_blocks, group_stability
 from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
 from ..partition import number_by_size
 from ._tables import Groups
 
+_SAMPLES_FOR_BLOCKS = 10
 _LEAST_CORE_SHARE = 0.8
 _LEAST_CORE_SIZE = 3
 
@@ -25,10 +26,9 @@ def building_blocks(
     for end in ends:
         is_linked[end[ends[0] != ends[1]]] = True
     if len(vertices := xp.flatnonzero(is_linked[labels])):
-        linked = Samples(samples, graph._index, None, device).among(vertices)
-        blocks = find_blocks(linked, random_state=key, progress=False)
-        block = labels + blocks.n_blocks
-        block[vertices] = blocks.block_of
+        some = samples[:: max(len(samples) // _SAMPLES_FOR_BLOCKS, 1)].take(vertices, axis=1)
+        block = labels + len(vertices)
+        block[vertices] = good_blocks(number_by_size(some, device), key, device)
         block = number_by_size(block, device)
     scores = group_stability(samples, block, device)
     return Groups(block, scores, len(scores["size"]))

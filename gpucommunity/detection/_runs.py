@@ -16,6 +16,8 @@ from ._hidden import FOLDS, Folds
 from ._stability import stability
 
 _DRAWS_PER_RUN = 3
+_FITS_BY_AGREEMENT = (0.7, 0.95), (6, 2)
+"""Runs that already agree with the level have little left to mend."""
 
 
 def _unheard() -> None:
@@ -107,16 +109,16 @@ def louvain_evidence(job: Job, starts: Array, resolution: float) -> Evidence:
     return Evidence.of(job, job.map(restart, len(starts), starts)["runs"])
 
 
-def model_evidence(job: Job, starts: Array, *, merge: bool) -> Evidence:
+def model_evidence(job: Job, starts: Array, level: Array, *, merge: bool) -> Evidence:
     """Improve the first runs under the model, still without their hidden links."""
-    drawn = job.map(partial(_draw, job.folds, job.key_for("draws"), merge), FOLDS, starts[:FOLDS])
+    starts = starts[:FOLDS]
+    agreement = stability(job.graph, job.device.xp.stack([starts[0], level]), job.device)
+    n_fits = round(np.interp(agreement, *_FITS_BY_AGREEMENT))
+    drawn = job.map(partial(_draw, job.folds, job.key_for("draws"), n_fits, merge), FOLDS, starts)
     samples = drawn["samples"].reshape(-1, job.graph.n_vertices)
     chain = job.device.xp.arange(len(samples)) // _DRAWS_PER_RUN
     # In a small graph the model's merges hang on single links, and Louvain's runs are the steadier.
-    both = (
-        Evidence.of(job, runs, samples, {"chain": chain})
-        for runs in (drawn["runs"], starts[:FOLDS])
-    )
+    both = (Evidence.of(job, runs, samples, {"chain": chain}) for runs in (drawn["runs"], starts))
     return max(both, key=lambda evidence: evidence.stability)
 
 
@@ -169,6 +171,7 @@ def _restart(
 def _draw(
     folds: Folds,
     key: int,
+    n_fits: int,
     merge: bool,
     graph: Graph,
     runs: range,
@@ -179,6 +182,6 @@ def _draw(
     links = Links.of(graph, device).hiding(folds.of(graph, device)[0])
     starts = number_by_size(starts, device)
     fit = Fit(links, starts, int(starts.max()) + 1, first_fold=runs.start)
-    ends, samples = draws_from(fit, key, runs, _DRAWS_PER_RUN, merge=merge)
+    ends, samples = draws_from(fit, key, runs, n_fits, _DRAWS_PER_RUN, merge=merge)
     advance(len(runs))
     return {"runs": ends, "samples": samples}

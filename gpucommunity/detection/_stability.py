@@ -5,7 +5,7 @@ import numpy as np
 from ..backend import Array, Device, count_true, pair_keys, split_keys, sum_by, to_host
 from ..graph import Graph
 
-_MOST_VERTICES = 2**16
+_MOST_VERTICES = 2**15
 
 
 def some_of(is_chosen: Array, device: Device) -> Array:

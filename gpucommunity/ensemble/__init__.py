@@ -17,7 +17,7 @@ from ._samples import Samples
 from ._saving import saved_samples
 from ._stability import confused_with, group_stability
 from ._together import count_together
-from .blocks import Blocks, find_blocks, reduced_mutual_information
+from .blocks import Blocks, good_blocks, reduced_mutual_information
 from .consensus import Consensus
 from .modes import Modes
 
@@ -39,7 +39,7 @@ __all__ = [
     "edge_consensus",
     "edge_shares",
     "favouring",
-    "find_blocks",
+    "good_blocks",
     "group_stability",
     "louvain_ensemble",
     "modularities",

@@ -38,7 +38,7 @@ class Past:
     def lineage(
         self, old: Array, labels: Array, samples: Array, graph: Graph, device: Device
     ) -> Lineage:
-        """Match today's labels, given those `seen_in` the graph and samples to judge the events by."""
+        """Match today's labels to those `seen_in` the graph. The samples judge the events."""
         sizes, old_sizes = PANDAS.series(device.bincount(labels)), self._partition.value_counts()
         flows = count_flows(old, labels, old_sizes, sizes, device)
         unused = max(self.next_number, int(old_sizes.index.max()) + 1 if len(old_sizes) else 0)

@@ -12,7 +12,7 @@ _MATCHING_PASSES = 4
 
 class _Pairs(NamedTuple):
     n_slots: int
-    edge: Array
+    key: Array
     sum: Array
 
 
@@ -51,14 +51,12 @@ def worthwhile_merges(fit: Fit) -> Merges:
     links, device, xp = fit.links, fit.links.device, fit.links.device.xp
     between = fit.whole.rate_between * fit.whole.n_links + 2  # at least the links between
     n_slots = int(min(2 * between.max(), fit.width**2))
-    pairs = _Pairs(
-        n_slots, *(xp.zeros(fit.n_runs * n_slots, kind) for kind in (np.int32, np.int64))
-    )
-    shared = {"edges": links.edges, "pairs": pairs}
-    fit.launch("tally_pairs", edge_marks=links.edge_marks, n_edges=len(links.edge_marks), **shared)
-    n_listed, blocks = xp.zeros(1, xp.int64), device.blocks(len(pairs.edge), steps=50)
+    pairs = _Pairs(n_slots, *(xp.zeros(fit.n_runs * n_slots, kind) for kind in ("u8", "i8")))
+    marks = {"edge_marks": links.edge_marks, "n_edges": len(links.edge_marks)}
+    fit.launch("tally_pairs", edges=links.edges, pairs=pairs, **marks)
+    n_listed, blocks = xp.zeros(1, xp.int64), device.blocks(len(pairs.key), steps=8)
     listing = device.prepare(
-        "list_merges", blocks, links=links, fits=fit, n_listed=n_listed, **shared
+        "list_merges", blocks, links=links, fits=fit, pairs=pairs, n_listed=n_listed
     )
     listing(**dict.fromkeys(Merges._fields))
     merges = Merges(*xp.empty((3, n_listed.item()), xp.int64))

@@ -13,7 +13,7 @@ from ._merges import merge_alike
 from ._model import Fit
 
 _SWEEPS_PER_FIT, _SWEEPS_PER_BRIEF_FIT = 4, 3
-_FEWEST_FITS, _MOST_FITS, _BRIEF_FITS = 8, 24, 6
+_FEWEST_FITS, _MOST_FITS = 8, 24
 _SETTLED_SHRINKAGE = 0.995
 _FEWEST_VOTES, _MOST_VOTES, _ARCS_TO_VOTE_ON = 24, 200, 10**6
 
@@ -35,11 +35,11 @@ def likeliest_partition(fit: Fit, key: int, tick: Callable[[], None], *, merge: 
 
 
 def draws_from(
-    fit: Fit, key: int, runs: range, n_draws: int, *, merge: bool
+    fit: Fit, key: int, runs: range, n_fits: int, n_draws: int, *, merge: bool
 ) -> tuple[Array, Array]:
     """Improve each run briefly. Return where it ends, and draws as runs by draws by vertices."""
     device, xp = fit.links.device, fit.links.device.xp
-    for step in range(_BRIEF_FITS):
+    for step in range(n_fits):
         fit = _step(fit, key, runs, step, _SWEEPS_PER_BRIEF_FIT, merge=merge and step >= 1)
     samples = xp.empty((fit.n_runs, n_draws, fit.links.n_vertices), xp.int32)
     ends = heat_bath(

@@ -74,6 +74,7 @@ DEVICE i32 atomic_add(i32* at, i32 x) { return atomicAdd(at, x); }
 DEVICE i64 atomic_add(i64* at, i64 x) { return atomicAdd(reinterpret_cast<u64*>(at), u64(x)); }
 DEVICE u64 atomic_add(u64* at, u64 x) { return atomicAdd(at, x); }
 DEVICE i32 atomic_swap_if(i32* at, i32 expected, i32 x) { return atomicCAS(at, expected, x); }
+DEVICE u64 atomic_swap_if(u64* at, u64 expected, u64 x) { return atomicCAS(at, expected, x); }
 template <class T>
 DEVICE T atomic_min(T* at, T x) {
   return atomicMin(at, x);
@@ -83,7 +84,10 @@ DEVICE T atomic_max(T* at, T x) {
   return atomicMax(at, x);
 }
 // For a value that other lanes may be writing.
-DEVICE i32 atomic_load(const i32* at) { return *static_cast<const volatile i32*>(at); }
+template <class T>
+DEVICE T atomic_load(const T* at) {
+  return *static_cast<const volatile T*>(at);
+}
 DEVICE void atomic_store(i32* at, i32 x) { *static_cast<volatile i32*>(at) = x; }
 
 DEVICE int count_bits(u32 word) { return __popc(word); }

@@ -8,36 +8,37 @@ constexpr double STRONG_EVIDENCE = 3;  // in nats: odds of 20 to 1
 // No merge makes a community with more of the links: whether any exist is the verdict's job.
 constexpr double LARGEST_SHARE = 0.9;
 
-// A hash table for each run. A slot holds one of its pair's edges plus 1, and a tally of them all.
+// Two communities with fewer links between them, for each one inside either, are not worth pricing.
+constexpr double FEWEST_BETWEEN = 1.0 / 16;
+
+// A hash table for each run. A slot holds a pair as one key, or 0, and a tally of its links.
 struct Pairs {
   i64 n_slots;
-  i32* edge;
+  u64* key;
   i64* sum;
 };
 
 struct Pair {
   i32 low, high;
-};
 
-DEVICE Pair pair_at(const Fit& fit, EdgeList edges, i32 edge) {
-  const i32 a = fit.labels[edges.source[edge]], b = fit.labels[edges.destination[edge]];
-  return {smaller(a, b), larger(a, b)};
-}
+  DEVICE static Pair of(u64 key) { return {i32(key >> 32), i32(key)}; }
+  DEVICE u64 key() const { return u64(low) << 32 | high; }
+};
 
 KERNEL(tally_pairs, Links links, Fit fits, Crew crew, EdgeList edges, const u8* edge_marks,
        i64 n_edges, Pairs pairs) {
   for (i64 run : crew.graphs(fits.n_runs)) {
     const Fit fit = fits.row(run, links.n_vertices);
-    i32* held = pairs.edge + run * pairs.n_slots;
+    u64* keys = pairs.key + run * pairs.n_slots;
     for (i64 edge : Lane::items(crew.part(n_edges))) {
-      const Pair pair = pair_at(fit, edges, edge);
-      if (pair.low == pair.high || !fit.sees(edge_marks[edge])) continue;
+      const i32 a = fit.labels[edges.source[edge]], b = fit.labels[edges.destination[edge]];
+      if (a == b || !fit.sees(edge_marks[edge])) continue;
+      const Pair pair{smaller(a, b), larger(a, b)};
       i64 slot = random_below(random_bits(pair.low, pair.high), pairs.n_slots);
       for (;; slot = slot + 1 == pairs.n_slots ? 0 : slot + 1) {
-        i32 other = atomic_load(held + slot);
-        if (other == 0 && (other = atomic_swap_if(held + slot, 0, i32(edge + 1))) == 0) break;
-        const Pair there = pair_at(fit, edges, other - 1);
-        if (there.low == pair.low && there.high == pair.high) break;
+        u64 held = atomic_load(keys + slot);
+        if (held == 0) held = atomic_swap_if(keys + slot, u64(0), pair.key());
+        if (held == 0 || held == pair.key()) break;
       }
       add(crew, pairs.sum + run * pairs.n_slots + slot,
           ONE_LINK + fit.evidence_of(edge_marks[edge]));
@@ -52,6 +53,7 @@ DEVICE double merge_gain(const Fit& fit, Pair pair, i64 sum) {
   const auto [a, b] = pair;
   const i64 count = links_in(sum), volume = fit.volume[a] + fit.volume[b];
   const i64 inside = fit.inside[a] + fit.inside[b] + count;
+  if (count < FEWEST_BETWEEN * smaller(fit.inside[a], fit.inside[b])) return 0;
   if (volume > LARGEST_SHARE * 2 * whole.n_links) return 0;
   const double exposure = fit.volume[a] / (2 * whole.n_links) * fit.volume[b];
   const double common = count * log(whole.rate_between) - whole.rate_between * exposure;
@@ -66,18 +68,18 @@ DEVICE double merge_gain(const Fit& fit, Pair pair, i64 sum) {
 
 // Lists the merges with strong evidence, in any order. A priority's high half is the gain.
 // Without `first`, it only counts them.
-KERNEL(list_merges, Links links, Fit fits, EdgeList edges, Pairs pairs, i64* n_listed, i64* first,
-       i64* second, i64* priorities) {
+KERNEL(list_merges, Links links, Fit fits, Pairs pairs, i64* n_listed, i64* first, i64* second,
+       i64* priorities) {
   for (i64 slot : Lane::items(fits.n_runs * pairs.n_slots)) {
-    if (pairs.edge[slot] == 0) continue;
+    if (pairs.key[slot] == 0) continue;
     const i64 run = slot / pairs.n_slots;
     const Fit fit = fits.row(run, links.n_vertices);
-    const Pair pair = pair_at(fit, edges, pairs.edge[slot] - 1);
+    const Pair pair = Pair::of(pairs.key[slot]);
     if (!first) {
       const float gain = merge_gain(fit, pair, pairs.sum[slot]);
       pairs.sum[slot] = ranked(gain, pair.low ^ pair.high);
       if (gain > STRONG_EVIDENCE) atomic_add(n_listed, i64(1));
-      if (gain <= STRONG_EVIDENCE) pairs.edge[slot] = 0;
+      if (gain <= STRONG_EVIDENCE) pairs.key[slot] = 0;
       continue;
     }
     const i64 place = atomic_add(n_listed, i64(-1)) - 1;

@@ -133,7 +133,7 @@ def test_the_answer_ignores_row_order_and_weight_scale(device):
 
     first, second = (detect(table, device=device.name) for table in (edges, other))
 
-    for name in first.tables.keys() - {"links", "degrees"}:  # those two hold the weights themselves
+    for name in first.tables.keys() - {"links", "degrees", "neighbourhoods"}:  # of raw weights
         pd.testing.assert_frame_equal(first.tables[name], second.tables[name])
 
 

@@ -10,6 +10,7 @@ from gpucommunity.backend import select_device, to_host
 from gpucommunity.detection._hidden import Folds
 from gpucommunity.detection._weighting import discounted
 from gpucommunity.graph import as_graph
+from gpucommunity.lineage import neighbourhoods
 from gpucommunity.planted import Fit, Links
 from gpucommunity.planted._heat_bath import heat_bath
 from gpucommunity.planted._merges import merge_alike
@@ -35,7 +36,8 @@ def model_steps(graph, device):
     samples = xp.empty((2, 1, n), np.int32)
     ends = heat_bath(fit, np.arange(2, dtype=np.uint64), 1, samples=samples)
     weights = discounted(graph, xp.ones(n, bool), device)._edge_list(device).weight
-    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], weights)]
+    hashes = neighbourhoods(graph, labels, device)
+    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], weights, hashes)]
 
 
 STOPS = [

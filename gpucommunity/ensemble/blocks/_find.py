@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...backend import progress_bar, stream_key
+from ...backend import Array, Device, progress_bar, stream_key
 from ...errors import InputError
 from ...options import check_count
 from .._samples import Samples
@@ -67,6 +67,11 @@ def find_blocks(
             block_of = always_together(partitions, chosen, device)
             history, found = search.history_through(block_of), int(block_of.max()) + 1
     return cut_history(ensemble, history, int(n_blocks or found))
+
+
+def good_blocks(partitions: Array, key: int, device: Device) -> Array:
+    """Return each vertex's block, as `find_blocks` would for a large graph, but with no history."""
+    return Search(partitions, Tables(partitions, device, key, lambda _: None)).good_blocks()
 
 
 def _sample_numbers(samples: Sequence[int], n_samples: int) -> np.ndarray:

@@ -12,9 +12,9 @@ _ROUNDING = 1e-9
 _NO_LINEUPS = Lineups(0, 0, 0, None)
 
 
-def refine(tables: Tables, division: Division, tolerance: float) -> tuple[Division, float]:
+def refine(tables: Tables, names: Array, tolerance: float) -> tuple[Array, float]:
     """Move vertices until a sweep adds under `tolerance`. Return the blocks, with their score."""
-    xp = tables.device.xp
+    xp, division = tables.device.xp, tables.divide(names)
     information = _information(tables, division)
     vertices = division.members  # block by block, so that a block's table stays in the cache
     for _ in range(_MOST_SWEEPS):
@@ -29,7 +29,7 @@ def refine(tables: Tables, division: Division, tolerance: float) -> tuple[Divisi
         if rise < tolerance:
             break
         vertices = vertices[targets >= 0]
-    return division, information
+    return division.block_of, information
 
 
 def _moved(

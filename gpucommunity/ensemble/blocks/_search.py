@@ -8,7 +8,7 @@ from ...backend import Array, Device, pair_keys, to_host
 from .._distinct import distinct_rows
 from ._merging import Agglomeration, Merges
 from ._refining import refine
-from ._tables import Division, Tables
+from ._tables import Tables
 
 _SAMPLES_THAT_START = 32
 _MOST_CYCLES = 4
@@ -41,22 +41,24 @@ class Search:
         spread = np.linspace(0, n_samples - 1, min(n_samples, _SAMPLES_THAT_START)).astype(int)
         self._classes = always_together(partitions, spread, tables.device)
 
+    def good_blocks(self) -> Array:
+        """Return each vertex's block after one coarse search."""
+        return self._improve(self._classes, True, _COARSE_TOLERANCE)[0]
+
     def best_history(self) -> History:
         """Return a history whose peak is the best blocks found."""
-        tables = self._tables
-        start = tables.divide(self._classes)
         if self._n_vertices > _SMALL_GRAPH:
-            return self.history_through(self._improve(start, True, _COARSE_TOLERANCE)[0].block_of)
-        found = [self._improve(start, relative, _FINE_TOLERANCE) for relative in (True, False)]
+            return self.history_through(self.good_blocks())
+        found = [self._improve(self._classes, way, _FINE_TOLERANCE) for way in (True, False)]
         blocks, information = max(found, key=lambda result: result[1])
-        history = self.history_through(blocks.block_of)
+        history = self.history_through(blocks)
         # The history also tries splits, which neither merges nor moves can.
         for _ in range(_MOST_CYCLES):
             if history.information[history.peak - 1] < information + _FINE_TOLERANCE:
                 break
-            peak = tables.divide(history.merges.cut(history.peak, self._n_vertices, tables.device))
+            peak = history.merges.cut(history.peak, self._n_vertices, self._tables.device)
             blocks, information = self._improve(peak, False, _FINE_TOLERANCE)
-            history = self.history_through(blocks.block_of)
+            history = self.history_through(blocks)
         return history
 
     def history_through(self, block_of: Array) -> History:
@@ -70,23 +72,24 @@ class Search:
         information = tables.score.along(overlaps, a, b)
         return History(merges, information[::-1], _peak(information, overlaps))
 
-    def _improve(
-        self, blocks: Division, relative: bool, tolerance: float
-    ) -> tuple[Division, float]:
+    def _improve(self, block_of: Array, relative: bool, tolerance: float) -> tuple[Array, float]:
         """Merge blocks and move vertices in turn, since each can open the way for the other."""
         information = -np.inf
         for cycle in range(_MOST_CYCLES):
-            growing = Agglomeration(self._tables, blocks, relative=relative)
-            growing.climb(_LATER_ROUNDS if cycle else _FIRST_ROUNDS)
-            if cycle and growing.n_blocks == blocks.table.n_blocks:
+            if (merged := self._merged(block_of, relative, cycle == 0)) is None:
                 break
             before = information
-            blocks, information = refine(
-                self._tables, self._tables.divide(growing.names()), tolerance
-            )
+            block_of, information = refine(self._tables, merged, tolerance)
             if information - before < 2 * tolerance:
                 break
-        return blocks, information
+        return block_of, information
+
+    def _merged(self, block_of: Array, relative: bool, is_first: bool) -> Array | None:
+        """Return the names of the merged blocks, or None if a later cycle merges nothing."""
+        growing = Agglomeration(self._tables, self._tables.divide(block_of), relative=relative)
+        n_before = growing.n_blocks
+        growing.climb(_FIRST_ROUNDS if is_first else _LATER_ROUNDS)
+        return growing.names() if is_first or growing.n_blocks < n_before else None
 
 
 def _peak(information: np.ndarray, overlaps: np.ndarray) -> int:
