@@ -1,7 +1,6 @@
 """The main job, `detect`, and its `Result`."""
 
-from ._detect import _WORTH_IN_RUNS as WORTH_IN_RUNS
-from ._detect import detect, detect_with
+from ._detect import WORTH_IN_RUNS, detect, detect_with
 from ._links import vertex_degrees
 from ._options import Method, Options
 from ._previous import Previous, end_to_end, load_chain

@@ -22,7 +22,7 @@ from ._runs import Evidence, Job
 from ._scales import Choice
 from ._weighting import Weighting, weighted
 
-_WORTH_IN_RUNS = 10
+WORTH_IN_RUNS = 10
 
 
 @takes_graph
@@ -98,7 +98,7 @@ def detect(
     level = None if level is None else check_count("level", level, least=0)
     like = previous.input if previous else None
     graph, target = graph_and_device(
-        graph, device, client, runs=_WORTH_IN_RUNS, engine=engine, like=like
+        graph, device, client, runs=WORTH_IN_RUNS, engine=engine, like=like
     )
     with progress_bar("Detecting communities", None, progress) as advance:
         return detect_with(

@@ -90,8 +90,9 @@ def choose(finest: Origin, most: float, scales: list[Scale], previous: Choice | 
             or _at(best, scales, "score") - _at(held.resolution, scales, "score") < _LEAD_TO_CHANGE
         ):
             return held
-    # The model places vertices best where groups are distinct; elsewhere a consensus is steadier.
-    if most - _at(best, scales, "information") < SAME and scales[0].stability > _DISTINCT:
+    # The model places vertices best where groups are distinct; elsewhere it needs a consensus.
+    is_steady = finest == "polished" or scales[0].stability > _DISTINCT
+    if is_steady and most - _at(best, scales, "information") < SAME:
         return Choice(finest, top, "best score")
     return Choice("consensus", best, "best score")
 

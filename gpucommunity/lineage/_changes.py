@@ -80,7 +80,9 @@ def event_confidence(
         first, second = (
             events[side].map(each.nth(n).set_axis(table[side][each.nth(n).index])) for n in (0, 1)
         )
-        return pieces.together(own, first.where(first != own, second).fillna(0).to_numpy(np.int64))
+        other = first.where(first != own, second)
+        together = pieces.together(own, other.fillna(0).to_numpy(np.int64))
+        return np.where(other.isna(), np.nan, together)
 
     whole = pd.Series(pieces.whole * pieces.sizes)
     gathered = _Pieces(labels * 0, labels, samples, device)
@@ -92,7 +94,9 @@ def event_confidence(
         "ended": 1 - lasting,
     }
     kinds = [(events["event"] == event).to_numpy(bool) for event in by_event]
-    return np.select(kinds, list(by_event.values()), cohesion)
+    confidence = np.select(kinds, list(by_event.values()), np.nan)
+    # A number that gives way to a returning one has no second piece to be judged against.
+    return np.where(np.isnan(confidence), cohesion, confidence)
 
 
 def _first_of_each(groups: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from gpucommunity import louvain, read_graph
+from gpucommunity import datasets, detect, louvain, read_graph
 
 pytestmark = pytest.mark.rapids
 
@@ -101,6 +101,15 @@ def test_a_cudf_table_gives_cudf_tables_with_the_answer_of_pandas(cudf):
     ]:
         assert isinstance(table, cudf.DataFrame)
         assert table.to_pandas().to_dict("list") == on_host.to_dict("list")
+
+
+def test_detect_can_start_its_runs_with_cugraph():
+    edges, truth = datasets.ring_of_cliques(6, 5)
+
+    result = detect(edges, engine="cugraph", resolution=1.0, device="gpu")
+
+    assert result.summary["engine"] == "cugraph"
+    assert sorted(map(sorted, result.as_sets())) == truth.groupby("group").vertex.agg(list).tolist()
 
 
 def test_a_pandas_table_gives_pandas_tables_on_rapids():

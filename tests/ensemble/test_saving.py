@@ -129,6 +129,17 @@ def test_a_kept_result_still_predicts_and_hands_on_its_numbers():
     assert third.communities.partition.tolist() == [0, 3]
 
 
+def test_a_result_of_the_first_format_has_one_level_and_can_be_saved_again(tmp_path):
+    load(SAVED / "format-1").save(tmp_path)
+
+    for result in map(load, [SAVED / "format-1", tmp_path]):
+        kept = pd.read_parquet(SAVED / "format-1/vertices.parquet")
+        assert result.vertices.to_dict("list") == kept.to_dict("list")
+        assert result.levels.chosen.tolist() == [True]
+        assert result.hierarchy.level_0.tolist() == kept.partition.tolist()
+        assert result.at(0).vertices.confidence.tolist() == kept.confidence.tolist()
+
+
 def test_a_kept_pool_still_draws_its_variants():
     pool = load(SAVED / "format-1-pool")
 

@@ -113,14 +113,38 @@ def test_every_table_uses_the_lasting_numbers(device):
 
 
 def test_vertices_in_doubt_stay_put():
-    edges, _ = datasets.messages(3000, days=2, mixing=0.4)
-    first = detect(edges[edges.day == 1], device="cpu")
+    edges, _ = datasets.planted(2000, degree=6, mixing=0.45)
+    first = detect(edges, device="cpu")
 
-    second = detect(edges[edges.day == 1], previous=first, random_state=1, device="cpu")
-    fresh = detect(edges[edges.day == 1], random_state=1, device="cpu")
+    def moved(table, **options):
+        again = detect(table, random_state=1, device="cpu", **options).vertices
+        both = first.vertices.merge(again, on="vertex")
+        return 1 - pd.crosstab(both.partition_x, both.partition_y).max(axis=1).sum() / len(both)
 
-    unaided = pd.crosstab(first.vertices.partition, fresh.vertices.partition).max(axis=1).sum()
-    assert second.summary["previous"]["kept_number"] > unaided
+    assert moved(edges) > 0.05
+    assert moved(edges, previous=first) == 0
+    assert moved(edges.sample(frac=0.995, random_state=0), previous=first) < 0.005
+
+
+def test_options_carry_over_until_they_are_given_again():
+    edges = datasets.example("lesmis").edges
+    given = {"resolution": 2.0, "weighting": "raw", "max_size": 9, "remember": 5}
+    first = detect(edges, **given)
+
+    second, third = detect(edges, previous=first), detect(edges, previous=first, weighting="none")
+
+    assert second.summary["options"] == given | {"method": "consensus"}
+    assert third.summary["options"] == second.summary["options"] | {"weighting": "none"}
+    assert second.vertices.partition.equals(first.vertices.partition)
+
+
+def test_a_number_that_gives_way_to_a_returning_one_is_a_sure_event():
+    big, small, other, result = range(10), range(10, 16), range(20, 35), None
+    for hour in [big, small], [range(16)], [small]:
+        result = detect(cliques(other, *hour), previous=result)
+
+    sure = result.events.set_index("event").confidence.to_dict()
+    assert sure == {"continued": 1, "merged": 1, "returned": 1}
 
 
 def test_a_month_reports_a_split_and_a_merge_and_does_not_decay():
