@@ -45,7 +45,7 @@ def read_attributes(table: Any) -> Frame:
     if "vertex" not in (columns := [*getattr(table, "columns", ())]):
         raise InputError(
             f"the attributes have the columns {listing([*map(str, columns)]) or '(none)'}; pass a "
-            "table whose IDs are in a column called vertex"
+            "table whose IDs are in a column called vertex, or a list of IDs"
         )
     if len({*map(str, columns)}) < len(columns):
         raise InputError("two columns of the attributes have the same name; rename one")

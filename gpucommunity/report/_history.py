@@ -59,11 +59,13 @@ def plot_streams(windows: Frame, communities: Frame, flows: Frame, *, ax: Axes =
 def plot_timeline(windows: Frame, communities: Frame, events: Frame, *, ax: Axes = None) -> Axes:
     """Draw a row for each large community, as thick as it is large, with what befell it."""
     windows, communities, events = map(PANDAS.adopt, (windows, communities, events))
-    starts = pd.Index((windows := windows.sort_values("window"))["window"])
+    has_rows = (windows := windows.sort_values("window"))["rows"] > 0
+    windows = windows[has_rows | has_rows.shift(fill_value=True)]
+    starts = pd.Index(windows["window"])
     chosen = communities[communities["partition"].isin(_largest(communities, _MOST_ROWS))]
     sizes = chosen.pivot(index="partition", columns="window", values="size")
     sizes = sizes.reindex(columns=starts).fillna(0)
-    note = "Thicker is larger. Grey windows had no rows, or no structure beyond chance."
+    note = "Thicker is larger. Grey is a silence of any length, or no structure beyond chance."
     ax = canvas(ax, f"The {len(sizes)} largest communities over time", note, MAP_INCHES)
 
     edges = np.arange(len(starts) + 1) - 0.5

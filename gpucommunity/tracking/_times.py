@@ -89,13 +89,14 @@ def read_times(
         _refuse(column, ~np.isfinite(numbers), "is not finite", "mend it")
         if not wants_dates:
             return numbers, Clock(has_dates=False)
-        dates, format = _from_unix(numbers, format)
+        dates, format = _from_unix(numbers, format or (usual if usual in _UNIT_NAMES else None))
     elif not wants_dates:
         _refuse_all_but_numbers(column)
     elif column.dtype.kind == "M":
         dates, format = pd.DatetimeIndex(pa.array(column).to_pandas()), None
     else:
         dates, format = _from_text(column.astype(str).astype(TEXT), format, usual)
+    _refuse(column, microseconds(dates) > _LATEST_SECOND * 10**6, "is far in the future", "mend it")
     clock = Clock(True, _zone_name(dates, zone), format)
     if earlier and bool(earlier.zone) != bool(clock.zone):
         raise InputError(
@@ -119,8 +120,14 @@ def _pattern_of_digits(numbers: pd.Series, usual: str | None) -> str | None:
 
 
 def _from_unix(numbers: np.ndarray, unit: str | None) -> tuple[pd.DatetimeIndex, str]:
-    largest = float(np.abs(numbers).max())
+    sizes = np.abs(numbers.astype(np.float64))
+    least, largest = sizes.min(), sizes.max()
     fitting = [u for u, size in _NANOSECONDS_IN.items() if largest * size < _LATEST_SECOND * 10**9]
+    if unit is None and fitting[:1] != ["s"] and least < largest / 100:
+        raise InputError(
+            f"the times {least:.0f} and {largest:.0f} seem to be in different units; mend them, or "
+            "name the one unit with time_format= (--time-format)"
+        )
     if (unit := unit or next(iter(fitting), "ns")) not in fitting:
         raise InputError(
             f"the time {largest:.0f} is no Unix time in {unit!r}; pass time_format= "

@@ -17,6 +17,7 @@ from ._times import Clock, microseconds
 MOST_WINDOWS = 100_000
 
 _DAY = 86_400 * 10**6
+_LONGEST = 1000 * 365 * _DAY
 _BEFORE_UNIX_TIMES = 10**14
 """Microseconds to 1973. Smaller times were counted from some other moment."""
 _SPELLINGS = {
@@ -47,7 +48,7 @@ class Length(NamedTuple):
             length = cls._parse(f"{pd.Timedelta(given) / pd.Timedelta(1, 'ms'):f}ms", exact=False)
         elif isinstance(given, Real | str) and not isinstance(given, bool):
             length = cls._parse(str(given).strip())
-        if length is None or not 0 < length.least < 2**62:
+        if length is None or not 0 < length.least < (_LONGEST if length.unit else 2**62):
             raise InputError(
                 f"{name}= (--{name}) is {given!r}; pass a length such as 30min, 1h, 7D, 1W or "
                 "1mo, or a positive number in the units of the times"

@@ -71,6 +71,8 @@ def test_every_spelling_gives_the_same_days(times, zone):
         ([20240131, 20240201], {"window": 1}, "may be a date"),
         ([1, 2, 30], {}, "from 1 to 30, which may not be seconds"),
         ([0, 1_700_000_000], {"window": "1h"}, "over 100,000 windows; mend any stray time"),
+        ([1.7e9, 1.7e12], {}, "in different units"),
+        (["2024-01-02", "9999-12-31"], {"window": "1Y"}, "far in the future|cannot be read"),
         ([1.0, np.inf], {"window": 1}, "not finite"),
         (["2024-01-02", "NULL"], {}, "1 row has no time, first row 2"),
         (MOMENTS, {"window": 3600}, "with a unit"),

@@ -1,6 +1,5 @@
 """`track`: the history of a log, and continuing one."""
 
-import gc
 import pickle
 import weakref
 from functools import cache
@@ -179,7 +178,6 @@ def test_only_the_last_window_keeps_its_result(monkeypatch):
     results, most_alive, detect_with = [], [], _track.detect_with
 
     def watched(*arguments):
-        gc.collect(1)
         most_alive.append(sum(each() is not None for each in results))
         results.append(weakref.ref(result := detect_with(*arguments)))
         return result
