@@ -5,6 +5,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from matplotlib import pyplot
@@ -15,7 +16,7 @@ from gpucommunity.cli import main
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A command that names a Dask scheduler needs the reader's own cluster.
-COMMAND = re.compile(r"^(?:\$ )?(?:\S*/)?(gpucommunity (?!.*--scheduler)[a-z].+)", re.MULTILINE)
+COMMAND = re.compile(r"(?m)^(?:\$ )?(?:\S*/)?(gpucommunity (?!.*--scheduler)[a-z].+|mkdir .+)")
 
 
 def examples(page):
@@ -33,10 +34,14 @@ def examples(page):
 @pytest.fixture
 def folder(tmp_path):
     """A folder with the files that the examples name."""
-    log = datasets.messages(300).edges
+    log, truth = datasets.messages(300)
     chat = log.set_axis(["Inviter", "Invitee", "MsgCount", "day"], axis="columns")
     for day, name in enumerate(["day1.csv", "day2.csv", "last_hour.csv"], start=1):
         chat[chat.day == day].drop(columns="day").to_csv(tmp_path / name, index=False)
+    times = pd.Timestamp("2024-05-05") + pd.to_timedelta(chat.pop("day"), "D")
+    chat.assign(sent=times).to_csv(tmp_path / "log.csv", index=False)
+    accounts = truth[["vertex"]].assign(name=truth.vertex.str.title(), bad=truth.kind == "ring")
+    accounts.assign(branch=truth.group % 3).to_csv(tmp_path / "accounts.csv", index=False)
     edges = datasets.example("karate").edges
     edges.to_csv(tmp_path / "edges.csv", index=False)
     edges.to_parquet(tmp_path / "edges.parquet")
@@ -53,11 +58,18 @@ def test_the_examples_run(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
     pyplot.switch_backend("agg")
 
-    runpy.run_path(str(folder / "page.py"), run_name="__main__")
+    found = runpy.run_path(str(folder / "page.py"), run_name="__main__")
     pyplot.close("all")
 
-    for _, *arguments in commands:
-        assert main(arguments) == 0, shlex.join(arguments)
+    for program, *arguments in commands:
+        if program == "mkdir":
+            Path(arguments[-1]).mkdir(exist_ok=True)
+        else:
+            assert main(arguments) == 0, shlex.join(arguments)
+    if page.name == "tutorial.md":
+        assert set(found["suspects"]) == set(found["ring"])
+        assert found["story"].event.tolist() == ["ended", "returned"]
+        assert found["why"].summary["vertex"] == commands[-1][-1]
 
 
 def test_examples_are_found_in_every_kind_of_block(tmp_path):

@@ -17,10 +17,10 @@ from ._terminal import complain
 # Each is a function in the module of its name, which is imported only if the command is named.
 COMMANDS = {
     "detect": "Find communities, and say how far they can be trusted.",
-    "track": "Follow the communities of a timestamped log from window to window.",
-    "explain": "Say why VERTEX is in its community, in the result saved in DIR.",
-    "profile": "Rank the communities saved in DIR by the vertex attributes in FILE.",
-    "export": "Write the graph in FILE with the communities saved in DIR, for Gephi or igraph.",
+    "track": "Follow the communities of a timestamped log through time.",
+    "explain": "Say why VERTEX is in its community, as saved in DIR.",
+    "profile": "Rank the communities in DIR by the attributes in FILE.",
+    "export": "Write the graph and the communities in DIR for Gephi or igraph.",
     "louvain": "Find one partition of high modularity, fast.",
     "blocks": "Find the building blocks that plausible partitions share.",
     "noise": "See which groups and leaders survive noisy records, and whom to monitor.",
