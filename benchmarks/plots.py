@@ -14,7 +14,7 @@ from gpucommunity import Ensemble, read_graph, report
 from gpucommunity.graph.datasets import planted
 
 SIZES = (30, 1_000, 15_000, 1_000_000)
-SAMPLES = 20
+SAMPLES, WINDOWS = 20, 30
 
 
 def pictures(n, device):
@@ -31,6 +31,11 @@ def pictures(n, device):
     days = pd.DataFrame({"previous": group, "partition": np.where(group % 7, group, group + 1)})
     counts = np.arange(n) + 1
     curve = pd.DataFrame({"n_blocks": counts, "information": np.log(counts) / (1 + counts / k)})
+    levels = pd.DataFrame({f"level_{level}": group >> 2 * level for level in range(4)})
+    windows = pd.DataFrame({"window": range(WINDOWS), "rows": 1, "verdict": "clear"})
+    flows = days.value_counts().reset_index(name="shared")
+    events = flows.assign(event=np.where(flows.previous == flows.partition, "continued", "merged"))
+    daily = [windows[["window"]].merge(table, "cross") for table in (communities, flows, events)]
     kinds = ["network", "communities", "coassignment", "pairs", "k"]
     kinds += ["pies"] * (n <= report.MOST_VERTICES)
     return {
@@ -40,7 +45,10 @@ def pictures(n, device):
         "confidence": partial(report.plot_confidence, vertices),
         "stability": partial(report.plot_stability, communities),
         "information": partial(report.plot_information, curve),
-        "flows": partial(report.plot_flows, days.value_counts().reset_index(name="shared")),
+        "flows": partial(report.plot_flows, flows),
+        "levels": partial(report.plot_levels, levels, 1),
+        "history: flows": partial(report.plot_streams, windows, daily[0], daily[1]),
+        "history: timeline": partial(report.plot_timeline, windows, daily[0], daily[2]),
     }
 
 

@@ -178,6 +178,43 @@ def test_flows_show_the_move_among_many_that_stay(ax):
     assert len(ax.collections) == 2
 
 
+def _history():
+    """Community 7 joins 3 in window 1, and after a long silence is back."""
+    windows = pd.DataFrame({"window": range(50), "rows": [9, 9, *[0] * 47, 9], "verdict": "clear"})
+    sizes = [(0, 3, 30), (0, 7, 10), (1, 3, 40), (49, 7, 10)]
+    flows = pd.DataFrame({"window": 1, "previous": [3, 7], "partition": 3, "shared": [30, 10]})
+    events = [(1, "merged", 7, 3), (2, "ended", 3, -1), (49, "returned", 7, 7)]
+    return (
+        windows,
+        pd.DataFrame(sizes, columns=["window", "partition", "size"]),
+        flows,
+        pd.DataFrame(events, columns=["window", "event", "previous", "partition"]),
+    )
+
+
+def test_ribbons_fill_the_bars_that_they_join(ax):
+    drawn(report.plot_streams(*_history()[:3], ax=ax))
+    assert [bar.get_height() for bar in ax.patches] == [30, 10, 40, 10]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["0", "1", "49"]
+    corners = np.concatenate([ribbon.get_paths()[0].vertices for ribbon in wedges(ax)])
+    ends, merged = corners[corners[:, 0] == corners[:, 0].max(), 1], ax.patches[2].get_bbox()
+    assert (ends.min(), ends.max()) == pytest.approx((merged.y0, merged.y1))
+
+
+def test_a_timeline_marks_events_and_gives_a_silence_one_column(ax):
+    windows, communities, _, events = _history()
+    drawn(report.plot_timeline(windows, communities, events, ax=ax))
+    marks = {line.get_label(): line.get_xydata().tolist() for line in ax.lines}
+    assert marks == {"merged": [[0.5, 1]], "ended": [[1.5, 0]], "returned": [[2.5, 1]]}
+
+
+def test_each_level_lies_under_the_communities_that_hold_it(ax):
+    levels = pd.DataFrame({"level_0": [0, 1, 1, 2, 2, 2], "level_1": [5, 8, 8, 5, 5, 5]})
+    drawn(report.plot_levels(levels, 1, ax=ax))
+    fine, coarse = ([(b.get_x(), b.get_width()) for b in bars] for bars in ax.containers[1::2])
+    assert (fine, coarse, texts(ax)) == ([(0, 3), (3, 1), (4, 2)], [(0, 4), (4, 2)], ["5", "8"])
+
+
 def test_a_loaded_result_draws_without_its_graph(tmp_path):
     result = detect(networkx.ring_of_cliques(4, 5))
     result.save(tmp_path)

@@ -132,3 +132,15 @@ def test_the_pages_fit_a_desktop_and_a_phone_and_ids_stay_text(runs, tmp_path):
         assert len(page["pictures"]) >= 2
         assert all(300 <= shown <= width for shown in page["pictures"])
         assert all(name in page["text"] for name in [*IDS[:5], r"\x1b[31m", IDS[7]])
+
+
+def test_a_ring_comes_before_the_cores_that_are_communities_already_listed():
+    vertices = pd.DataFrame({"vertex": range(20), "core": [0] * 12 + [1] * 5 + [2] * 3})
+    cores = pd.DataFrame({"core": [0, 1, 2], "size": [12, 5, 3], "cohesion": [1, 0.5, 1]})
+    members = report.Members(vertices, vertices.vertex.to_numpy(), pd.Series([None] * 19 + ["Bo"]))
+    communities = pd.DataFrame({"partition": [4], "size": [20]})
+    table = report.tightest_cores(
+        members, cores.assign(partition=4, separation=0), communities
+    ).table
+    assert table.core.tolist() == [2, 1, 0]
+    assert table["leading members"].iloc[0] == "Bo (19), 18, 17"
