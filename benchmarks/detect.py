@@ -1,7 +1,7 @@
 """Time `detect` beside ECG, the nearest peer, on kinds of graph that it was not tuned to.
 
 The score is the AMI with the planted groups, or else the modularity, which ECG seeks and `detect`
-does not. ECG uses one core.
+does not. ECG uses one core. `--data` adds its graphs of 50,000 edges or more.
 """
 
 import random
@@ -18,10 +18,14 @@ from gpucommunity.backend import select_device
 from gpucommunity.partition import agreement
 
 EDGES_A_VERTEX = 8
+FEWEST_EDGES = 50_000
 
 
-def cases():
+def cases(folder):
     yield "lesmis", datasets.example("lesmis").edges, None
+    for path in sorted(folder.glob("*.csv*")) if folder else []:
+        if ".truth." not in path.name and read_graph(path).n_edges >= FEWEST_EDGES:
+            yield path.name.partition(".")[0], path, None
     yield "planted", *datasets.planted(12_500)
     yield "messages", *datasets.messages(15_000)
     yield "R-MAT", datasets.rmat(14), None
@@ -32,10 +36,10 @@ def cases():
 def compare(name, edges, truth, device):
     graph = read_graph(edges, device=device)
     theirs = as_igraph(graph)
-    ours = timed(partial(detect, graph, device=device, progress=False))
+    ours = timed(partial(detect, graph, device=device, progress=False), repeats=2)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002  (ECG draws from the global generator)
-    peer = timed(partial(theirs.community_ecg, weights=theirs.es["weight"]))
+    peer = timed(partial(theirs.community_ecg, weights=theirs.es["weight"]), repeats=2)
     vertices = ours.result.vertices.assign(ecg=peer.result.membership)
     if truth is None:
         scores = (theirs.modularity(vertices[name], "weight") for name in ("partition", "ecg"))
@@ -65,7 +69,7 @@ def main():
     options = common_options(__doc__).parse_args()
     detect(datasets.example("karate"), device=options.device)  # imports and compiles
     print(f"{'graph':16}{'edges':>9}{'seconds':>9}{'ECG':>9}{'score':>6}{'ours':>8}{'ECG':>8}")
-    for case in cases():
+    for case in cases(options.data):
         compare(*case, options.device)
     if options.full:
         at_scale(10**6, 1, options.device)

@@ -1,12 +1,16 @@
 """The scoreboard: `detect` at its defaults beside Leiden, Infomap and ECG at theirs.
 
-`--data` may hold more graphs, as NAME.csv with NAME.truth.csv (a vertex and its group a row). The
-lead is our AMI less that of whichever peer does best on that graph. The last table sets confidence
-against the share of vertices placed right, on the LFR graphs.
+`--data` may hold real graphs, as NAME.csv with NAME.truth.csv (a vertex and its group a row), both
+perhaps gzipped. Our AMI is the mean of three seeds, and the lead is that less the AMI of whichever
+peer does best on that graph.
+
+The last tables set confidence against the share of vertices that a fresh run on 95% of the links
+keeps in place, on the real graphs, and against the share placed right, on the LFR graphs.
 """
 
 import random
 from functools import partial
+from itertools import combinations, starmap
 
 import networkx as nx
 import numpy as np
@@ -20,6 +24,7 @@ from timing import common_options, timed
 
 from gpucommunity import datasets, detect, read_graph
 
+SEEDS = 0, 1, 2
 CONFIDENCE_BANDS = [0, 0.3, 0.5, 0.7, 0.9, 1.001]
 
 
@@ -35,11 +40,14 @@ def weighted_by_group(seed, spread, boost, **shape):
     return edges.assign(weight=np.random.default_rng(seed).lognormal(boost * inside, spread)), truth
 
 
-def cases(seed, folder):
+def real_cases(folder):
+    for path in sorted(folder.glob("*.truth.csv*")):
+        truth = pd.read_csv(path, header=0, names=["vertex", "group"])
+        yield path.name.partition(".")[0], (path.with_name(path.name.replace(".truth", "")), truth)
+
+
+def built_in_cases(seed):
     planted, blobs = (partial(make, random_state=seed) for make in (datasets.planted, make_blobs))
-    for path in sorted(folder.glob("*.truth.csv")) if folder else []:
-        name = path.name.removesuffix(".truth.csv")
-        yield name, (folder / f"{name}.csv", pd.read_csv(path, header=0, names=["vertex", "group"]))
     club = nx.karate_club_graph()
     sides = [side == "Officer" for _, side in club.nodes(data="club")]
     yield "karate, weighted", with_truth(club, np.array(sides, int))
@@ -77,35 +85,73 @@ def placed_right(vertices):
     return vertices.assign(right=vertices.group == usual)
 
 
+def kept_by(first, second):
+    """A vertex is kept if it stays with most of its community, or is in a group mostly of it."""
+    both = first.merge(second[["vertex", "partition"]], on="vertex", suffixes=["", "_again"])
+    shared = both.groupby(["partition", "partition_again"]).vertex.transform("size")
+    with_most = shared == shared.groupby(both.partition).transform("max")
+    group_size = both.groupby("partition_again").vertex.transform("size")
+    return both.assign(right=with_most | (2 * shared > group_size))
+
+
+def scores(graph, truth, device):
+    """Return a row of the board, and the first seed's vertices."""
+    runs = [timed(partial(detect, graph, random_state=seed, device=device)) for seed in SEEDS]
+    result, answers = runs[0].result, [run.result.vertices.partition for run in runs]
+    vertices = result.vertices.merge(truth, on="vertex", how="left")
+    known = (vertices.group.notna() & (vertices.group != -1)).to_numpy()
+
+    def score(labels):
+        return adjusted_mutual_info_score(vertices.group[known], np.asarray(labels)[known])
+
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002  (ECG draws from the global generator)
+    theirs = {peer: score(run().membership) for peer, run in peers(graph).items()}
+    ours = np.mean([*map(score, answers)])
+    return vertices, theirs | {
+        "ours": ours,
+        "lead": ours - max(theirs.values()),
+        "best level": max(score(result.hierarchy[f"level_{n}"]) for n in result.levels.level),
+        "between seeds": np.mean([*starmap(adjusted_mutual_info_score, combinations(answers, 2))]),
+        "seconds": min(run.seconds for run in runs),
+        "verdict": result.summary["verdict"],
+    }
+
+
+def print_board(title, rows):
+    board = pd.DataFrame.from_dict(rows, orient="index")
+    worst = board.lead.min()
+    board.loc["mean"] = board.mean(numeric_only=True)
+    print(title, board.round(3).to_string(na_rep=""), f"worst lead {worst:.3f}\n", sep="\n")
+
+
+def print_calibration(title, tables):
+    judged = pd.concat(tables, ignore_index=True)
+    bands = judged.groupby(pd.cut(judged.confidence, CONFIDENCE_BANDS, right=False))
+    print(title, bands.right.agg(vertices="size", share="mean").round(3).to_string(), sep="\n")
+
+
 def main():
     parser = common_options(__doc__)
-    parser.add_argument("--seed", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=5, help="of the built-in graphs")
     options = parser.parse_args()
+    if options.data:
+        rows, kept = {}, []
+        for name, (file, truth) in real_cases(options.data):
+            graph = read_graph(file)
+            vertices, rows[name] = scores(graph, truth, options.device)
+            thinned = graph.edges.sample(frac=0.95, random_state=0)
+            again = detect(thinned, random_state=len(SEEDS), device=options.device)
+            kept.append(kept_by(vertices, again.vertices))
+        if rows:
+            print_board("Real graphs", rows)
+            print_calibration("Kept by a fresh run", kept)
     rows, on_lfr = {}, []
-    for name, (edges, truth) in cases(options.seed, options.data):
-        graph = read_graph(edges)
-        result, seconds, _ = timed(partial(detect, graph, device=options.device))
-        vertices = result.vertices.merge(truth, on="vertex", how="left")
-        known = (vertices.group.notna() & (vertices.group != -1)).to_numpy()
-        random.seed(0)
-        np.random.seed(0)  # noqa: NPY002  (ECG draws from the global generator)
-        runs = {peer: timed(run) for peer, run in peers(graph).items()}
-        found = {peer: np.array(run.result.membership) for peer, run in runs.items()}
-        score = partial(adjusted_mutual_info_score, vertices.group[known])
-        theirs = {peer: score(labels[known]) for peer, labels in found.items()}
-        ours = score(vertices.partition[known])
-        rows[name] = theirs | {"ours": ours, "lead": ours - max(theirs.values())}
-        rows[name] |= {"seconds": seconds, "ECG seconds": runs["ECG"].seconds}
-        rows[name] |= {"verdict": result.summary["verdict"]}
-        if name.startswith("LFR"):
-            on_lfr.append(placed_right(vertices))
-
-    board = pd.DataFrame.from_dict(rows, orient="index")
-    print(board.round(3).to_string())
-    print(f"mean lead {board.lead.mean():.3f}, worst {board.lead.min():.3f}\n")
-    placed = pd.concat(on_lfr, ignore_index=True)
-    bands = placed.groupby(pd.cut(placed.confidence, CONFIDENCE_BANDS, right=False))
-    print(bands.right.agg(vertices="size", placed_right="mean").round(3).to_string())
+    for name, (edges, truth) in built_in_cases(options.seed):
+        vertices, rows[name] = scores(read_graph(edges), truth, options.device)
+        on_lfr += [placed_right(vertices)] * name.startswith("LFR")
+    print_board("Built-in graphs", rows)
+    print_calibration("Placed right", on_lfr)
 
 
 if __name__ == "__main__":
