@@ -5,6 +5,7 @@ ours, and not its numbers of groups.
 """
 
 from functools import partial
+from itertools import combinations, permutations
 
 import graph_tool_peer
 import numpy as np
@@ -26,11 +27,9 @@ SWEEPS_A_DRAW = 100
 PLANTED = [(10**4, 20, 1), (10**5, 100, None)]  # vertices, groups and an H100's seconds
 PLANTED_IN_FULL = [(10**6, 100, 60)]
 LARGEST_FOR_PEER = 10**4
-RUNS = {
-    "warmup=10": {"n_samples": 1, "warmup": 10, "thin": 1},
-    "1 sample": {"n_samples": 1},
-    "100 samples": {"n_samples": 100},
-}
+MOST_LABELS_ON_A_CPU = 10**7
+REAL = ("polblogs", "email-Eu-core", "netscience", "ca-GrQc")
+SEEDS = 4
 
 
 def ends_of(graph):
@@ -52,7 +51,7 @@ def single_steps(device, options):
     rates = {}
     for name, sweep in {"neighbour": Sweep(neighbour_steps=n), "paper": Sweep(n)}.items():
         leg = Leg(key=0, sweep=sweep, n_draws=DRAWS[device.name], thin=SWEEPS_A_DRAW)
-        trace, seconds, _ = timed(partial(advance, model, leg, warm.partitions))
+        trace, seconds, _ = timed(partial(advance, model, leg, warm._data.partitions))
         rates[name] = chains * leg.n_sweeps * n / seconds
         print(
             f"{name:12} {rates[name] / 1e6:10.1f} {trace.proposed.sum() / seconds / 1e6:18.1f} "
@@ -98,13 +97,36 @@ def planted_groups(n, n_groups, target, device, options):
             f"{n:9,} {n_groups:6}  {name:12} {seconds:7.2f} {found:6} {ami:6.3f}{aim}", flush=True
         )
 
-    for name, run in RUNS.items():
-        if run["n_samples"] * n <= 10**7:
-            ensemble, seconds, _ = timed(partial(sample_sbm, graph, **run, device=device.name))
-            report(name, to_host(ensemble._data.partitions[0]), seconds)
+    for n_samples in 1, 100, 1000:
+        if device.name == "gpu" or n_samples * n <= MOST_LABELS_ON_A_CPU:
+            run = timed(partial(sample_sbm, graph, n_samples=n_samples, device=device.name))
+            report(f"{n_samples} samples", to_host(run.result._data.partitions[0]), run.seconds)
     if options.graph_tool and options.full and n <= LARGEST_FOR_PEER:
         run = graph_tool_peer.ask(options.graph_tool, graph_tool_peer.fit, ends_of(graph))
         report("graph-tool", *run)
+
+
+def between_seeds(graph, name, device):
+    """Whether one seed's errors cover what other seeds find. In doubt is 0.05 to 0.95."""
+    runs = [
+        timed(partial(sample_sbm, graph, random_state=seed, device=device.name))
+        for seed in range(SEEDS)
+    ]
+    ensembles = [run.result for run in runs]
+    held = [
+        theirs.samples.k.between(*ours.diagnostics.k_interval).mean()
+        for ours, theirs in permutations(ensembles, 2)
+    ]
+    close = []
+    for ours, theirs in combinations([each.coassignment() for each in ensembles], 2):
+        in_doubt = ((ours.probability + theirs.probability) / 2).between(0.05, 0.95)
+        gap = (ours.probability - theirs.probability).abs()
+        close.append((gap <= 2 * np.hypot(ours.error, theirs.error))[in_doubt].mean())
+    print(
+        f"{name:18} {np.mean([run.cpu_seconds for run in runs]):11.1f} "
+        f"{np.mean(held):13.3f} {min(held):6.3f} {np.mean(close):19.3f} {min(close):6.3f}",
+        flush=True,
+    )
 
 
 def other_graphs():
@@ -144,6 +166,11 @@ def main():
     for size in PLANTED + PLANTED_IN_FULL * options.full:
         planted_groups(*size, device, options)
     other_shapes(device)
+    if options.data:
+        print(f"\nReal graphs at the defaults, between each two of {SEEDS} seeds")
+        print("graph              CPU seconds k in interval  least  edges in 2 errors  least")
+        for name in REAL:
+            between_seeds(read_graph(options.data / f"{name}.csv", device="cpu"), name, device)
 
 
 if __name__ == "__main__":

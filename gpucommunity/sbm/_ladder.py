@@ -13,19 +13,19 @@ import numpy as np
 from ..backend import Array, Device, pair_keys, running_starts, stream_key, sum_counts
 from ..modularity import WEIGHT_BITS, Clustering, GraphBatch, cluster
 from ..partition import community_sizes, number_by_size
-from ._counts import score_of
+from ._counts import score_of, sweep_roughly
 from ._model import Bundles, Model
 
 _MOST_GROUPS = 2**14
-_FEWEST_MEMBERS = 3
+_FEWEST_MEMBERS = 3  # of a community that is no crumb
 _LARGEST_BUNDLE = 200
 
 
 class Ladder(NamedTuple):
     resolution: float
-    """The one whose partition the block model scores best."""
+    """The one that gives the start of highest score."""
     best: Array
-    """That partition."""
+    """The start that it gave."""
     bundles: Bundles
     """The small communities of every level of every run."""
 
@@ -38,7 +38,7 @@ def climb_ladder(model: Model, tick: Callable[[], None]) -> Ladder:
         key = np.array([stream_key(0, "sbm", "ladder", rung)], np.uint64)
         run = cluster(batch, key, 2.0**rung, tick=tick)
         bundles += [_small_groups(run.labels(level)[0], device) for level in range(run.n_levels)]
-        labels = without_crumbs(run, model)[0]
+        labels = as_starts(run, model, stream_key(0, "sbm", "rough"), 0)[0]
         if (score := score_of(model, labels)) < best_score:
             break
         resolution, best, best_score = 2.0**rung, labels, score
@@ -70,12 +70,13 @@ def as_batch(model: Model) -> GraphBatch:
     )
 
 
-def without_crumbs(run: Clustering, model: Model) -> Array:
-    """Return the partitions with their crumbs, such as vertices without an edge, in one group."""
+def as_starts(run: Clustering, model: Model, key: int, first_chain: int) -> Array:
+    """Put the crumbs of each partition in one group, and sweep it towards the block model."""
     device, xp = model.device, model.device.xp
     labels = number_by_size(run.labels(), device)
     n_kept = (community_sizes(labels, device) >= _FEWEST_MEMBERS).astype(xp.int64).sum(axis=1)
-    return xp.minimum(labels, xp.minimum(n_kept, _most_groups(model)).astype(xp.int32)[:, None])
+    last_group = xp.minimum(n_kept, _most_groups(model)).astype(xp.int32)
+    return sweep_roughly(model, xp.minimum(labels, last_group[:, None]), key, first_chain)
 
 
 def _most_groups(model: Model) -> int:

@@ -11,8 +11,10 @@ from ._model import Model
 from ._schedule import Moves, plan_sweep, sweeps_per_round
 
 _CHECKS_PER_ROUND = 5
-_RACING_ROUNDS = 3
+_FEWEST_ROUNDS = 3
 _MOST_ROUNDS = 20
+_SWEEPS_PAST_THE_TURN = 100
+_NEGLIGIBLE_A_VERTEX = 1e-4
 
 
 class WarmUp:
@@ -52,20 +54,34 @@ class WarmUp:
         thin, n_rounds = sweeps_per_round(self.model) // _CHECKS_PER_ROUND, _MOST_ROUNDS
         if length is not None:
             checked = length // _CHECKS_PER_ROUND
-            thin = max(min(thin, checked // (2 * _RACING_ROUNDS)), checked // _MOST_ROUNDS, 1)
+            thin = max(min(thin, checked // (2 * _FEWEST_ROUNDS)), checked // _MOST_ROUNDS, 1)
             n_rounds = checked // thin
         levels, scores = [], np.zeros((len(self.labels), 1))  # without a race, the first start wins
         for done in range(n_rounds):
             scores = self._advance(self.sweep(exact=False), _CHECKS_PER_ROUND, thin).score
             levels.append(scores.mean(axis=1).reshape(-1, self.n_chains).max(axis=0))
-            if done < _RACING_ROUNDS - 1:
-                continue
-            scores = self._keep_winners(scores)
-            noise = max(float(np.median(np.diff(scores).std(axis=1))), 1)
-            # The score may also fall, as vertices that a start pinned down come loose.
-            if length is None and abs(np.median(levels[-1] - levels[done // 2])) < noise:
+            may_stop = done >= _FEWEST_ROUNDS - 1
+            if may_stop or self.sweeps >= _SWEEPS_PAST_THE_TURN:
+                scores = self._keep_winners(scores)
+            if (
+                may_stop
+                and length is None
+                and self._is_done(scores, levels[-1] - levels[done // 2])
+            ):
                 break
         self._keep_winners(scores)
+
+    def _is_done(self, scores: np.ndarray, rises: np.ndarray) -> bool:
+        """Whether the last half of the rounds changed the score by less than its own noise.
+
+        The score may first fall, as vertices that a start pinned down come loose. Chains that are
+        far apart may only be at that turn, so they are not believed as soon.
+        """
+        negligible = max(_NEGLIGIBLE_A_VERTEX * self.model.n_vertices, 1)
+        noise = max(float(np.median(np.diff(scores).std(axis=1))), negligible)
+        low, high = np.quantile(scores.mean(axis=1), [0.25, 0.75])
+        is_credible = high - low < noise or self.sweeps >= _SWEEPS_PAST_THE_TURN
+        return is_credible and abs(np.median(rises)) < noise
 
     def _advance(self, sweep: Sweep, n_checks: int, thin: int) -> Trace:
         key = stream_key(self.random_state, "sbm", "warm-up", self.sweeps)
