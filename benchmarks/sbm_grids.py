@@ -7,7 +7,7 @@ from simulated import simulate_h100
 
 from gpucommunity import datasets, read_graph
 from gpucommunity.backend import WARP_LANES, select_device
-from gpucommunity.sbm._chains import plan_grid, stints_a_sweep
+from gpucommunity.sbm._grid import plan_grid, stints_a_sweep
 from gpucommunity.sbm._model import build_model
 from gpucommunity.sbm._schedule import plan_chains
 

@@ -8,7 +8,8 @@ import numpy as np
 from ..backend import Array, run_starts, to_host
 from ._samples import Samples, evenly
 
-_MOST_FOLDS = 128
+_MOST_FOLDS = 128  # each of which takes a pass over all that is counted
+_MOST_RUNS_OF_VALUES = 4096
 
 
 def independent_runs(ensemble: Samples) -> np.ndarray:
@@ -22,10 +23,8 @@ def independent_runs(ensemble: Samples) -> np.ndarray:
 
 def folds(ensemble: Samples) -> list[slice]:
     """Return the independent runs, joined where they are more than an error needs."""
-    starts = independent_runs(ensemble)
-    return [
-        slice(*ends) for ends in pairwise(starts[evenly(len(starts), _MOST_FOLDS + 1)].tolist())
-    ]
+    starts = _at_most(_MOST_FOLDS, independent_runs(ensemble))
+    return [slice(*ends) for ends in pairwise(starts.tolist())]
 
 
 def share_and_error(parts: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:
@@ -33,15 +32,13 @@ def share_and_error(parts: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:
 
     One run gives no error, but NaN.
     """
-    total = squares = products = n_samples = squared_lengths = n_runs = 0
+    total = squares = products = 0
+    lengths = []
     for counts, length in parts:
         counts = counts.astype(np.float64)
         total, squares, products = total + counts, squares + counts**2, products + counts * length
-        n_samples, squared_lengths, n_runs = (
-            n_samples + length,
-            squared_lengths + length**2,
-            n_runs + 1,
-        )
+        lengths.append(length)
+    n_runs, n_samples, squared_lengths = len(lengths), sum(lengths), sum(n * n for n in lengths)
     share: Array = total / n_samples
     scatter = np.maximum(squares - share * (2 * products - share * squared_lengths), 0)
     return share, np.sqrt(scatter * (n_runs / (n_runs - 1) if n_runs > 1 else np.nan)) / n_samples
@@ -50,5 +47,9 @@ def share_and_error(parts: Iterable[tuple[Array, int]]) -> tuple[Array, Array]:
 def shares_of_values(values: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the share and error of each number from 0, given one a sample and the runs' starts."""
     n_values = int(values.max()) + 1
-    runs = np.split(values, starts[evenly(len(starts), 32 * _MOST_FOLDS + 1)][1:-1])
+    runs = np.split(values, _at_most(_MOST_RUNS_OF_VALUES, starts)[1:-1])
     return share_and_error((np.bincount(run, minlength=n_values), len(run)) for run in runs)
+
+
+def _at_most(count: int, starts: np.ndarray) -> np.ndarray:
+    return starts[evenly(len(starts), count + 1)]

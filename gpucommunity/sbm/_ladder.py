@@ -38,8 +38,10 @@ def climb_ladder(model: Model, tick: Callable[[], None]) -> Ladder:
         key = np.array([stream_key(0, "sbm", "ladder", rung)], np.uint64)
         run = cluster(batch, key, 2.0**rung, tick=tick)
         bundles += [_small_groups(run.labels(level)[0], device) for level in range(run.n_levels)]
-        labels = as_starts(run, model, stream_key(0, "sbm", "rough"), 0)[0]
-        if (score := score_of(model, labels)) < best_score:
+        found = without_crumbs(run, model)
+        labels = sweep_roughly(model, found, stream_key(0, "sbm", "rough sweeps"), 0)[0]
+        # Sweeps mend what a high resolution misplaces, but also fray borders that were clean.
+        if (score := max(score_of(model, found[0]), score_of(model, labels))) < best_score:
             break
         resolution, best, best_score = 2.0**rung, labels, score
         if not 0 < int(labels.max()) < _most_groups(model) or 2**rung > model.sweep_cost:
@@ -70,13 +72,13 @@ def as_batch(model: Model) -> GraphBatch:
     )
 
 
-def as_starts(run: Clustering, model: Model, key: int, first_chain: int) -> Array:
-    """Put the crumbs of each partition in one group, and sweep it towards the block model."""
+def without_crumbs(run: Clustering, model: Model) -> Array:
+    """Return the partitions with their crumbs, such as vertices without an edge, in one group."""
     device, xp = model.device, model.device.xp
     labels = number_by_size(run.labels(), device)
     n_kept = (community_sizes(labels, device) >= _FEWEST_MEMBERS).astype(xp.int64).sum(axis=1)
     last_group = xp.minimum(n_kept, _most_groups(model)).astype(xp.int32)
-    return sweep_roughly(model, xp.minimum(labels, last_group[:, None]), key, first_chain)
+    return xp.minimum(labels, last_group[:, None])
 
 
 def _most_groups(model: Model) -> int:

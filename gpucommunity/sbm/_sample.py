@@ -24,9 +24,10 @@ from ..modularity import graph_and_device
 from ..options import check_choice, check_count
 from ..partition import agreement, number_by_size, read_partition
 from ..storage import Saved
-from ._chains import Leg, advance, compile_ahead
+from ._chains import Leg, advance
 from ._counts import score_of
 from ._diagnostics import Diagnostics
+from ._grid import compile_ahead
 from ._ladder import climb_ladder
 from ._model import Model, Weights, build_model, has_weights, paper_scores
 from ._saving import diagnostics_to_save, saved_diagnostics

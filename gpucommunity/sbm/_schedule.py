@@ -11,8 +11,9 @@ import numpy as np
 
 from ..backend import Array, Device
 from ..errors import InputError
-from ._chains import COST_PER_LAUNCH, LEAST_SWEEP_COST, MOVES, Sweep, Trace
+from ._chains import MOVES, Sweep, Trace
 from ._diagnostics import FEWEST_CHECKS
+from ._grid import COST_PER_LAUNCH, LEAST_SWEEP_COST
 from ._model import Model
 
 Moves: TypeAlias = Literal["full", "paper"]

@@ -7,8 +7,8 @@ import numpy as np
 from ..backend import Advance, Array, Columns, Device, Task, sample_keys, stream_key
 from ..graph import Graph
 from ..modularity import bytes_per_run, cluster
-from ._counts import Counts, score_of, score_of_one_group
-from ._ladder import Ladder, as_batch, as_starts
+from ._counts import Counts, score_of, score_of_one_group, sweep_roughly
+from ._ladder import Ladder, as_batch, without_crumbs
 from ._model import Model
 from ._schedule import is_large, most_members
 from ._spectral import spectrum_of
@@ -41,7 +41,7 @@ def _from_louvain(
 ) -> Columns:
     batch, keys = as_batch(model).repeated(len(chains)), ~sample_keys(key, chains)
     run = cluster(batch, keys, resolution, tick=partial(tick, 0))
-    return {"labels": as_starts(run, model, key, chains.start)}
+    return {"labels": sweep_roughly(model, without_crumbs(run, model), key, chains.start)}
 
 
 def random_starts(model: Model, n_chains: int, random_state: int) -> Array:

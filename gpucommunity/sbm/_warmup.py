@@ -63,11 +63,8 @@ class WarmUp:
             may_stop = done >= _FEWEST_ROUNDS - 1
             if may_stop or self.sweeps >= _SWEEPS_PAST_THE_TURN:
                 scores = self._keep_winners(scores)
-            if (
-                may_stop
-                and length is None
-                and self._is_done(scores, levels[-1] - levels[done // 2])
-            ):
+            rises = levels[-1] - levels[done // 2]
+            if may_stop and length is None and self._is_done(scores, rises):
                 break
         self._keep_winners(scores)
 

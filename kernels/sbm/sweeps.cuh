@@ -76,6 +76,7 @@ DEVICE void run_chain(const Model& model, const Workspace& space, const Sweep& s
                       const Chains& chains, const Stints& stints, const Draws& draws, u64 key) {
   alignas(8) BLOCK_SHARED u8 chip[Placement::CHIP_BYTES];
   BLOCK_SHARED Records done;
+  static_assert(sizeof chip + 2 * sizeof done <= 31744 / 4 * Warp::per_block, "must fit a T4");
   const i64 n = model.n_vertices, row = stints.first_row + block_index();
   const auto counted = Tables<WAYS>::of(chains.counts, row);
   Chain<WAYS> chain(model, space, {chip}, counted, chains.start + row * n);

@@ -23,7 +23,7 @@ from gpucommunity.backend import select_device, to_host
 from gpucommunity.graph import read_graph
 from gpucommunity.graph.datasets import example, planted
 from gpucommunity.partition import number_by_size
-from gpucommunity.sbm import _chains
+from gpucommunity.sbm import _chains, _grid
 from gpucommunity.sbm._chains import Leg, Sweep, advance
 from gpucommunity.sbm._counts import score_of, sweep_roughly
 from gpucommunity.sbm._model import Bundles, build_model
@@ -116,8 +116,8 @@ def test_each_move_samples_the_exact_posterior(graph, move, device):
 @pytest.mark.heavy
 def test_the_bounds_on_a_launch_keep_the_posterior(device, monkeypatch):
     """Each sweep is cut into several launches, and large groups neither merge nor split."""
-    monkeypatch.setattr(_chains, "COST_PER_LAUNCH", 12)
-    assert _chains.stints_a_sweep(model_of(d7(), device)) == 2
+    monkeypatch.setattr(_grid, "COST_PER_LAUNCH", 12)
+    assert _grid.stints_a_sweep(model_of(d7(), device)) == 2
     assert_exact(d7(), Sweep(3, 7, 1, merge_splits=1, most_members=4), device)
 
 
@@ -210,8 +210,8 @@ def test_growing_the_workspace_changes_nothing(device, monkeypatch):
     model, start = model_of(multigraph(30), device), device.xp.zeros((3, 64), np.int32)
     leg = Leg(5, EVERY_MOVE._replace(merge_splits=8, hasty_merges=0), 2, 5, keeps_labels=True)
     grown = advance(model, leg, start)
-    assert grown.k.max() > _chains._capacity_for(1)
-    monkeypatch.setattr(_chains, "_capacity_for", lambda k: 68)
+    assert grown.k.max() > _grid.capacity_for(1)
+    monkeypatch.setattr(_chains, "capacity_for", lambda k: 68)
     roomy = advance(model, leg, start)
     assert np.array_equal(to_host(grown.labels), to_host(roomy.labels))
     assert np.array_equal(grown.accepted, roomy.accepted)
@@ -224,7 +224,7 @@ def test_growing_the_workspace_changes_nothing(device, monkeypatch):
 )
 @pytest.mark.parametrize("fewest_for_a_block", [0, 1000], ids=["block", "warp"])
 def test_many_lanes_follow_the_path_of_one(graph, fewest_for_a_block, monkeypatch):
-    monkeypatch.setattr(_chains, "_FEWEST_VERTICES_FOR_A_BLOCK", fewest_for_a_block)
+    monkeypatch.setattr(_grid, "_FEWEST_VERTICES_FOR_A_BLOCK", fewest_for_a_block)
     graph = graph()
     leg = Leg(6, EVERY_MOVE._replace(neighbour_steps=graph.n_vertices), 3, 3, keeps_labels=True)
     cpu, gpu = (

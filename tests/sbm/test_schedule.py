@@ -11,7 +11,7 @@ from gpucommunity.backend import select_device
 from gpucommunity.errors import InputError
 from gpucommunity.graph import Adjacency
 from gpucommunity.sbm import sample_sbm
-from gpucommunity.sbm._chains import plan_grid, stints_a_sweep
+from gpucommunity.sbm._grid import plan_grid, stints_a_sweep
 from gpucommunity.sbm._model import build_model
 from gpucommunity.sbm._schedule import plan_chains
 

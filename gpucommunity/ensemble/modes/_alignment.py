@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, Device, match_pairs, max_at, pair_keys, to_host
+from ...backend import Array, Device, count_true, match_pairs, max_at, pair_keys, to_host
 from ...partition import number_by_size, overlaps
 
 UNMATCHED = -1
@@ -65,4 +65,4 @@ def fit(partitions: Array, start: Array, device: Device) -> Fit:
 def distance(first: Array, second: Array, device: Device) -> float:
     """Return the share of the vertices that must move to turn one partition into the other."""
     moved = aligned(first[None], second, device) != second
-    return int(moved.astype(np.int64).sum()) / len(second)
+    return count_true(moved) / len(second)
