@@ -75,4 +75,5 @@ def blocks(
 
 def _as_options(advice: str) -> str:
     """Respell Python's `thin=5` as `--thin 5`."""
-    return re.sub(r"(\w+)='?(\w+)'?", r"--\1 \2", advice).replace("n_samples", "--n-samples")
+    respelt = re.sub(r"(\w+)='?(\w+)'?", r"--\1 \2", advice)
+    return re.sub(r"(--)?n_samples", "--n-samples", respelt)

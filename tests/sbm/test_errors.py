@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from gpucommunity import load
+from gpucommunity.cli import main
 from gpucommunity.graph.datasets import example, planted, ring_of_cliques
 from gpucommunity.sbm import sample_sbm
 
@@ -54,6 +55,16 @@ def test_more_chains_are_advised_where_they_disagree_and_halve_the_errors():
     assert set(advised(first)) == {"chains", "n_samples"}
     before, after = ((each.coassignment().error ** 2).mean() ** 0.5 for each in (first, second))
     assert after / before == pytest.approx(0.5, abs=0.12)
+
+
+def test_the_command_gives_that_advice_as_options_it_takes(tmp_path, capsys):
+    ring_of_cliques(12, 6).edges.to_csv(path := tmp_path / "ring.csv", index=False)
+    command = ["blocks", str(path), "--moves=paper", "--warmup=60", "--thin=1", "--device=cpu"]
+    main([*command, "--n-samples=100"])
+    (options,) = re.findall(r"try (.*)\.", capsys.readouterr().out)
+
+    assert main([*command, *options.split()]) == 0
+    assert "Drew 400 samples" in capsys.readouterr().out
 
 
 def test_a_longer_warmup_is_advised_while_the_score_rises_and_raises_it():

@@ -182,7 +182,7 @@ def test_a_cycle_of_groups_is_found_by_its_directions_alone(n_vertices, device):
     directed, undirected = sample_sbm(graph, **options), sample_sbm(graph.edges, **options)
 
     assert match(directed, truth) > 0.95
-    assert undirected.samples.k.median() == 1
+    assert match(undirected, truth) < 0.1
     assert "directions ignored" not in repr(directed)
 
 

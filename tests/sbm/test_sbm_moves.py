@@ -117,6 +117,7 @@ def test_each_move_samples_the_exact_posterior(graph, move, device):
 def test_the_bounds_on_a_launch_keep_the_posterior(device, monkeypatch):
     """Each sweep is cut into several launches, and large groups neither merge nor split."""
     monkeypatch.setattr(_grid, "COST_PER_LAUNCH", 12)
+    monkeypatch.setattr(_grid, "_LEAST_GRID", 500)
     assert _grid.stints_a_sweep(model_of(d7(), device)) == 2
     assert_exact(d7(), Sweep(3, 7, 1, merge_splits=1, most_members=4), device)
 
