@@ -41,7 +41,7 @@ class Input:
         str | None, optional("FILE", "IDs to include even if no row names them, one a line.")
     ] = None
     directed: Annotated[
-        bool, Option("--directed", help="Keep the rows' directions, which only noise uses.")
+        bool, Option("--directed", help="Keep directions, for noise and the block model.")
     ] = False
     bipartite: Annotated[
         bool | None,
