@@ -43,7 +43,7 @@ what the calls return. These arguments mean the same everywhere:
 |---|---|
 | `graph` | A `Graph`, or anything that `read_graph` understands unaided. |
 | `random_state` | A whole number. With the graph and the options, it fixes the result. |
-| `device` | `"gpu"`, `"cpu"`, or `"auto"` for the GPU if there is one and [the work repays it](gpu.md). |
+| `device` | `"gpu"`, `"cpu"`, or `"auto"` for a GPU [if the work repays it](gpu.md). |
 | `progress` | Whether long work shows a bar. `None` means on a terminal or in a notebook. |
 | `client` | A [Dask](dask.md) client, whose workers share the work. |
 
