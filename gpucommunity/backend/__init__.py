@@ -16,6 +16,7 @@ from ._sources import BLOCK_LANES, WARP_LANES
 from ._spread import Advance, Columns, Task
 from ._sums import (
     add_at,
+    distinct,
     least_in_runs,
     max_at,
     run_starts,
@@ -47,6 +48,7 @@ __all__ = [
     "count_true",
     "cudf_frames",
     "device_of",
+    "distinct",
     "first_of",
     "halve_until_better",
     "least_in_runs",

@@ -73,6 +73,12 @@ def run_starts(values: Array, device: Device) -> Array:
     return device.xp.flatnonzero(is_start)
 
 
+def distinct(values: Array, device: Device) -> Array:
+    """Return the sorted distinct values. NumPy's own `unique` hashes, slowly for pair keys."""
+    ordered = device.xp.sort(values, axis=None)
+    return ordered[run_starts(ordered, device)[:-1]]
+
+
 def sum_counts(counts: Array, starts: Array, device: Device) -> Array:
     """Return the sum of each run of integers."""
     return device.xp.diff(running_starts(counts, device)[starts])

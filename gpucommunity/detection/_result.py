@@ -341,10 +341,9 @@ class Result(Partition):
     @cached_property
     def _predictor(self) -> Predictor:
         # Copies, since the caller may sort the tables in place after the IDs have been indexed.
-        vertices = PANDAS.adopt(
-            self.vertices[[*self._id_columns, "partition", "confidence"]]
-        ).copy()
-        return Predictor(vertices, PANDAS.adopt(self.communities).copy(), self.summary["model"])
+        vertices = self.vertices[[*self._id_columns, "partition", "confidence"]].copy()
+        communities = PANDAS.adopt(self.communities).sort_values("partition")
+        return Predictor(vertices, communities, self.summary["model"])
 
     def describe(self) -> list[str]:
         """Return the summary as a few plain sentences."""

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..backend import Array, Device, Frame, Series, pair_keys
+from ..backend import Array, Device, Frame, Series, distinct, pair_keys
 from ..errors import InputError
 from ..graph import EdgeList, Graph, VertexIndex
 from ..partition import number_by_size
@@ -54,7 +54,7 @@ class Samples:
         partitions = xp.ascontiguousarray(self.partitions[:, vertices])
         if int(partitions.max()) > len(vertices):  # too sparse to be numbered as they are
             keys = pair_keys(xp.arange(self.n_samples)[:, None], partitions)
-            places = xp.searchsorted(xp.unique(keys), keys)
+            places = xp.searchsorted(distinct(keys, self.device), keys)
             partitions = (places - places.min(axis=1, keepdims=True)).astype(xp.int32)
         index = self.index.take(vertices)
         return Samples(number_by_size(partitions, self.device), index, None, self.device)

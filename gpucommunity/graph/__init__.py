@@ -7,7 +7,7 @@ from ._build import unite
 from ._fields import MISSING_WORDS
 from ._fingerprint import fingerprint
 from ._graph import Graph
-from ._ids import TEXT, frames_of, id_series
+from ._ids import TEXT, frames_of, holds_objects, id_series
 from ._log import EdgeLog
 from ._read import as_graph, read_graph, read_log, takes_graph
 from ._report import ReadReport, input_lines, listing
@@ -29,6 +29,7 @@ __all__ = [
     "datasets",
     "fingerprint",
     "frames_of",
+    "holds_objects",
     "id_series",
     "input_lines",
     "listing",

@@ -18,14 +18,15 @@ from ..backend import (
     Array,
     Device,
     Frame,
+    Frames,
     pair_keys,
     run_starts,
     sum_runs,
     to_host,
 )
-from ..graph import Graph, VertexIndex
+from ..graph import Graph, VertexIndex, frames_of, holds_objects
 from ..planted import EVIDENCE_UNIT, Fit, Links
-from ._numbers import NOBODY
+from ._numbers import NOBODY, renumbered
 
 _OUTSIDER_ODDS = 0.1
 """The prior odds that a newcomer belongs to none of the old communities."""
@@ -60,22 +61,27 @@ class _Arcs(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """A result's tables on the host. IDs are indexed at the first need, and only once."""
+    """A result's tables. Its IDs are indexed at the first need, and only once."""
 
-    vertices: pd.DataFrame
+    vertices: Frame
     communities: pd.DataFrame
+    """Sorted by `partition`."""
     model: dict[str, Any]
 
     def tag(self, graph: Graph, min_confidence: float, device: Device, advance: Advance) -> Frame:
-        xp = device.xp
-        rows = self._rows_of(graph._index)
-        known = {name: self.vertices[name].to_numpy()[rows] for name in ("partition", "confidence")}
-        community = self._numbers.get_indexer(known["partition"])
-        tags = _Tags(
-            device.asarray(np.where(rows < 0, NOBODY, community)),
-            device.asarray(np.where(rows < 0, 0.0, known["confidence"])),
+        xp, rows = device.xp, self._rows_of(graph._index)
+        partition, confidence = (
+            device.asarray(self._frames.array(self.vertices[name])[rows])
+            for name in ("partition", "confidence")
         )
-        is_new = device.asarray(rows < 0)
+        numbers, is_new = (
+            device.asarray(self.communities["partition"].to_numpy()),
+            device.asarray(rows < 0),
+        )
+        tags = _Tags(
+            xp.where(is_new, NOBODY, xp.searchsorted(numbers, partition)),
+            xp.where(is_new, 0.0, confidence),
+        )
         arcs = self._arcs(graph, device)
         arcs = arcs.where(is_new[arcs.newcomer])
         for _ in range(_MOST_WAVES):
@@ -92,9 +98,8 @@ class Predictor:
             arcs = arcs.where(tags.community[arcs.newcomer] == NOBODY)
 
         new = xp.flatnonzero(is_new)
-        community = to_host(tags.community[new])
-        partition = np.where(community == NOBODY, NOBODY, self._numbers.to_numpy()[community])
-        tagged = {"partition": partition.astype(np.int32), "confidence": tags.confidence[new]}
+        partition = renumbered(tags.community[new], numbers).astype(np.int32)
+        tagged = {"partition": partition, "confidence": tags.confidence[new]}
         return graph._index.take(new).table(tagged)
 
     def _arcs(self, graph: Graph, device: Device) -> _Arcs:
@@ -138,7 +143,7 @@ class Predictor:
         confidence = xp.exp(-xp.logaddexp(xp.log(linked), elsewhere))
         return vertex[best], _Tags(community[best], confidence)
 
-    def _rows_of(self, index: VertexIndex) -> np.ndarray:
+    def _rows_of(self, index: VertexIndex) -> Array:
         """Return each vertex's row in `vertices`, or -1."""
         old = VertexIndex.from_table(
             self.vertices.drop_duplicates("side")
@@ -146,15 +151,15 @@ class Predictor:
             else self.vertices.head(1)
         )
         old.codes_from(index.take(np.zeros(1, np.int32)))  # refuses other sides
-        return self._ids.get_indexer(_text_index(index.table({})))
+        return self._ids.get_indexer(_text_index(index.table({}), self._frames))
+
+    @property
+    def _frames(self) -> Frames:
+        return frames_of(self.vertices)
 
     @cached_property
-    def _ids(self) -> pd.Index:
-        return _text_index(self.vertices)
-
-    @cached_property
-    def _numbers(self) -> pd.Index:
-        return pd.Index(self.communities["partition"])
+    def _ids(self) -> Any:
+        return _text_index(self.vertices, self._frames)
 
     @cached_property
     def _shares(self) -> np.ndarray:
@@ -165,9 +170,11 @@ class Predictor:
         return self.communities["rate"].to_numpy()
 
 
-def _text_index(table: Frame) -> pd.Index:
+def _text_index(table: Frame, frames: Frames) -> Any:
     """Return IDs as text, by which integers and text match, after any side."""
-    ids = [*map(str, PANDAS.adopt(table["vertex"]).tolist())]
+    ids = table["vertex"]
+    ids = frames.adopt(ids.map(str) if holds_objects(ids) else ids).astype(str)
     if "side" in table.columns:
-        ids = [*map("{}\0{}".format, PANDAS.adopt(table["side"]).tolist(), ids)]
-    return pd.Index(ids, dtype=object)
+        ids = frames.adopt(table["side"]).astype(str) + "\n" + ids
+    # pandas keeps the hash table of an index of objects, but not that of Arrow's text.
+    return pd.Index(ids, dtype=object) if frames is PANDAS else frames.module.Index(ids)

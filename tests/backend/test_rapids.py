@@ -42,6 +42,15 @@ def test_factorize_gives_device_codes_in_sorted_order(cudf, cupy):
     assert names.to_pandas().tolist() == ["a", "b"]
 
 
+def test_an_index_finds_text_on_the_device(cudf, cupy):
+    known, wanted = cudf.Series([7, 8]), cudf.from_pandas(pd.Series(["8", "007"]))
+
+    places = cudf.Index(known.astype(str)).get_indexer(cudf.Index(wanted.astype(str)))
+
+    assert isinstance(places, cupy.ndarray)
+    assert places.tolist() == [1, -1]
+
+
 def test_sorted_groups_and_sorted_merges_equal_those_of_pandas(cudf):
     def totals(calls):
         sums = calls.groupby("source", sort=True).agg({"weight": "sum"}).reset_index()

@@ -238,6 +238,7 @@ def test_other_nodes_are_saved_as_text_and_still_match(tmp_path):
 
     assert sorted(load(tmp_path).vertices.vertex) == sorted(map(str, names))
     assert detect(graph, previous=tmp_path).summary["previous"]["kept_number"] == 8
+    assert load(tmp_path).predict(graph).empty
 
 
 def test_strangers_get_new_numbers_and_a_hint():

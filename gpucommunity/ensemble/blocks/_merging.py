@@ -9,6 +9,7 @@ from ...backend import (
     Array,
     Device,
     count_true,
+    distinct,
     first_of,
     match_pairs,
     pair_keys,
@@ -131,8 +132,7 @@ class Agglomeration:
             keys = xp.vstack([keys, table.sizes]) if by_size else keys
             order = xp.argsort(keys, axis=1, kind="stable")
             left, right = order[:, :-1], order[:, 1:]
-            codes = xp.sort(unordered_keys(left, right).ravel())
-            codes = xp.concatenate([codes[:1], codes[1:][codes[1:] != codes[:-1]]])
+            codes = distinct(unordered_keys(left, right), self._tables.device)
         if groups is not None:
             codes = codes[groups[first_of(codes)] == groups[second_of(codes)]]
         return first_of(codes), second_of(codes)

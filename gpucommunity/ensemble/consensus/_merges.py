@@ -67,7 +67,9 @@ def merge_at_once(candidate: Candidate, first: Array, second: Array) -> Candidat
     """Apply those of the given merges that gain, best first, and each group at most once."""
     xp = candidate.device.xp
     changes = price_merges(candidate, first, second)
-    order = xp.argsort(changes, kind="stable")[: count_true(changes < -candidate.tolerance)]
+    # Among equal changes, this order pairs all groups off at once, and not two in each pass.
+    order = xp.lexsort(xp.stack([(first ^ second).astype(xp.float64), changes]))
+    order = order[: count_true(changes < -candidate.tolerance)]
     first, second = first[order], second[order]
     chosen = match_pairs(first, second, -xp.arange(len(order)), candidate.k, candidate.device)
     return candidate.merged(first[chosen], second[chosen]) if len(chosen) else candidate

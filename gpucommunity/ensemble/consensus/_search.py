@@ -5,7 +5,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from ...backend import Array, first_of, progress_bar, second_of, unordered_keys
+from ...backend import Array, distinct, first_of, progress_bar, second_of, unordered_keys
 from .._communities import Communities
 from ._candidate import Candidate
 from ._costs import Objective
@@ -100,7 +100,7 @@ def _merge(candidate: Candidate, mates: Mates) -> Candidate:
         first, second = xp.triu_indices(candidate.k, 1)
     else:
         first, second = mates.nominate(candidate.labels, candidate.labels)
-    pairs = xp.unique(unordered_keys(first, second))
+    pairs = distinct(unordered_keys(first, second), candidate.device)
     return merge_at_once(candidate, first_of(pairs), second_of(pairs))
 
 
