@@ -104,7 +104,9 @@ def attributes(cls: type) -> dict[str, str]:
     source = SOURCE.modules_collection[f"{cls.__module__}.{cls.__name__}"]
     for name, member in source.members.items():
         if member.is_attribute and is_public(name) and not callable(getattr(cls, name, None)):
-            described.setdefault(name, member.docstring.value if member.docstring else "")
+            made = getattr(cls, name, None)
+            declared = made.__doc__ or "" if isinstance(made, property) else ""
+            described.setdefault(name, member.docstring.value if member.docstring else declared)
     return described
 
 

@@ -22,7 +22,8 @@ def repetition(context: Context, device: str, extra: Sequence[str] = ()) -> Repe
     given = dict(context.params)
     if given["device"] == "auto" and device in ("cpu", "gpu"):
         given["device"] = device
-    words = [word for option in context.command.params for word in _words(option, given)]
+    options = sorted(context.command.params, key=lambda each: each.param_type_name == "option")
+    words = [word for option in options for word in _words(option, given)]
     command = ["gpucommunity", str(context.info_name), *map(without_secrets, words), *extra]
     cautions = {
         "Passwords and queries were left out of its URLs; put them back.": any(

@@ -29,7 +29,7 @@ def plot_flows(flows: Frame, *, ax: Axes = None) -> Axes:
     shown = _busiest(flows)
     note = f"{kept:.0%} of the vertices present on both days kept their number."
     if shown.shared.sum() < flows.shared.sum():
-        note += " Shown are the main changes."
+        note += " Shown are the largest." if kept == 1 else " Shown are the main changes."
     ax = canvas(ax, "From the previous communities to today's", note, MAP_INCHES)
 
     ends, bars = zip(*(_stack(shown, side) for side in _SIDES), strict=True)

@@ -57,16 +57,25 @@ def plot_streams(windows: Frame, communities: Frame, flows: Frame, *, ax: Axes =
 
 
 def plot_timeline(windows: Frame, communities: Frame, events: Frame, *, ax: Axes = None) -> Axes:
-    """Draw a row for each large community, as thick as it is large, with what befell it."""
+    """Draw a row for each large or changing community, as thick as it is large, with its events."""
     windows, communities, events = map(PANDAS.adopt, (windows, communities, events))
     has_rows = (windows := windows.sort_values("window"))["rows"] > 0
     windows = windows[has_rows | has_rows.shift(fill_value=True)]
     starts = pd.Index(windows["window"])
-    chosen = communities[communities["partition"].isin(_largest(communities, _MOST_ROWS))]
+    events = events[events["event"] != "continued"]
+    has_changed = communities["partition"].isin(
+        events[["previous", "partition"]].to_numpy().ravel()
+    )
+    numbers = [
+        *_largest(communities, _MOST_ROWS // 2),
+        *_largest(communities[has_changed], _MOST_ROWS),
+        *_largest(communities, _MOST_ROWS),
+    ]
+    chosen = communities[communities["partition"].isin([*dict.fromkeys(numbers)][:_MOST_ROWS])]
     sizes = chosen.pivot(index="partition", columns="window", values="size")
     sizes = sizes.reindex(columns=starts).fillna(0)
     note = "Thicker is larger. Grey is a silence of any length, or no structure beyond chance."
-    ax = canvas(ax, f"The {len(sizes)} largest communities over time", note, MAP_INCHES)
+    ax = canvas(ax, "Large and changing communities over time", note, MAP_INCHES)
 
     edges = np.arange(len(starts) + 1) - 0.5
     is_void = windows["verdict"].isin(["empty", "none"]).to_numpy(float)

@@ -6,11 +6,7 @@ from ..graph import input_lines, listing
 from ..report import counted
 from ._windows import Windows
 
-_VERDICTS = {
-    "clear": "clear in {:,}",
-    "weak": "weak in {:,}",
-    "none": "no better than chance in {:,}",
-}
+_VERDICTS = {"none": "no better than chance"}
 _LEFT_OUT = {
     "incomplete_rows": "without an ID, weight or time dropped",
     "early_rows": "before the start left out",
@@ -25,11 +21,10 @@ def findings(summary: dict[str, Any]) -> list[str]:
     spans = f"{counted(summary['n_windows'], 'window', 'windows')} of {windows.window}"
     if windows.step != windows.window:
         spans += f", one every {windows.step},"
-    structure = ", ".join(text.format(verdicts[v]) for v, text in _VERDICTS.items() if verdicts[v])
-    empty = f"; {counted(verdicts['empty'], 'is', 'are')} empty" if verdicts["empty"] else ""
+    structure = ", ".join(f"{n:,} {_VERDICTS.get(name, name)}" for name, n in verdicts.items() if n)
     lines = [
         f"Followed {found} through {spans} from {windows.clock.text(windows.origin)}.",
-        f"The structure is {structure}{empty}.",
+        f"Structure, by window: {structure}.",
     ]
     if shared := summary["shared_vertices"]:
         kept = summary["kept_number"] / shared

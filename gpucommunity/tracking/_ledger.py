@@ -61,9 +61,7 @@ class Ledger:
 
     def history(self, facts: dict[str, Any], frames: Frames) -> History:
         clock, starts = self._windows.clock, self._windows.clock.shown(self._starts)
-        scores = pd.DataFrame(self._scores).astype(
-            {"verdict": "string"} | dict.fromkeys([*_SCORES, "kept"], float)
-        )
+        scores = pd.DataFrame(self._scores).astype(dict.fromkeys([*_SCORES, "kept"], float))
         spans = {"window": starts, "end": clock.shown(self._ends)}
         spans["rows"] = self._rows.counts(self._starts, self._ends)
         tables = {"windows": pd.concat([pd.DataFrame(spans), scores], axis=1)}
@@ -75,6 +73,9 @@ class Ledger:
             for name, table in tables.items():
                 old = PANDAS.adopt(self._earlier.tables[name])
                 tables[name] = end_to_end([old[old["window"] < starts[0]], table])
+        # pandas 2 has two kinds of text, and joins them as objects.
+        for name, column in ("windows", "verdict"), ("events", "event"):
+            tables[name] = tables[name].astype({column: "string[pyarrow]"})
         summary = _summary(tables, self._windows, self._rows) | facts
         summary["device"] = "+".join(sorted(self._devices))
         tables = {name: frames.adopt(table) for name, table in tables.items()}

@@ -1,37 +1,31 @@
 """`track`: from a log to a history."""
 
-import inspect
 from collections.abc import Callable
+from copy import copy
 from dataclasses import asdict, replace
 from datetime import timedelta
 from os import PathLike
 from typing import Any, Literal
 
-import numpy as np
-
 from ..backend import (
-    PANDAS,
     Client,
     Device,
     DeviceName,
-    count_true,
     progress_bar,
     public_call,
     select_device,
     stream_key,
-    to_host,
 )
 from ..detection import WORTH_IN_RUNS, Method, Options, Previous, Result, Weighting, detect_with
 from ..errors import EmptyInputError, InputError
-from ..graph import EdgeLog, Graph, read_graph, read_log
+from ..graph import Graph
 from ..modularity import Engine
 from ..options import check_choice
-from ..report import counted
 from ._continuing import join
 from ._history import History, read_history
 from ._ledger import Ledger
-from ._rows import Late, TimedRows
-from ._times import Clock, read_times, without_gaps
+from ._reading import in_time_order, input_facts, read_rows
+from ._rows import Late
 from ._windows import Length, Windows, read_start, refuse_counts_as_seconds
 
 
@@ -119,24 +113,28 @@ def track(
     )
     time = known.get("time") if time is None else time
     random_state = known.get("random_state", 0) if random_state is None else random_state
-    stream_key(random_state)
+    stream_key(random_state)  # refuses a bad one before the log is read
     lengths = _lengths(time, window, step, earlier)
     device_for = _device_chooser(device, client, engine)
     here = device if client is None else select_device(device, client).name
 
     try:
-        edges = _read(log, time, reading | {"device": here}, earlier)
-        rows, clock, notes = _timed(edges, lengths[0], time_format, time_zone, earlier)
+        edges = read_rows(log, time, reading | {"device": here}, earlier)
+        rows, clock, notes = in_time_order(edges, lengths[0], time_format, time_zone, earlier)
     except EmptyInputError:
         if earlier is None:
             raise
-        return earlier
+        same = copy(earlier)
+        same.summary = known | {"input": known["input"] | {"rows": 0}, "left_out": {}}
+        return same
     if earlier is None:
         if time_format is None:
             refuse_counts_as_seconds(rows.times, clock, lengths[0])
         windows = Windows.over(rows.times, clock, *lengths, start)
     else:
         windows = replace(earlier._windows, clock=clock)
+        if time_zone is not None and str(time_zone) != clock.zone:
+            raise _changed("time_zone", time_zone, str(clock.zone))
         if start is not None and read_start(start, clock) != windows.origin:
             raise _changed("start", start, clock.text(windows.origin))
     has_start = known.get("has_start", start is not None)
@@ -164,14 +162,10 @@ def track(
         "options": asdict(options),
         "random_state": int(random_state),
         "directed": edges.directed,
-        "input": asdict(replace(edges.report, rows=edges._count(), sides=_sides(edges))),
+        "input": input_facts(edges),
         "left_out": notes,
     }
     return ledger.history(facts, edges.index.frames)
-
-
-def _sides(log: EdgeLog) -> dict[str, int]:
-    return {name: count_true(log.index.side_of == at) for at, name in enumerate(log.index.sides)}
 
 
 def _lengths(time: Any, window: Any, step: Any, earlier: History | None) -> tuple[Length, Length]:
@@ -193,9 +187,9 @@ def _lengths(time: Any, window: Any, step: Any, earlier: History | None) -> tupl
 
 
 def _changed(name: str, given: Any, held: str) -> InputError:
+    option = f"{name}= (--{name.replace('_', '-')})"
     return InputError(
-        f"{name}= (--{name}) is {given!r}, but the history's is {held}; omit it, or track the "
-        "whole log afresh"
+        f"{option} is {given!r}, but the history's is {held}; omit it, or track the log afresh"
     )
 
 
@@ -205,40 +199,3 @@ def _device_chooser(name: DeviceName, client: Client, engine: Engine) -> Callabl
         return lambda graph: select_device(name, data=range(graph.n_edges), passes=WORTH_IN_RUNS)
     device = select_device(name, client)
     return lambda _: device
-
-
-def _read(log: Any, time: Any, reading: dict[str, Any], earlier: History | None) -> EdgeLog:
-    if unknown := reading.keys() - {*inspect.signature(read_graph).parameters} - {"data"}:
-        raise TypeError(f"track() got an unexpected keyword argument {min(unknown)!r}")
-    if isinstance(log, Graph):
-        raise InputError("a Graph has lost its rows' times; pass track the table or file itself")
-    if earlier is not None:
-        like = earlier.input
-        reading = {"like": like, "missing": like.missing} | reading
-        reading["directed"] = reading.get("directed") or earlier.summary["directed"]
-        if getattr(log, "shape", None) == (0, 0):
-            raise EmptyInputError
-    return read_log(log, time, **reading)
-
-
-def _timed(
-    log: EdgeLog, window: Length, format: str | None, zone: Any, earlier: History | None
-) -> tuple[TimedRows, Clock, dict[str, int]]:
-    """Return the rows that are complete, how their times were read, and a count of the others."""
-    column = without_gaps(PANDAS.adopt(log.time))
-    if len(column) < len(log) and log.report.missing == "error":
-        first = np.setdiff1d(np.arange(len(column) + 1), column.index)[0]
-        raise InputError(
-            f"{counted(len(log) - len(column), 'row has', 'rows have')} no time, first row "
-            f"{first + 1:,} of the data; fill the gaps, or drop those rows with missing='drop' "
-            "(--missing drop)"
-        )
-    is_whole = (log.source >= 0) & (log.destination >= 0)
-    if log.weight is not None:
-        is_whole &= log.weight == log.weight
-    if len(column := column[to_host(is_whole)[column.index]]) == 0:
-        raise EmptyInputError("the log has no complete row; check it")
-    held = earlier._windows.clock if earlier else None
-    times, clock = read_times(column, bool(window.unit), format, zone, held)
-    rows = TimedRows.in_order(log, column.index.to_numpy(), times)
-    return rows, clock, {"incomplete_rows": log._count() - rows.log._count()}

@@ -13,6 +13,7 @@ from pandas.testing import assert_frame_equal
 
 from gpucommunity import datasets, load, report
 from gpucommunity.cli import main
+from gpucommunity.storage import load_folder
 
 
 @pytest.fixture
@@ -95,7 +96,7 @@ def test_a_saved_result_is_ranked_explained_and_exported(run, command, file):
     assert all(text in page for text in ["The cores", "bad: 5 of 6", "&lt;i&gt;Ann 31 (31)"])
 
     assert "community 5, bad: 5 of 6" in run("profile out accounts.csv -o ranked")
-    assert_frame_equal(load("ranked").tables["profile"], pd.read_parquet("out/profile.parquet"))
+    assert_frame_equal(load("ranked").tables["profile"], load_folder("out").tables["profile"])
     assert "5 of its 6 links go there" in run(f"explain out 31 {file}")
     assert json.loads(run(f"explain out 31 {file} --json"))["communities"][0]["links"] == 5
     run(f"export out {file} -o ring.graphml --community 5")

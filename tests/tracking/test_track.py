@@ -71,7 +71,7 @@ def test_a_story_is_told_under_lasting_numbers():
         *((5, "returned", number, number) for number in (a, b, c, d)),
     }
     assert history.latest.explain("d0", history.graph).summary["partition"] == d
-    assert "2 are empty" in repr(history)
+    assert "2 empty" in repr(history)
 
 
 @pytest.mark.parametrize(("remember", "n_returned"), [(1, 0), (2, 2), (3, 4)])
@@ -122,7 +122,10 @@ def test_rows_that_are_given_again_count_once():
         assert_same(history, whole)
     assert_same(track(log[400:], previous=history), whole)
     assert "that the history already had" in repr(history)
-    assert track(log[:0], previous=whole) is whole
+    assert_same(history := track(log[:0], previous=whole), whole)
+    assert "Read 0 rows" in repr(history)
+    with pytest.raises(InputError, match="the history's is Europe/Paris"):
+        track(log, previous=whole, time_zone="UTC")
 
 
 def test_a_late_row_is_never_lost_in_silence():
