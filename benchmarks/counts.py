@@ -21,6 +21,7 @@ import gpucommunity as gc
 
 CALLS = {
     "louvain": partial(gc.louvain, engine="native"),
+    "leiden": partial(gc.leiden, engine="native"),
     "sample_pool": partial(gc.sample_pool, n_samples=100),
     "sample_sbm": partial(gc.sample_sbm, n_samples=20, chains=4, warmup=10, thin=1),
     "detect": gc.detect,

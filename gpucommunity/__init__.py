@@ -21,6 +21,7 @@ __all__ = [
     "__version__",
     "datasets",
     "detect",
+    "leiden",
     "load",
     "louvain",
     "read_graph",
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from .detection import Result, detect
     from .ensemble import Ensemble, reduced_mutual_information
     from .graph import Graph, datasets, read_graph
-    from .modularity import louvain
+    from .modularity import leiden, louvain
     from .noise import rewire, sample_pool, validate
     from .partition import Partition
     from .sbm import sample_sbm
@@ -50,7 +51,7 @@ else:
     _NAMES_IN = {
         "ensemble": ["Ensemble", "reduced_mutual_information"],
         "graph": ["Graph", "datasets", "read_graph"],
-        "modularity": ["louvain"],
+        "modularity": ["leiden", "louvain"],
         "partition": ["Partition"],
         "_score": ["score"],
         "noise": ["rewire", "sample_pool", "validate"],

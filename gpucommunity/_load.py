@@ -18,6 +18,7 @@ _RESULTS: dict[str, type[Partition | History]] = {
     "detect": Result,
     "track": History,
     "louvain": ModularityPartition,
+    "leiden": ModularityPartition,
     "consensus": Consensus,
     "blocks": Blocks,
     "mode": Partition,

@@ -13,9 +13,10 @@ import pytest
 COUNTS = Path(__file__).parents[1] / "benchmarks/counts.py"
 KINDS = "launches", "array_calls", "syncs", "allocations", "bytes_to_host", "cupy_kernels"
 BUDGETS = {
-    "louvain 1e4": (32, 60, 10, 120, 6_000, 24),
-    "louvain 1e6": (383, 75, 28, 160, 530_000, 24),
-    "sample_pool 1e4": (46, 95, 19, 185, 240_000, 29),
+    "louvain 1e4": (9, 37, 4, 56, 6_000, 20),
+    "louvain 1e6": (383, 75, 28, 160, 530_000, 23),
+    "leiden 1e4": (11, 53, 6, 82, 6_000, 20),
+    "sample_pool 1e4": (16, 56, 5, 88, 1_000, 26),
     "sample_sbm 1e4": (280, 800, 230, 1_170, 5_000, 73),
 }
 

@@ -1,11 +1,9 @@
-"""The CPU: the kernels' host build, called through ctypes from a pool of threads."""
+"""The CPU: the kernels' host build, called through ctypes (kernels/host.cpp)."""
 
 import ctypes
 import os
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -20,10 +18,18 @@ from ._packing import layout_of
 # Waking a thread costs about as much as this many loads.
 _STEPS_PER_BLOCK = 50_000
 _BLOCKS_PER_THREAD = 16
-_ALL_BLOCKS = ctypes.c_int64(2**62)
-_ONE_BLOCK = ctypes.c_int64(1)
-_Grid = ctypes.c_int64 * 4
 _NoBytes = ctypes.c_char * 0
+
+
+class _Grid(ctypes.Structure):
+    _fields_ = (
+        ("kernel", ctypes.c_void_p),
+        ("words", ctypes.c_char_p),
+        ("n_blocks", ctypes.c_int64),
+        ("n_stages", ctypes.c_int64),
+        ("n_threads", ctypes.c_int64),
+        ("progress", ctypes.c_int64 * 139),
+    )
 
 
 @cache
@@ -37,10 +43,28 @@ def host_library() -> ctypes.CDLL:
     return ctypes.CDLL(spec.origin)
 
 
+class _Runner:
+    """A library's kernels, and threads to run them."""
+
+    def __init__(self, library: ctypes.CDLL) -> None:
+        library.new_helpers.restype, library.run_grid.restype = ctypes.c_void_p, ctypes.c_bool
+        self._library, self._helpers = library, ctypes.c_void_p(library.new_helpers())
+        self._address = cache(lambda kernel: ctypes.cast(library[kernel], ctypes.c_void_p))
+
+    def run(self, kernel: str, words: bytes, blocks: int, stages: int, threads: int) -> None:
+        grid = ctypes.byref(_Grid(self._address(kernel), words, blocks, stages, threads))
+        try:
+            while not self._library.run_grid(grid, self._helpers):
+                pass
+        except BaseException:
+            self._library.close_grid(grid, self._helpers)
+            raise
+
+
 @cache
-def _helpers(process: int, count: int) -> ThreadPoolExecutor:
-    """Return a pool for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(count, thread_name_prefix="gpucommunity")
+def _runner(process: int, library: ctypes.CDLL) -> _Runner:
+    """Return one for each process, since threads do not survive a fork."""
+    return _Runner(library)
 
 
 class CPU(Device):
@@ -93,28 +117,6 @@ class CPU(Device):
         return array.ctypes.data
 
     def _run(self, kernel: str, blocks: int, words: bytes, stages: int = 1) -> None:
-        library = host_library()
-        function = getattr(library, kernel)
-        function.restype = ctypes.c_bool
-        grid = _Grid(0, 0, blocks, stages)
-        if blocks == stages == 1:
-            function(words, grid, _ONE_BLOCK)
-            return
-
-        def assist(busy: Lock) -> None:
-            with busy:
-                function(words, grid, _ALL_BLOCKS)
-
-        # Locks and not futures, since Ctrl-C inside `submit` loses the future of a running helper.
-        helpers = [Lock() for _ in range(min(blocks, self.threads) - 1)]
-        try:
-            for busy in helpers:
-                _helpers(os.getpid(), self.threads - 1).submit(assist, busy)
-            # This thread returns to Python between blocks, where Ctrl-C can reach it.
-            while function(words, grid, _ONE_BLOCK):
-                pass
-        finally:
-            library.cancel_grid(grid)
-            for busy in helpers:
-                with busy:  # a helper that starts after this finds no block left
-                    pass
+        if blocks > 0:
+            runner = _runner(os.getpid(), host_library())
+            runner.run(kernel, words, blocks, stages, min(blocks, self.threads))

@@ -22,6 +22,7 @@ COMMANDS = {
     "profile": "Rank the communities in DIR by the attributes in FILE.",
     "export": "Write the graph and the communities in DIR for Gephi or igraph.",
     "louvain": "Find one partition of high modularity, fast.",
+    "leiden": "As louvain, with a higher modularity for a little more time.",
     "blocks": "Find the building blocks that plausible partitions share.",
     "noise": "See which groups and leaders survive noisy records, and whom to monitor.",
     "predict": "Tag the new vertices in FILE with the communities saved in DIR.",

@@ -1,5 +1,7 @@
 """`gpucommunity louvain`."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -8,22 +10,36 @@ from .. import modularity
 from ..report import counted
 from ._options import Compute, Input, Output, graph_lines
 
+Resolution = Annotated[
+    float, Option(metavar="NUMBER", help="Higher values give smaller communities.")
+]
+Engine = Annotated[
+    modularity.Engine, Option(help="auto is cuGraph wherever it is installed with a GPU.")
+]
+
 
 def louvain(
     data: Input,
     compute: Compute,
     output: Output,
-    resolution: Annotated[
-        float, Option(metavar="NUMBER", help="Higher values give smaller communities.")
-    ] = 1.0,
-    engine: Annotated[
-        modularity.Engine, Option(help="auto is cuGraph wherever it is installed with a GPU.")
-    ] = "auto",
+    resolution: Resolution = 1.0,
+    engine: Engine = "auto",
 ) -> None:
-    output.check(["vertices", "levels"], data.paths, kind="louvain")
+    find = partial(modularity.louvain, resolution=resolution, engine=engine)
+    find_partition("louvain", find, data, compute, output)
+
+
+def find_partition(
+    kind: str,
+    find: Callable[..., modularity.ModularityPartition],
+    data: Input,
+    compute: Compute,
+    output: Output,
+) -> None:
+    output.check(["vertices", "levels"], data.paths, kind=kind)
     graph = data.read(compute.device)
-    found = modularity.louvain(graph, resolution=resolution, engine=engine, **compute.keywords)
-    output.save("louvain", found.tables, found.summary)
+    found = find(graph, **compute.keywords)
+    output.save(kind, found.tables, found.summary)
     headline = (
         f"{counted(found.n_communities, 'community', 'communities')}, modularity "
         f"{found.modularity:.4f} at resolution {found.resolution:g} "

@@ -134,7 +134,7 @@ def _climb(
 ) -> Columns:
     xp, keys, engine = device.xp, sample_keys(key, runs), select_engine(engine, device)
     found = cluster_with(engine, folds.visible(graph, runs, device), keys, resolutions[0])
-    first, starts = found.labels(), found.group_starts[-1]
+    first, starts = found.labels(), found.coarsest.vertex_start
     width = found.coarsest.most_vertices
     groups = xp.minimum(starts[:-1, None] + xp.arange(width), starts[1:, None] - 1)
     merged = xp.empty((len(runs), len(resolutions), width), xp.int32)
@@ -144,7 +144,7 @@ def _climb(
             found = cluster(found.coarsest, keys + np.uint64(rung), resolution)
             for merge in found.merges:
                 groups = merge.take(groups)
-        starts = found.group_starts[-1]
+        starts = found.coarsest.vertex_start
         merged[:, rung] = groups - starts[:-1, None]
         terms[:, rung, 0], terms[:, rung, 1] = found.terms
     advance(len(runs))

@@ -1,9 +1,9 @@
-"""Louvain: our batched kernels, and the cuGraph engine."""
+"""Louvain and Leiden: our batched kernels, and the cuGraph engine."""
 
 from ._batch import GraphBatch, plan_crews
 from ._contraction import Groups, connected_groups, contract
 from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
-from ._louvain import ModularityPartition, louvain
+from ._louvain import ModularityPartition, leiden, louvain
 from ._moves import ROUNDS
 from ._native import Clustering, bytes_per_run, cluster
 from ._score import ModularityTerms, community_volumes, modularity_terms
@@ -29,6 +29,7 @@ __all__ = [
     "contract",
     "fixed_weights",
     "graph_and_device",
+    "leiden",
     "louvain",
     "modularity_terms",
     "plan_crews",

@@ -108,10 +108,19 @@ class GraphBatch:
         share += rows / 8 / steps  # finding the rows that take part
         return plan_crews(self.worker, n_graphs or self.n_graphs, rows, steps, stages, share)
 
+    def crews_of_one(self, passes: float) -> int:
+        """Return the grid in which no graph is shared, for so many passes over the rows."""
+        steps = passes * (4 * self.n_vertices + self.n_arcs) / self.n_graphs
+        return self.worker.blocks(self.n_graphs, lanes=BLOCK_LANES, steps=steps)
+
     def launch(self, kernel: str, /, **arguments: Any) -> None:
         """Run a kernel that passes once over the rows of `batch`."""
         blocks, crew = self._one_pass
         self.worker.launch(kernel, blocks, batch=self, crew=crew, **arguments)
+
+    def launch_stages(self, kernel: str, stages: range, /, **arguments: Any) -> None:
+        blocks, crew = self._one_pass
+        self.worker.launch_stages(kernel, blocks, stages, batch=self, crew=crew, **arguments)
 
     @cached_property
     def _one_pass(self) -> tuple[int, Crew]:

@@ -1,4 +1,4 @@
-"""From communities to the next level's graph (kernels/modularity/contraction.cu)."""
+"""From communities to the next level's graph (kernels/modularity/contraction.cuh)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,16 +104,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
     )
     if n_heavy_groups:
         fine.launch("tally_heavy_groups", coarse=coarse, spill=spill, **shared)
-    fine.launch(
-        "sum_rows",
-        coarse=coarse,
-        n_listed=n_listed,
-        spill=spill,
-        row_length=coarse.row_length,
-        neighbours=coarse.neighbours,
-        weights=coarse.weights,
-        **shared,
-    )
+    fine.launch("sum_rows", coarse=coarse, n_listed=n_listed, spill=spill, rows=coarse, **shared)
     return coarse
 
 

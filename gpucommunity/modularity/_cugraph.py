@@ -1,16 +1,18 @@
-"""cuGraph's Louvain, through its array interface, on graphs that we have already cleaned."""
+"""cuGraph's Louvain and Leiden, through its array interface, on graphs that we have cleaned."""
 
 import numpy as np
 
 from ..backend import Array, release_idle_memory, running_starts, to_host
 from ._batch import GraphBatch
 
-_MAX_LEVELS = 100  # cugraph.louvain's own defaults
-_THRESHOLD = 1e-7
+_MAX_LEVELS = 100  # these three are cuGraph's own defaults
+_THRESHOLD, _THETA = 1e-7, 1.0
 
 
-def cugraph_communities(batch: GraphBatch, keys: Array, resolution: float) -> Array:
-    """Return each vertex's community. cuGraph has no seed, so a graph's key shuffles its codes."""
+def cugraph_communities(
+    batch: GraphBatch, keys: Array, resolution: float, *, leiden: bool = False
+) -> Array:
+    """Return each vertex's community. A graph's key shuffles its codes, as Louvain has no seed."""
     xp = batch.device.xp
     community = xp.zeros(batch.n_vertices, xp.int32)  # with no weight, no two are connected
     bounds, totals = to_host(batch.vertex_start).tolist(), to_host(batch.total).tolist()
@@ -19,7 +21,8 @@ def cugraph_communities(batch: GraphBatch, keys: Array, resolution: float) -> Ar
         if totals[graph] > 0:
             first, last = bounds[graph : graph + 2]
             order = xp.asarray(np.random.default_rng(key).permutation(last - first))
-            vertices, clusters = _louvain(*_shuffled_csr(batch, first, order), resolution)
+            csr, seed = _shuffled_csr(batch, first, order), key % 2**31 if leiden else None
+            vertices, clusters = _cluster(*csr, resolution, seed)
             community[first + order[vertices]] = xp.unique(clusters, return_inverse=True)[1]
     return community
 
@@ -43,7 +46,9 @@ def _shuffled_csr(batch: GraphBatch, first: int, order: Array) -> tuple[Array, A
     return offsets.astype(index_type), indices, weights / weights.mean()
 
 
-def _louvain(offsets: Array, indices: Array, weights: Array, resolution: float) -> list[Array]:
+def _cluster(
+    offsets: Array, indices: Array, weights: Array, resolution: float, leiden_seed: int | None
+) -> tuple[Array, Array]:
     import pylibcugraph
 
     release_idle_memory()
@@ -53,10 +58,15 @@ def _louvain(offsets: Array, indices: Array, weights: Array, resolution: float) 
         graph = pylibcugraph.SGGraph(
             handle, properties, offsets, indices, weight_array=weights, input_array_format="CSR"
         )
-        *found, _ = pylibcugraph.louvain(handle, graph, _MAX_LEVELS, _THRESHOLD, resolution, False)
+        if leiden_seed is None:
+            found = pylibcugraph.louvain(handle, graph, _MAX_LEVELS, _THRESHOLD, resolution, False)
+        else:
+            found = pylibcugraph.leiden(
+                handle, leiden_seed, graph, _MAX_LEVELS, resolution, _THETA, False
+            )
     except RuntimeError as error:
         # cuGraph reports every C++ exception as a RuntimeError.
         if "bad_alloc" in str(error) or "out_of_memory" in str(error):
             raise MemoryError(str(error)) from error
         raise
-    return found
+    return found[:2]

@@ -1,7 +1,9 @@
-"""`louvain`: one partition, from either engine."""
+"""`louvain` and `leiden`: one partition, from either engine."""
 
 from functools import cached_property, partial
-from typing import Any
+from itertools import count
+from numbers import Integral
+from typing import Any, NamedTuple
 
 from ..backend import (
     Array,
@@ -14,15 +16,20 @@ from ..backend import (
     stream_key,
 )
 from ..errors import InputError
-from ..graph import Graph, VertexIndex
+from ..graph import Graph, VertexIndex, takes_graph
 from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
-from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
-from ._native import Clustering, bytes_per_run, cluster
+from ._cugraph import cugraph_communities
+from ._engines import Engine, check_resolution, graph_and_device, select_engine
+from ._native import bytes_per_run, cluster, composed, finish
+
+_HASTE = 2**-8
+"""The sweeps that this spares would add about 0.0005 to the modularity."""
+_UNTIL_NO_GAIN = -1
 
 
 class ModularityPartition(Partition):
-    """What `louvain` found. Communities are numbered from 0 by falling size."""
+    """What `louvain` or `leiden` found. Communities are numbered from 0 by falling size."""
 
     modularity = fact("modularity", "At `resolution`. A loop adds twice its weight to a degree.")
     resolution = fact("resolution", "As given.")
@@ -47,6 +54,13 @@ class ModularityPartition(Partition):
         )
 
 
+class _Answer(NamedTuple):
+    merges: list[Array]
+    n_communities: int
+    modularity: float
+
+
+@takes_graph
 @public_call
 def louvain(
     graph: Any,
@@ -81,43 +95,122 @@ def louvain(
     >>> found.vertices.partition.tolist(), round(found.modularity, 3)
     ([0, 0, 0, 1, 1, 1], 0.357)
     """
-    resolution = check_resolution(resolution)
+    return _find("louvain", graph, resolution, 1, engine, start, random_state, device, progress)
+
+
+@takes_graph
+@public_call
+def leiden(
+    graph: Any,
+    *,
+    resolution: float = 1.0,
+    n_iterations: int = 2,
+    engine: Engine = "auto",
+    start: Any = None,
+    random_state: int = 0,
+    device: DeviceName = "auto",
+    progress: bool | None = None,
+) -> ModularityPartition:
+    """As `louvain`, but parts of a community can move later on, which gives a higher modularity.
+
+    Parameters
+    ----------
+    n_iterations
+        How often to run the algorithm, each time from the last answer. With -1, it runs until the
+        modularity stops rising. cuGraph cannot start from an answer, so it does only the first.
+
+    Examples
+    --------
+    >>> import networkx
+    >>> found = leiden(networkx.karate_club_graph(), n_iterations=-1)
+    >>> found.n_communities, round(found.modularity, 3)
+    (4, 0.445)
+    """
+    if not isinstance(n_iterations, Integral) or (
+        n_iterations < 1 and n_iterations != _UNTIL_NO_GAIN
+    ):
+        raise InputError(
+            f"n_iterations is {n_iterations!r}; pass a whole number from 1, or -1 for no limit"
+        )
+    return _find(
+        "leiden",
+        graph,
+        resolution,
+        int(n_iterations),
+        engine,
+        start,
+        random_state,
+        device,
+        progress,
+    )
+
+
+def _find(
+    kind: str,
+    graph: Any,
+    resolution: float,
+    n_iterations: int,
+    engine: Engine,
+    start: Any,
+    random_state: int,
+    device: DeviceName,
+    progress: bool | None,
+) -> ModularityPartition:
+    resolution, is_leiden = check_resolution(resolution), kind == "leiden"
     if start is not None and engine == "cugraph":
         raise InputError("cuGraph has no warm start; drop start= or choose engine='native'")
-    keys = sample_keys(stream_key(random_state, "louvain"), range(1))
+    key = stream_key(random_state, kind)
     graph, target = graph_and_device(graph, device, engine=engine)
     engine = select_engine("native" if start is not None and engine == "auto" else engine, target)
-    labels = None if start is None else _start_labels(start, graph, target)
+    given = None if start is None else _start_labels(start, graph, target)
 
-    def run(_: range) -> Clustering:
+    def iterate(iteration: int, labels: Array | None) -> _Answer:
         batch = GraphBatch.of(graph, target)
-        if engine == "cugraph":
-            return cluster_with(engine, batch, keys, resolution)
-        return cluster(batch, keys, resolution, start=labels, tick=lambda: advance(1))
+        keys = sample_keys(key, range(iteration, iteration + 1))
+        if engine == "cugraph" and iteration == 0:
+            found = finish(batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden))
+        else:
+            found = cluster(
+                batch, keys, resolution, start=labels, haste=_HASTE, refine=is_leiden, tick=tick
+            )
+        return _Answer(found.merges, found.n_groups, float(found.terms.modularity(resolution)[0]))
 
-    with progress_bar("Louvain", None, progress) as advance:
-        ((_, clustering),) = target.in_batches(1, bytes_per_run(graph), run, "Louvain")
-    found = number_by_size(clustering.labels()[0], target, clustering.n_groups)
+    def run(_: range) -> _Answer:
+        best = iterate(0, given)
+        for iteration in count(1) if n_iterations == _UNTIL_NO_GAIN else range(1, n_iterations):
+            answer = iterate(iteration, composed(best.merges))
+            if answer.modularity > best.modularity:
+                best = answer
+            elif n_iterations == _UNTIL_NO_GAIN:
+                break
+        return best
+
+    with progress_bar(kind.title(), None, progress) as advance:
+        tick = partial(advance, 1)
+        ((_, best),) = target.in_batches(1, bytes_per_run(graph), run, kind.title())
+    labels = number_by_size(composed(best.merges), target, best.n_communities)
     tables = {
-        "vertices": graph._index.table({"partition": found}),
-        "levels": partial(_finer_levels, clustering, graph._index, target),
+        "vertices": graph._index.table({"partition": labels}),
+        "levels": partial(_finer_levels, best.merges, graph._index, target),
     }
     summary = {
-        "n_communities": clustering.n_groups,
-        "modularity": float(clustering.terms.modularity(resolution)[0]),
+        "n_communities": best.n_communities,
+        "modularity": best.modularity,
         "resolution": resolution,
+        **({"n_iterations": n_iterations} if is_leiden else {}),
         "engine": engine,
         "device": target.name,
         "random_state": int(random_state),
         **graph.summary(),
     }
-    return ModularityPartition("louvain", tables, summary, graph._sketch(target))
+    return ModularityPartition(kind, tables, summary, graph._sketch(target))
 
 
-def _finer_levels(clustering: Clustering, index: VertexIndex, device: Device) -> Frame:
-    levels = range(clustering.n_levels - 1)
-    numbered = (number_by_size(clustering.labels(level)[0], device) for level in levels)
-    return index.table({f"level_{level}": labels for level, labels in enumerate(numbered)})
+def _finer_levels(merges: list[Array], index: VertexIndex, device: Device) -> Frame:
+    levels = (composed(merges[:end]) for end in range(1, len(merges)))
+    return index.table(
+        {f"level_{level}": number_by_size(labels, device) for level, labels in enumerate(levels)}
+    )
 
 
 def _start_labels(start: Any, graph: Graph, device: Device) -> Array:

@@ -1,11 +1,13 @@
 """Our Louvain: deterministic, and the same code for one large graph or a million small ones.
 
-After Blondel, Guillaume, Lambiotte and Lefebvre, "Fast unfolding of communities in large networks".
+After Blondel, Guillaume, Lambiotte and Lefebvre, "Fast unfolding of communities in large networks",
+and for the refinement Traag, Waltman and van Eck, "From Louvain to Leiden: guaranteeing
+well-connected communities".
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count, islice
+from functools import cached_property, reduce
 from numbers import Real
 
 import numpy as np
@@ -14,8 +16,11 @@ from ..backend import Array
 from ..graph import Graph
 from ._batch import GraphBatch
 from ._contraction import connected_groups, contract
-from ._moves import move_vertices
+from ._levels import climb_levels, suits_one_block
+from ._moves import Runs, handed_down, move_vertices
 from ._score import ModularityTerms, modularity_terms
+
+_MOST_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -23,12 +28,8 @@ class Clustering:
     """Nested partitions of every graph in a batch. Each community at each level is connected."""
 
     merges: list[Array]
-    """For each level, the group that each vertex of the level below joined."""
-    group_starts: list[Array]
-    n_groups: int
-    """Of the last level, in all the graphs."""
-    terms: ModularityTerms
-    """Of the last level."""
+    """For each level, the group that each vertex of the level below joined, numbered through the
+    batch. With several graphs, the last merge may stand for several levels."""
     coarsest: GraphBatch
     """The graphs in which each group of the last level is one vertex."""
 
@@ -36,16 +37,26 @@ class Clustering:
     def n_levels(self) -> int:
         return len(self.merges)
 
+    @property
+    def n_groups(self) -> int:
+        """Of the last level, in all the graphs."""
+        return self.coarsest.n_vertices
+
+    @cached_property
+    def terms(self) -> ModularityTerms:
+        """Of the last level."""
+        return modularity_terms(self.coarsest, None)
+
     def labels(self, level: int = -1) -> Array:
         """Return graphs by vertices, int32, numbered from 0 in order of first vertex."""
-        level %= self.n_levels
-        groups = self.merges[level]
-        for merge in reversed(self.merges[:level]):
-            groups = groups.take(merge)
-        if len(self.group_starts[level]) == 2:
-            return groups[None].copy()
-        first_group = self.group_starts[level][:-1, None].astype(groups.dtype)
-        return groups.reshape(len(first_group), -1) - first_group
+        groups = composed(self.merges[: level % self.n_levels + 1])
+        groups = groups.reshape(self.coarsest.n_graphs, -1)
+        return groups - groups[:, :1]
+
+
+def composed(merges: list[Array]) -> Array:
+    """Return the group that each vertex has joined after these merges."""
+    return reduce(lambda groups, merge: groups.take(merge), reversed(merges))
 
 
 def cluster(
@@ -55,48 +66,47 @@ def cluster(
     *,
     start: Array | None = None,
     max_levels: int | None = None,
+    haste: float = 0,
+    refine: bool = False,
     tick: Callable[[], None] = lambda: None,
 ) -> Clustering:
     """Run Louvain on graphs of equal size. No graph's answer depends on the others in its batch.
 
     `keys` (uint64) and `resolution` are by graph. `start` is graphs by vertices, with labels
-    below the vertex count. `tick` is called between launches.
+    below the vertex count. With `haste`, a level ends at a sweep that adds less than that share to
+    its gain. With `refine`, this is one iteration of Leiden: a level's groups are parts of its
+    communities, and the next level starts from those communities. `tick` follows each long launch.
     """
     device, xp = batch.device, batch.device.xp
-    keys = device.asarray(keys)
     if isinstance(resolution, Real):
-        resolution = np.full(batch.n_graphs, resolution)
-    resolution = device.asarray(resolution, xp.float64)
+        resolution = np.full(batch.n_graphs, resolution, np.float64)
+    runs = Runs(device.asarray(keys), device.asarray(resolution, xp.float64), haste, refine, tick)
     start, finer_start = None if start is None else start.ravel(), None
+    levels = range(min(max_levels or _MOST_LEVELS, _MOST_LEVELS))
     merges: list[Array] = []
-    group_starts: list[Array] = []
-    for level in islice(count(), max_levels):
-        community = move_vertices(
-            batch,
-            start,
-            keys=keys,
-            level=level,
-            resolution=resolution,
-            finer_start=finer_start,
-            tick=tick,
-        )
-        groups = connected_groups(batch, community)
+    for level in levels:
+        if suits_one_block(batch):
+            rest, last = climb_levels(batch, start, runs, levels[level:], finer_start)
+            merged = last.n_vertices < batch.n_vertices
+            return Clustering(merges + rest if merged or level == 0 else merges, last)
+        community = move_vertices(batch, runs, level, finer_start, start=start)
+        parts = move_vertices(batch, runs, level, finer_start, bounds=community) if refine else None
+        groups = connected_groups(batch, community if parts is None else parts)
         merged = groups.count < batch.n_vertices
         if merged or level == 0:
             merges.append(groups.group)
-            group_starts.append(groups.start)
         if not merged:
             break
-        batch, start, finer_start = contract(batch, groups), None, batch.vertex_start
-    return Clustering(merges, group_starts, groups.count, modularity_terms(batch, None), batch)
+        start = handed_down(batch, community, groups) if refine else None
+        del community, parts
+        batch, finer_start = contract(batch, groups), batch.vertex_start
+    return Clustering(merges, batch)
 
 
 def finish(batch: GraphBatch, community: Array) -> Clustering:
-    """Give another engine's partitions our finish: split what is disconnected, and score."""
+    """Give another engine's partitions our finish: split what is disconnected."""
     groups = connected_groups(batch, community.ravel())
-    coarse = contract(batch, groups)
-    terms = modularity_terms(coarse, None)
-    return Clustering([groups.group], [groups.start], groups.count, terms, coarse)
+    return Clustering([groups.group], contract(batch, groups))
 
 
 def bytes_per_run(graph: Graph) -> int:

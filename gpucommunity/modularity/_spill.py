@@ -31,3 +31,10 @@ def spill_for(row_length: Array, n_keys: int, device: Device) -> Spill:
         n_words=n_words,
     )
     return Spill.of(n_words.item(), start, device)
+
+
+def spill_for_blocks(n_blocks: int, n_keys: int, device: Device) -> Array | None:
+    """Return room for each block's largest tally, if that may not fit on the chip."""
+    if n_keys <= device.tally_slots_on_chip:
+        return None
+    return device.xp.zeros(n_blocks * (n_keys + (n_keys + 1) // 2), device.xp.int64)

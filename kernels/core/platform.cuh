@@ -106,7 +106,6 @@ __device__ T* lane_memory(i64 count);
 #include <math.h>
 #include <string.h>
 
-#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -115,11 +114,9 @@ __device__ T* lane_memory(i64 count);
 #define ROLLED
 #define BLOCK_SHARED
 #define EXPORT extern "C" __attribute__((visibility("default")))
-#define KERNEL(name, ...)                                            \
-  static void name##_block(__VA_ARGS__);                             \
-  EXPORT bool name(const char* words, host::Grid* grid, i64 quota) { \
-    return host::run_blocks(name##_block, words, grid, quota);       \
-  }                                                                  \
+#define KERNEL(name, ...)                                                       \
+  static void name##_block(__VA_ARGS__) __attribute__((flatten));               \
+  EXPORT void name(const char* words) { host::run_block(name##_block, words); } \
   static void name##_block(__VA_ARGS__)
 
 constexpr int BLOCK_LANES = 1;
@@ -158,16 +155,7 @@ DEVICE T atomic_max(T* at, T x) {
 
 namespace host {
 
-// Shared by the threads of one launch, which claim its blocks in turn, stage after stage.
-struct Grid {
-  i64 claimed;
-  i64 finished;
-  i64 n_blocks;
-  i64 n_stages;
-
-  i64 size() const { return n_blocks * n_stages; }
-};
-
+// Set by host.cpp.
 inline thread_local i64 running_stage, running_block, running_blocks;
 
 template <class T>
@@ -179,24 +167,9 @@ T take(const char*& words) {
   return value;
 }
 
-// Runs up to `quota` blocks on this thread. Returns false once none is left.
 template <class... Parameters>
-bool run_blocks(void (*kernel)(Parameters...), const char* words, Grid* grid, i64 quota) {
-  const std::tuple<Parameters...> arguments{take<Parameters>(words)...};
-  running_blocks = grid->n_blocks;
-  for (; quota > 0; --quota) {
-    const i64 ticket = atomic_add(&grid->claimed, i64(1));
-    if (ticket >= grid->size()) return false;
-    running_stage = ticket / running_blocks;
-    running_block = ticket % running_blocks;
-    // Every earlier block is claimed by a thread at work, so this wait ends.
-    while (__atomic_load_n(&grid->finished, __ATOMIC_ACQUIRE) < ticket - running_block) {
-      std::this_thread::yield();
-    }
-    std::apply(kernel, arguments);
-    __atomic_fetch_add(&grid->finished, 1, __ATOMIC_RELEASE);
-  }
-  return atomic_load(&grid->claimed) < grid->size();
+void run_block(void (*kernel)(Parameters...), const char* words) {
+  std::apply(kernel, std::tuple<Parameters...>{take<Parameters>(words)...});
 }
 
 }  // namespace host

@@ -33,6 +33,10 @@ struct Tally {
     }
   }
 
+  DEVICE void expect(i32 key) const {
+    if (direct) prefetch(slots.sums + key);
+  }
+
   // Calls `visit(key, sum)` on some lane for each key added. Every tally must end with this.
   template <class Visit>
   DEVICE void drain(Visit visit) const {
@@ -67,10 +71,20 @@ struct Tally {
   }
 };
 
+// Fills a tally from a row, in which `entry(place, add)` calls `add(key, weight)`, and drains it.
+template <class Team, class Entry, class Visit>
+DEVICE void sum_row_in(Tally<Team> tally, i64 length, Entry entry, Visit visit) {
+  for (i64 place : Team::share(length)) {
+    entry(place, [&](i32 key, i64 weight) { tally.add(key, weight); });
+  }
+  tally.drain(visit);
+}
+
 // The slots for up to `length` keys below `n_keys`.
 DEVICE i64 tally_slots(i64 length, i64 n_keys) { return smaller(2 * length, n_keys); }
 
 // Zeroed room in global memory for the tallies of some rows; see modularity/_spill.py.
+// With no `start`, one block's rows use the same room in turn.
 struct Spill {
   i64* words;
   const i64* start;
@@ -81,7 +95,7 @@ struct Spill {
   template <class Team>
   DEVICE Tally<Team> open(i64 row, i64 length, i64 n_keys) const {
     const u32 capacity = tally_slots(length, n_keys);
-    i64* sums = words + start[row];
+    i64* sums = words + (start ? start[row] : 0);
     return {{sums, reinterpret_cast<i32*>(sums + capacity)}, capacity, capacity == n_keys};
   }
 };
@@ -115,6 +129,14 @@ class TalliesOf {
     return {{chip.sums + first, chip.inverted_keys + first}, capacity, capacity == n_keys};
   }
 
+  // As `sum_row_in`, but a key may be visited again, with a sum of zero.
+  template <class Team, class Entry, class Visit>
+  DEVICE void sum_row(Team team, i64 row, i64 length, i64 n_keys, Entry entry, Visit visit) {
+    sum_row_in(open(team, row, length, n_keys), length, entry, visit);
+  }
+
+  DEVICE void expect(i32) const {}
+
  private:
   Spill spill;
   Slots chip;
@@ -124,7 +146,8 @@ class TalliesOf {
 template <class Lanes>
 class TalliesOf<Lanes, true> {
   static constexpr i64 SPARE_SLOTS = 1024;
-  static constexpr i64 MOST_DIRECT_KEYS = 16384;
+  static constexpr i64 MOST_DIRECT_KEYS = 1 << 21;
+  static constexpr i64 SHORT_ROW = 64;
 
  public:
   DEVICE explicit TalliesOf(Spill) {}
@@ -136,6 +159,26 @@ class TalliesOf<Lanes, true> {
     if (capacity >= room) grow(capacity + 1);
     u32* filled = capacity > 2 * length ? slots.filled : nullptr;
     return {{slots.sums, slots.inverted_keys, filled}, capacity, direct};
+  }
+
+  // A short row lists all its keys, repeats too, as a core then predicts where both loops end.
+  template <class Entry, class Visit>
+  DEVICE void sum_row(Lane lane, i64 row, i64 length, i64 n_keys, Entry entry, Visit visit) {
+    const Tally tally = open(lane, row, length, n_keys);
+    if (length > SHORT_ROW || !tally.direct) return sum_row_in(tally, length, entry, visit);
+    i64* sums = slots.sums;
+    i32 keys[SHORT_ROW];
+    for (i64 place = 0; place < length; ++place) {
+      entry(place, [&](i32 key, i64 weight) { keys[place] = key, sums[key] += weight; });
+    }
+    for (i64 place = 0; place < length; ++place) {
+      visit(keys[place], sums[keys[place]]);
+      sums[keys[place]] = 0;
+    }
+  }
+
+  DEVICE void expect(i32 key) const {
+    if (key < room) prefetch(slots.sums + key);
   }
 
  private:

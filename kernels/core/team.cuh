@@ -120,6 +120,37 @@ struct Team {
     return (*at += x) - x;
   }
 
+  // Calls `work(item)` for those of this lane's share that are `wanted(item)`. A lone lane lists
+  // them first, as it would mispredict the branch.
+  template <class Wanted, class Work>
+  static DEVICE void for_each_if(Span span, Wanted wanted, Work work) {
+    if constexpr (size == 1) {
+      constexpr int AT_ONCE = 64;
+      for (i64 list[AT_ONCE]; span.size() > 0; span.first += AT_ONCE) {
+        int count = 0;
+        for (i64 item : share(span.first, smaller(span.last, span.first + AT_ONCE))) {
+          list[count] = item, count += wanted(item);
+        }
+        for (int place = 0; place < count; ++place) work(list[place]);
+      }
+    } else {
+      for (i64 item : share(span.first, span.last)) {
+        if (wanted(item)) work(item);
+      }
+    }
+  }
+
+  // Sets a flag that other lanes may be setting. A lone lane would mispredict the branch.
+  static DEVICE void set_if(bool condition, bool* flag) {
+    if constexpr (size == 1) {
+      bool spare;
+      const u64 elsewhere = reinterpret_cast<u64>(&spare), there = reinterpret_cast<u64>(flag);
+      *reinterpret_cast<bool*>(elsewhere ^ ((there ^ elsewhere) & -u64(condition))) = true;
+    } else if (condition) {
+      *flag = true;
+    }
+  }
+
  private:
   static DEVICE int first_in_warp() { return block_lane() % WARP_LANES - lane(); }
   static DEVICE u32 mask() { return ~0u >> (32 - size) << first_in_warp(); }

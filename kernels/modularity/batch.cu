@@ -65,9 +65,7 @@ KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, const i64* edge_w
 KERNEL(sum_volumes, GraphBatch batch, Crew crew, const i32* community, i64* volume) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
-    for (i64 vertex : Lane::items(crew.part(graph.n_vertices))) {
-      atomic_add(volume + graph.origin + community[graph.origin + vertex], graph.strength[vertex]);
-    }
+    add_volumes(graph, crew, community + graph.origin, volume + graph.origin);
   }
 }
 

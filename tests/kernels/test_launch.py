@@ -4,8 +4,10 @@ import ctypes
 import multiprocessing
 import signal
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -24,7 +26,7 @@ def probe_kernels(tmp_path_factory):
     build = ["c++", "-std=c++17", "-O1", "-shared", "-fPIC", f"-I{KERNELS}", f"-include{PROBES}"]
     subprocess.run([*build, KERNELS / "host.cpp", "-o", library], check=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_cpu, "host_library", lambda: ctypes.CDLL(library))
+        patch.setattr(_cpu, "host_library", cache(lambda: ctypes.CDLL(library)))
         patch.setitem(_sources.sources(), PROBES.name, PROBES.read_text())
         _sources.kernel_files.cache_clear()
         yield
@@ -170,10 +172,11 @@ def test_launches_from_several_threads_stay_apart(device):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_a_forked_child_gets_threads_of_its_own(four_threads):
     def in_child():
         assert draws_its_line(four_threads, 3.0)
-        assert threading.active_count() > 1
+        assert len(list(Path("/proc/self/task").iterdir())) >= 4
 
     assert draws_its_line(four_threads, 2.0)
     child = multiprocessing.get_context("fork").Process(target=in_child, daemon=True)

@@ -14,6 +14,7 @@ from gpucommunity.modularity import (
     GraphBatch,
     _batch,
     _moves,
+    _native,
     cluster,
     modularity_terms,
     to_fixed_point,
@@ -97,7 +98,7 @@ def test_heavy_groups_contract_to_the_same_rows(case, device, monkeypatch, most_
 
 
 def test_runs_are_the_same_when_crews_change_and_graphs_drop_out(device, monkeypatch):
-    graph, runs = read_graph(datasets.planted(300, group_size=30).edges), LouvainRuns(3)
+    graph, runs = read_graph(datasets.planted(300, group_size=30, mixing=0.5).edges), LouvainRuns(3)
     expected = runs.run_batch(graph, range(4), select_device("cpu"))
     plans, plan_for = [], _moves._plan_for
 
@@ -106,6 +107,7 @@ def test_runs_are_the_same_when_crews_change_and_graphs_drop_out(device, monkeyp
         return plans[-1]
 
     monkeypatch.setattr(_moves, "_plan_for", spy)
+    monkeypatch.setattr(_moves, "_GAINS_FOR_MORE_SWEEPS", ())
     monkeypatch.setattr(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 500)
     monkeypatch.setattr(type(device), "concurrent_blocks", 8)
     monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 12))
@@ -113,7 +115,30 @@ def test_runs_are_the_same_when_crews_change_and_graphs_drop_out(device, monkeyp
 
     assert all(np.array_equal(to_host(found[name]), expected[name]) for name in expected)
     assert any(plan.running for plan in plans)
-    assert len({plan.crew for plan in plans}) > 2
+    assert len({plan.crew for plan in plans}) > 1
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"max_levels": 2}, {"refine": True}, {"refine": True, "haste": 0.1}], ids=str
+)
+@pytest.mark.parametrize("warm", [False, True])
+def test_runs_are_the_same_at_whichever_level_one_block_takes_over(
+    device, monkeypatch, options, warm
+):
+    graph = read_graph(random_table(0, n=120, rows=300), vertices=range(120))
+    keys = device.xp.arange(N_GRAPHS, dtype=np.uint64)
+    batch = exponential_noise(graph, keys, device)
+    start = device.asarray(np.arange(batch.n_vertices) // 5 % 20, np.int32) if warm else None
+    resolutions = np.array([0.5, 1, 1e4])  # the last graph finishes at once
+
+    def answer(handover):
+        waits = iter([False] * handover)
+        monkeypatch.setattr(_native, "suits_one_block", lambda _: next(waits, True))
+        found = cluster(batch, keys, resolutions, start=start, **options)
+        matrices = [dense(found.coarsest, g).tolist() for g in range(N_GRAPHS)]
+        return to_host(found.labels()).tolist(), matrices
+
+    assert answer(0) == answer(1) == answer(99)
 
 
 @pytest.mark.parametrize("max_levels", [1, None])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from known import BRIDGE, TRIANGLES, as_networkx, edge_table, groups, modularity, random_table, sets
 
-from gpucommunity import InputError, UnavailableError, louvain, read_graph
+from gpucommunity import InputError, UnavailableError, leiden, louvain, read_graph
 from gpucommunity.backend import select_device
 from gpucommunity.graph import as_graph, datasets
 
@@ -29,6 +29,11 @@ def native(device):
     return {"device": device.name, "engine": "native"}
 
 
+@pytest.fixture(params=[louvain, leiden])
+def find(request):
+    return request.param
+
+
 HALVES, THIRDS = sets({0, 1, 2}, {3, 4, 5}), sets({0, 1}, {2, 3}, {4, 5})
 
 
@@ -43,10 +48,10 @@ HALVES, THIRDS = sets({0, 1, 2}, {3, 4, 5}), sets({0, 1}, {2, 3}, {4, 5})
         ([(0, 0), (1, 1)], sets({0}, {1}), 0.5),
     ],
 )
-def test_known_answers(engine, rows, communities, score):
+def test_known_answers(find, engine, rows, communities, score):
     table = edge_table(rows)
 
-    found = louvain(table, **engine)
+    found = find(table, **engine)
 
     assert found.modularity == pytest.approx(modularity(table, found.vertices), abs=1e-12)
     assert (found.device, found.engine) == (engine["device"], engine["engine"])
@@ -54,32 +59,32 @@ def test_known_answers(engine, rows, communities, score):
     assert found.modularity == pytest.approx(score, abs=1e-6)
 
 
-def test_a_loop_adds_twice_its_weight_to_the_degree(engine):
+def test_a_loop_adds_twice_its_weight_to_the_degree(find, engine):
     table = edge_table([*TRIANGLES, BRIDGE, (0, 0, 3)])
 
-    assert louvain(table, **engine).modularity == pytest.approx(0.355)
+    assert find(table, **engine).modularity == pytest.approx(0.355)
 
 
-def test_vertices_without_edges_stay_alone(engine):
+def test_vertices_without_edges_stay_alone(find, engine):
     table = edge_table((u + 1, v + 1) for u, v in [*TRIANGLES, BRIDGE])
 
-    found = louvain(read_graph(table, vertices=range(8)), **engine)
+    found = find(read_graph(table, vertices=range(8)), **engine)
 
     assert found.vertices.partition.tolist() == [2, 0, 0, 0, 1, 1, 1, 3]
 
 
-def test_a_graph_without_weight_is_all_singletons(engine):
-    found = louvain(edge_table([(0, 1, 0), (1, 2, 0)]), **engine)
+def test_a_graph_without_weight_is_all_singletons(find, engine):
+    found = find(edge_table([(0, 1, 0), (1, 2, 0)]), **engine)
 
     assert (found.vertices.partition.tolist(), found.modularity) == ([0, 1, 2], 0)
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("resolution", [0, 0.5, 1, 4])
-def test_communities_are_connected_numbered_and_rightly_scored(engine, seed, resolution):
+def test_communities_are_connected_numbered_and_rightly_scored(find, engine, seed, resolution):
     table = random_table(seed, rows=120)
 
-    found = louvain(table, resolution=resolution, random_state=seed, **engine)
+    found = find(table, resolution=resolution, random_state=seed, **engine)
 
     graph, sizes = as_networkx(table), np.bincount(found.vertices.partition)
     assert all(nx.is_connected(graph.subgraph(members)) for members in groups(found.vertices))
@@ -90,11 +95,11 @@ def test_communities_are_connected_numbered_and_rightly_scored(engine, seed, res
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_labels_ignore_row_order_direction_names_and_weight_scale(native, seed):
+def test_labels_ignore_row_order_direction_names_and_weight_scale(find, native, seed):
     table = random_table(seed)
     if seed == 0:  # nothing but ties
         table = edge_table((v, (v + 1) % 12, 0.1) for v in range(12))
-    expected = louvain(table, **native).vertices.partition.tolist()
+    expected = find(table, **native).vertices.partition.tolist()
 
     shuffled = table.sample(frac=1, random_state=seed)
     swapped = table.rename(columns={"source": "destination", "destination": "source"})
@@ -102,7 +107,7 @@ def test_labels_ignore_row_order_direction_names_and_weight_scale(native, seed):
     scaled = [table.assign(weight=table.weight * factor) for factor in (1e-200, 0.3, 7, 1e200)]
 
     for variant in (shuffled, swapped, renamed, *scaled):
-        assert louvain(variant, **native).vertices.partition.tolist() == expected
+        assert find(variant, **native).vertices.partition.tolist() == expected
 
 
 def test_levels_nest_and_start_with_the_cliques(native):
@@ -128,10 +133,10 @@ def test_a_warm_start_is_kept_where_it_is_good_and_mended_where_it_is_not(native
     assert groups(found.vertices) == groups(pairs)
 
 
-def test_a_warm_start_comes_apart_at_a_higher_resolution(native):
+def test_a_warm_start_comes_apart_at_a_higher_resolution(find, native):
     table = edge_table([*TRIANGLES, BRIDGE])
 
-    found = louvain(table, start=louvain(table, **native), resolution=50, **native)
+    found = find(table, start=find(table, **native), resolution=50, **native)
 
     assert found.n_communities == 6
 
@@ -158,12 +163,12 @@ def test_modularity_matches_igraph(make):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("hub_degree", [20, 100, 400, 1500])
-def test_the_gpu_gives_the_cpus_labels_for_rows_of_every_length(hub_degree):
+def test_the_gpu_gives_the_cpus_labels_for_rows_of_every_length(find, hub_degree):
     edges = datasets.planted(1500, group_size=30, degree=6).edges
     hub = pd.DataFrame({"source": 0, "destination": np.arange(hub_degree)})
     graph = read_graph(pd.concat([edges, hub]))
 
-    on_cpu, on_gpu = (louvain(graph, engine="native", device=name) for name in ("cpu", "gpu"))
+    on_cpu, on_gpu = (find(graph, engine="native", device=name) for name in ("cpu", "gpu"))
 
     assert on_gpu.vertices.equals(on_cpu.vertices)
     assert on_gpu.modularity == on_cpu.modularity
@@ -175,7 +180,7 @@ def test_labels_do_not_depend_on_whether_tallies_hash_or_rows_are_prefetched():
 
     alone, padded = (
         louvain(read_graph(edges, vertices=range(n)), device="cpu").vertices
-        for n in (1500, 120_000)
+        for n in (1500, 2_100_000)
     )
 
     assert alone.equals(padded[:1500])
@@ -192,13 +197,13 @@ def test_louvain_peaks_near_45_bytes_an_edge_beyond_the_edge_list():
     assert peak < 48 * graph.n_edges
 
 
-def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(monkeypatch):
+def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(find, monkeypatch):
     graph = read_graph(datasets.rmat(12))
-    alone = louvain(graph, device="cpu")
+    alone = find(graph, device="cpu")
 
     monkeypatch.setattr(select_device("cpu"), "blocks", lambda items, **_: min(items, 7))
 
-    assert louvain(graph, device="cpu").vertices.equals(alone.vertices)
+    assert find(graph, device="cpu").vertices.equals(alone.vertices)
 
 
 @pytest.mark.parametrize(
@@ -214,6 +219,6 @@ def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(monkeypatch):
         ({"start": pd.DataFrame({"vertex": [1, 1], "partition": [0, 1]})}, InputError, "two"),
     ],
 )
-def test_bad_options_are_refused(options, error, message):
+def test_bad_options_are_refused(find, options, error, message):
     with pytest.raises(error, match=message):
-        louvain(edge_table(TRIANGLES), device="cpu", **options)
+        find(edge_table(TRIANGLES), device="cpu", **options)

@@ -1,4 +1,4 @@
-"""What the results of louvain, detect, consensus and blocks have in common."""
+"""What the results of louvain, leiden, detect, consensus and blocks have in common."""
 
 import copy
 import os
@@ -26,6 +26,7 @@ def pool(edges, device):
 
 CALLS = {
     "louvain": lambda edges, device: gc.louvain(edges, device=device),
+    "leiden": lambda edges, device: gc.leiden(edges, device=device),
     "detect": lambda edges, device: gc.detect(edges, device=device),
     "consensus": lambda edges, device: pool(edges, device).consensus(),
     "blocks": lambda edges, device: pool(edges, device).blocks(),
@@ -96,7 +97,7 @@ def test_louvain_keeps_its_levels_in_a_folder(tmp_path):
         pd.testing.assert_frame_equal(saved, level)
 
 
-@pytest.mark.parametrize("command", ["louvain", "detect", "blocks", "noise"])
+@pytest.mark.parametrize("command", ["louvain", "leiden", "detect", "blocks", "noise"])
 def test_load_opens_the_folder_of_every_command(command, tmp_path):
     EDGES.to_csv(tmp_path / "edges.csv", index=False)
     assert main([command, os.fspath(tmp_path / "edges.csv"), "-o", os.fspath(tmp_path / "o")]) == 0

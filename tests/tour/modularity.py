@@ -1,4 +1,4 @@
-"""Louvain."""
+"""Louvain and Leiden."""
 
 from itertools import product
 
@@ -10,6 +10,10 @@ from .inputs import GRAPHS
 
 def louvain(graph, device):
     return gc.louvain(graph, engine="native", device=device).levels
+
+
+def leiden(graph, device):
+    return gc.leiden(graph, engine="native", device=device).levels
 
 
 def tiny_variants(graph, device):
@@ -34,7 +38,8 @@ def from_a_start(graph, device):
 
 STOPS = [
     *product([louvain], GRAPHS),
-    (louvain, slow_to_settle),
+    *product([louvain, leiden], [slow_to_settle]),
+    (leiden, "odds and ends"),
     *product([tiny_variants], ["odds and ends", a_dense_hundred]),
     (from_a_start, "planted"),
 ]

@@ -69,6 +69,16 @@ class SGGraph:
 
 @recorded
 def louvain(resource_handle, graph, max_level, threshold, resolution, do_expensive_check):
+    return _cluster(graph, max_level, threshold, resolution, seed=0)
+
+
+@recorded
+def leiden(resource_handle, random_state, graph, max_level, resolution, theta, do_expensive_check):
+    assert type(random_state) is int, "None would take the seed from the clock"
+    return _cluster(graph, max_level, 1e-4, resolution, seed=random_state)
+
+
+def _cluster(graph, max_level, threshold, resolution, seed):
     """Return vertices in any order, their communities under any names, and the modularity."""
     matrix, rng = graph._matrix, np.random.default_rng()
     _require_memory(matrix.nnz)
@@ -77,7 +87,7 @@ def louvain(resource_handle, graph, max_level, threshold, resolution, do_expensi
     peer = nx.from_scipy_sparse_array(matrix - sparse.diags_array(matrix.diagonal() / 2))
     resolution = float(np.float32(resolution))
     groups = nx.community.louvain_communities(
-        peer, resolution=resolution, threshold=threshold, max_level=max_level, seed=0
+        peer, resolution=resolution, threshold=threshold, max_level=max_level, seed=seed
     )
     labels = np.empty(len(peer), matrix.indices.dtype)
     for label, group in zip(rng.permutation(len(groups)), groups, strict=True):

@@ -1,0 +1,30 @@
+"""`gpucommunity leiden`."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+from .. import modularity
+from ._louvain import Engine, Resolution, find_partition
+from ._options import Compute, Input, Output
+
+
+def leiden(
+    data: Input,
+    compute: Compute,
+    output: Output,
+    resolution: Resolution = 1.0,
+    n_iterations: Annotated[
+        int,
+        Option(
+            metavar="N",
+            help="How often to run it from its last answer; -1 is until that gains nothing.",
+        ),
+    ] = 2,
+    engine: Engine = "auto",
+) -> None:
+    find = partial(
+        modularity.leiden, resolution=resolution, n_iterations=n_iterations, engine=engine
+    )
+    find_partition("leiden", find, data, compute, output)
