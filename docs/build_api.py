@@ -21,6 +21,7 @@ CHAPTERS = {
         insight.Explanation,
         gc.load,
         gc.louvain,
+        gc.leiden,
         gc.Partition,
         gc.score,
     ],
