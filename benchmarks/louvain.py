@@ -1,28 +1,36 @@
-"""Time Louvain beside NetworKit's PLM, igraph and, where it is installed, cuGraph.
+"""Time Louvain and Leiden beside GVE, NetworKit's PLM, igraph and, if installed, cuGraph.
 
 Every tool has its own form of the graph built beforehand, and all but igraph use every core.
-`--data` adds its graphs of 10,000 edges or more. Q is the modularity. growth.py times a first call.
+A time is the mean of up to nine calls, and Q their modularity; x2 is two iterations of Leiden.
+`--data` adds its graphs of 10,000 edges or more. growth.py times a first call.
 """
 
 from functools import partial
+from operator import attrgetter
+from statistics import fmean
 
+import gve_peer
 import networkit
 from graphs import as_igraph, as_networkit, correlations, road_grid
 from timing import beside_target, common_options, peak_bytes, timed
 
-from gpucommunity import datasets, louvain, read_graph
+from gpucommunity import datasets, leiden, louvain, read_graph
 from gpucommunity.backend import select_device
 
 MOST_EDGES_FOR_IGRAPH, FEWEST_EDGES_OF_A_FILE = 1_000_000, 10_000
 EDGE_LIST_BYTES = 16
 
 
-def tools(graph, device):
+def ours(method, graph, device, **options):
+    run = partial(method, graph, device=device.name, progress=False, **options)
+    run()  # warm: the kernels are compiled and the graph is on the device
+    return run, attrgetter("modularity")
+
+
+def louvains(graph, device):
     """Yield each tool's name, a run of it, and how to read the modularity off its result."""
-    for engine in ["native"] if device.why_no_cugraph() else ["native", "cugraph"]:
-        run = partial(louvain, graph, engine=engine, device=device.name, progress=False)
-        run()  # warm: the kernels are compiled and the graph is on the device
-        yield engine, run, lambda found: found.modularity
+    for engine in engines(device):
+        yield engine, *ours(louvain, graph, device, engine=engine)
     theirs = as_networkit(graph)
     yield (
         "PLM",
@@ -31,18 +39,41 @@ def tools(graph, device):
     )
     if graph.n_edges <= MOST_EDGES_FOR_IGRAPH:
         run = partial(as_igraph(graph).community_multilevel, weights="weight")
-        yield "igraph", run, lambda found: found.modularity
+        yield "igraph", run, attrgetter("modularity")
 
 
-def compare(name, graph, device):
-    """Print a row of the table, and return the native engine's seconds."""
-    cells, ours = [], None
-    for tool, run, modularity in tools(graph, device):
-        found, seconds, _ = timed(run, repeats=min(max(4_000_000 // graph.n_edges, 1), 9))
-        ours = ours or seconds
-        cells.append(f"{tool} {seconds:.4f} s ({seconds / ours:.2f}x) Q {modularity(found):.4f}")
-    print(f"{name:18.18}{graph.n_edges:11,}  " + " | ".join(cells), flush=True)
-    return ours
+def leidens(graph, device):
+    for engine in engines(device):
+        yield f"{engine} x1", *ours(leiden, graph, device, engine=engine, n_iterations=1)
+    yield "native x2", *ours(leiden, graph, device, engine="native")
+    if graph.n_edges <= MOST_EDGES_FOR_IGRAPH:
+        run = partial(as_igraph(graph).community_leiden, "modularity", weights="weight")
+        yield "igraph x2", run, attrgetter("quality")
+
+
+def engines(device):
+    return ["native"] if device.why_no_cugraph() else ["native", "cugraph"]
+
+
+def measured(graph, run, modularity):
+    runs = [timed(run) for _ in range(min(max(4_000_000 // graph.n_edges, 1), 9))]
+    return fmean(run.seconds for run in runs), fmean(modularity(run.result) for run in runs)
+
+
+def print_rows(name, graph, device, gve):
+    """Print a row for each method, and return the seconds of our Louvain."""
+    by_gve = gve_peer.ask(gve, graph) if gve else {}
+    first = {}
+    for method, tools in {"louvain": louvains, "leiden": leidens}.items():
+        row = {tool: measured(graph, *calls) for tool, *calls in tools(graph, device)}
+        row |= {"GVE": by_gve[method]} if gve else {}
+        first[method], _ = next(iter(row.values()))
+        cells = (
+            f"{tool} {1000 * seconds:.1f} ms ({seconds / first[method]:.2f}x) Q {modularity:.4f}"
+            for tool, (seconds, modularity) in row.items()
+        )
+        print(f"{name:18.18}{graph.n_edges:11,} {method:8}" + " | ".join(cells), flush=True)
+    return first["louvain"]
 
 
 def bytes_an_edge(edges, device):
@@ -54,25 +85,28 @@ def bytes_an_edge(edges, device):
 
 
 def main():
-    options = common_options(__doc__).parse_args()
+    gve_peer.add_option(parser := common_options(__doc__))
+    options = parser.parse_args()
     device = select_device(options.device)
     read = partial(read_graph, device=device.name)
+    compare = partial(print_rows, device=device, gve=options.gve)
     networkit.setNumberOfThreads(select_device("cpu").threads)
     print(f"{device.name.upper()}: {device.describe()}\n\n{'graph':18}{'edges':>11}")
 
-    compare("lesmis", datasets.example("lesmis"), device)
+    compare("lesmis", datasets.example("lesmis"))
     for path in sorted(options.data.glob("*.csv")) if options.data else []:
         if ".truth" not in path.name and (graph := read(path)).n_edges >= FEWEST_EDGES_OF_A_FILE:
-            compare(path.stem, graph, device)
+            compare(path.stem, graph)
     for n_vertices in (10**4, 10**5, 10**6):
-        compare("planted", read(edges := datasets.planted(n_vertices).edges), device)
-    compare("R-MAT", read(datasets.rmat(20)), device)
-    compare("road grid", read(road_grid(1000)), device)
-    compare("dense, weighted", read(correlations(1400).edges), device)
+        compare("planted", read(edges := datasets.planted(n_vertices).edges))
+    for scale in (17, 20):
+        compare("R-MAT", read(datasets.rmat(scale)))
+    compare("road grid", read(road_grid(1000)))
+    compare("dense, weighted", read(correlations(1400).edges))
     beside_target("planted, 10^6 vertices", bytes_an_edge(edges, device), 60, "bytes an edge")
     if options.full:
-        seconds = compare("planted", read(edges := datasets.planted(10**7).edges), device)
-        with_hubs = compare("R-MAT", read(datasets.rmat(23, degree=20)), device)
+        seconds = compare("planted", read(edges := datasets.planted(10**7).edges))
+        with_hubs = compare("R-MAT", read(datasets.rmat(23, degree=20)))
         beside_target("planted, 10^7 vertices", seconds, 0.25)
         beside_target("planted, 10^7 vertices", bytes_an_edge(edges, device), 60, "bytes an edge")
         beside_target("R-MAT of that size", with_hubs / seconds, 2, "times as long")
