@@ -28,7 +28,7 @@ def lanes_of(kernel, cupy):
 def test_many_tiny_variants_take_a_warp_each(cupy, n_samples, lanes):
     sample_pool(datasets.example("karate"), n_samples=n_samples, device="gpu")
 
-    assert lanes_of("move_vertices", cupy) == lanes_of("sum_rows", cupy) == {lanes}
+    assert lanes_of("climb_levels", cupy) == {lanes}
 
 
 @pytest.mark.gpu
