@@ -18,7 +18,7 @@ NUMBER = r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?"
 _PROBE_ROWS = 1000
 _INTEGER = r"0|-?[1-9]\d*"
 _WHOLE = rf"({_INTEGER})\.(00?|0000+)"  # 1.000 may be a thousand
-_SCIENTIFIC = r"-?\d([.,]\d+)?[eE]\+\d\d"
+_SCIENTIFIC = r"-?\d(([.,]\d+)?[eE]\+0?\d\d|\.\d+E\d\d?)"  # the latter is Java's, and exact
 _FLOAT = r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)"
 _SPREADSHEET_DIGITS = 15
 
@@ -47,7 +47,7 @@ def _first_ids(columns: list[pa.ChunkedArray]) -> set[int]:
 
 
 def _in_full(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Undo what pandas (7.0), NumPy (7.000e+00) and R (1e+05) make of integers."""
+    """Undo what pandas (7.0), NumPy (7.000e+00), R (1e+05) and Spark (1.0E7) make of integers."""
     is_float = pc.fill_null(pc.invert(matches(text, _INTEGER)), False)
     spellings = text.filter(is_float).unique()
     integers = pa.array(map(_exact, spellings.to_pylist()), text.type)
@@ -61,7 +61,7 @@ def _exact(spelling: str) -> str:
     _, digits, unwritten = value.as_tuple()
     # R uses the form only where it is exact and shorter. With six digits it may be C's rounding.
     as_r_writes = "e" in spelling and len(digits) < 6 and len(spelling) < len(str(int(value)))
-    if abs(value) >= 2**53 or (int(unwritten) > 0 and not as_r_writes):
+    if abs(value) >= 2**53 or (int(unwritten) > 0 and "+" in spelling and not as_r_writes):
         raise rounded_id(spelling)
     return str(int(value))
 

@@ -66,7 +66,7 @@ def is_blank(column: Series) -> Series:
     if column.dtype == TEXT:
         return column.fillna("") == ""
     blank = column.isna()
-    return blank | (column == "").fillna(False) if column.dtype.kind in "OU" else blank
+    return blank | column.isin([""]) if column.dtype.kind in "OU" else blank
 
 
 def packed_if_text(column: Series) -> Series:

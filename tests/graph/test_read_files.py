@@ -363,3 +363,35 @@ def test_the_index_of_a_frame_without_names_is_no_end(tmp_path):
         read_graph(file, missing="drop")
     edges = read_graph(file, source="0", destination="1").edges
     assert edges.to_numpy().tolist() == [[5, 6, 1], [6, 7, 1]]
+
+
+@pytest.mark.parametrize("first", ["8 9", "8;9", "8\t9", "zed|ann"])
+def test_a_first_row_with_another_separator_is_no_title(read, first):
+    with pytest.raises(InputError, match="has 1 fields"):
+        read(f"{first}\n1,2\n2,ann\nann,1\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"source" "target"\n"1" 4 5\n"2" 5 6\n',
+        '"from"\t"to"\t"weight"\n"3"\t4\t5\t1\n"9"\t5\t6\t1\n',
+        '"","from","to"\n"1",4,5\n"2",5,6\n',
+    ],
+)
+def test_the_row_numbers_that_r_writes_are_no_ends(read, text):
+    assert edges_of(read(text)) == [(4, 5, 1), (5, 6, 1)]
+
+
+def test_the_floats_that_spark_writes_are_integers(read):
+    graph = read("src,dst\n1.0E7,2.0\n1.2345678E7,10000000\n")
+
+    assert edges_of(graph) == [(2, 10**7, 1), (10**7, 12345678, 1)]
+    with pytest.raises(InputError, match="lost digits"):
+        read("src,dst\n1.23457E+017,2\n")
+
+
+@pytest.mark.parametrize("text", ["(1, 2)\n(2, 3)\n", "[['a', 'b', 1],\n ['b', 'c', 2]]\n"])
+def test_printed_tuples_are_refused(read, text):
+    with pytest.raises(InputError, match="tuple or list"):
+        read(text)

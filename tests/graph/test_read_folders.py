@@ -110,6 +110,7 @@ def test_several_files_are_one_table(tmp_path, where):
     ("second", "message"),
     [
         ("src,dst\n1,2\n", "same columns"),
+        ("id,label,weight\n1,ann,70\n", "same columns"),
         ("src,dst,weight\n1,2,1\n1,2,-1\n", r"row 2 of '.*2\.csv'"),
         ("src,dst,weight\n1,2\n", r"in '.*2\.csv', the line"),
         ("*Vertices 2\n*Edges\n1 2\n", "read it alone"),

@@ -83,6 +83,11 @@ def test_a_spare_attribute_neither_stops_a_file_nor_hides_an_edge(read, text, na
     assert edges_of(read(text, name)) == [("a", "b", 2.5)]
 
 
+@pytest.mark.parametrize("space", ["www.gexf.net/1.3", "gexf.net/1.2", "www.gexf.net/1.2draft"])
+def test_gexf_of_any_release(read, space):
+    assert edges_of(read(GEXF.replace("gexf.net/1.3", space), "g.gexf")) == [("a", "b", 2.5)]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -94,6 +99,8 @@ def test_a_spare_attribute_neither_stops_a_file_nor_hides_an_edge(read, text, na
             '*Network x\r\n*vertices 3\r\n 1 "a b" 0.1\r\n2\tc\r\n3 d\r\n*Edgeslist\r\n1 2 3\r\n',
             [("a b", "c", 1), ("a b", "d", 1)],
         ),
+        ('*Vertices 3\n*Edges\n1 2 2 l "open\n2 3\n', [(1, 2, 2), (2, 3, 1)]),
+        ('*Vertices 2\n1 "a &#34;b&#34;"\n2 c\n*Edges\n1 2\n', [('a "b"', "c", 1)]),
         ('*Vertices 2\n1 "a"\n2 "a"\n*Arcs :1 "likes"\n1 2\n', [(1, 2, 1)]),
     ],
 )
@@ -102,7 +109,7 @@ def test_pajek(read, text, expected):
 
 
 def test_sif(read):
-    graph = read("a pp b c\nb pd c\nalone\n", "g.sif")
+    graph = read("# from the lab\na pp b c\nb pd c\nalone\n", "g.sif")
 
     assert (graph.n_edges, ids_of(graph)) == (3, ["a", "alone", "b", "c"])
     assert edges_of(read("gene a\tbinds to\tgene b\n", "g.sif")) == [("gene a", "gene b", 1)]
@@ -118,7 +125,14 @@ def test_sif(read):
         ("*Vertices 1\n*Matrix\n0\n", "g.net", "as .Edges"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 2,5", "m.mtx", "holds ','"),
         ("5", "g.json", "pairs or triples"),
+        ("*Vertices 2\n*Edges\n1 2\n*Vertices 3\n*Edges\n2 3\n", "g.paj", "twice"),
+        ("*Vertices 2\n*Edges\n1 2 NA c Red\n", "g.net", "missing"),
         ("a b\n", "g.sif", "2 fields"),
+        ("a pp b 0.5\n", "g.sif", "ends in a weight"),
+        ("PARTICIPANT_A INTERACTION_TYPE PARTICIPANT_B\na pp b\n", "g.sif", "is a header"),
+        ("source sign target\na + b\n", "g.sif", "is a header"),
+        ('{"src": [1, 2], "dst": [2, 3]}', "g.json", "a list, not"),
+        (",a,b,All\na,0,1,1\nb,2,0,2\nAll,2,1,3\n", "m.csv", "totals"),
         ("# a\nb\n", "g.lgl", "not read"),
         ('{"src": 1, "dst": 2}\n{"src": \n', "g.jsonl", "line 2"),
         ('{"src": 1, "dst": 2, "n": 3}\n', "g.jsonl", "weight='n'"),
@@ -188,3 +202,15 @@ def test_a_matrix_may_be_labelled_with_numbers(read):
 
     for graph in read_graph(frame), read(frame.to_csv()):
         assert [("abcdef"[u], "abcdef"[v], w) for u, v, w in edges_of(graph)] == LETTERS
+
+
+def test_as_many_users_as_films_are_still_two_sides():
+    seen = ADJACENCY.rename_axis(index="user", columns="film")
+
+    assert read_graph(seen).report.sides == {"user": 6, "film": 6}
+
+
+def test_edges_with_labelled_rows_and_many_zeros_are_no_matrix():
+    table = ADJACENCY.iloc[:3, :2].set_axis(["from", "to"], axis=1)
+
+    assert edges_of(read_graph(table)) == [(0, 1, 2), (1, 1, 1)]

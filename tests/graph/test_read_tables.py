@@ -358,3 +358,9 @@ def test_arrow_text_of_either_width_is_one_type():
     graph = read_graph(pd.DataFrame(ends), vertices=["z"])
 
     assert graph._index.ids.tolist() == ["a", "b", "c", "z"]
+
+
+@pytest.mark.parametrize("hold", [list, np.array, pd.DataFrame])
+def test_a_header_among_the_rows_is_refused(hold):
+    with pytest.raises(InputError, match="looks like a header"):
+        read_graph(hold([["Source", "Target"], ["a", "b"], ["b", "c"]]))

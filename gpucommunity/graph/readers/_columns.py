@@ -86,6 +86,7 @@ def choose_columns(
             found[role] = _only(matches, names, role)
     if not found.keys() & _ENDS and len(left := spare()) > 2:
         by_convention = not named and len(left) == 3 and "weight" not in found
+        left = left[1:] if _ROW_NUMBERS.fullmatch(fold(names[left[0]])) else left
         if by_convention or name_the_ends(names[left[0]], names[left[1]]):
             found |= dict(zip(_ENDS, left, strict=False))
         if by_convention and wanted["weight"] is None:
@@ -119,7 +120,7 @@ def refuse_spare_numbers(kind: str, names: list[str]) -> None:
         raise InputError(
             f"{subject} numbers, which may or may not be weights; pass weight={name!r} "
             f"(--weight {shlex.quote(name if name.isprintable() else 'NAME')}) to use them, or "
-            "weight=False (--unweighted) if every row is a link of the same strength"
+            "weight=False (--unweighted) if none is negative and all rows are links alike"
         )
 
 

@@ -22,6 +22,7 @@ from ...storage import PathLike, Place, Url, arrow_reader, place_of, without_sec
 from .._ids import frames_of, from_arrow
 from .._report import ReadReport, listing
 from .._rows import Rows, check_size
+from .._words import fold
 from . import _graph_files
 from ._datasets import columnar_rows, common_type, dataset_rows
 from ._finding import find_files
@@ -34,7 +35,7 @@ from ._text import text_rows
 _COLUMNAR = {".parquet": "parquet", ".pq": "parquet", ".feather": "ipc", ".arrow": "ipc"}
 _NOT_READ = {
     *(".xlsx", ".xls", ".ods", ".tar", ".h5ad", ".npy", ".npz", ".pkl", ".orc", ".avro"),
-    *(".dot", ".gv", ".gdf", ".dl", ".lgl", ".adjlist", ".metis"),
+    *(".dot", ".gv", ".gdf", ".dl", ".lgl", ".adjlist", ".metis", ".dimacs", ".clq", ".leda"),
 }
 _DAMAGE = (
     OSError,
@@ -220,11 +221,11 @@ def _joined(parts: dict[str, Rows]) -> Rows:
     for name, rows in parts.items():
         if rows.vertices is not None:
             raise InputError(f"{name!r} holds a whole graph and not a table; read it alone")
-        if (rows.weight is None, rows.sides) != (first.weight is None, first.sides):
-            ours, theirs = (listing([*r.facts["columns"].values()]) for r in (first, rows))
+        ours, theirs = ([*r.facts["columns"].values()] for r in (first, rows))
+        if rows.sides != first.sides or not _are_alike(ours, theirs):
             raise InputError(
-                f"{first_name!r} has the columns {ours} and {name!r} has {theirs}; give all the "
-                "files the same columns"
+                f"{first_name!r} has the columns {listing(ours)} and {name!r} has "
+                f"{listing(theirs)}; give all the files the same columns, or leave one out"
             )
     check_size(rows=sum(len(rows.source) for rows in parts.values()))
     roles = [
@@ -240,6 +241,14 @@ def _joined(parts: dict[str, Rows]) -> Rows:
         **columns,
         files=[(name, len(rows.source)) for name, rows in parts.items()],
         facts={**first.facts, "skipped_lines": skipped, "unused_columns": [*unused]},
+    )
+
+
+def _are_alike(ours: list[str], theirs: list[str]) -> bool:
+    """A file of vertices beside those of edges has other names. One without a header has none."""
+    return len(ours) == len(theirs) and all(
+        fold(one) == fold(other) or one.isdecimal() or other.isdecimal()
+        for one, other in zip(ours, theirs, strict=True)
     )
 
 

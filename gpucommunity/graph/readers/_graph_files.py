@@ -1,6 +1,5 @@
 """The files that hold a graph and not a table: GML, GraphML, GEXF, Pajek and SIF."""
 
-import csv
 import io
 import re
 from collections import defaultdict
@@ -13,9 +12,12 @@ import pyarrow as pa
 from ...errors import InputError
 from .._fields import parse_ids
 from .._rows import check_size
+from .._words import name_the_ends, words
 from ._columns import is_number
 from ._graphs import Network, networkx_network
+from ._layout import WHITESPACE, split
 
+_GEXF = b"http://gexf.net/1.3"
 _GML_TOKEN = re.compile(
     r'"[^"]*"|#.*'
     r"|(?<!\S)(?:(?P<digits>[-+]?\d+)(?=[eE][-+]?\d)|(?P<word>(?:[-+]?Inf|NaN|inf|nan)(?!\S))"
@@ -68,6 +70,8 @@ def gexf_network(content: bytes) -> Network:
         def add_viz(self, values: Any, _: Any) -> Any:
             return values
 
+    # networkx knows three spellings of the namespace, and those of some Gephi releases are others.
+    content = re.sub(rb"(xmlns=.)http://(www\.)?gexf\.net/1\.[23]\w*", rb"\1" + _GEXF, content)
     graph = _as_text(Reader())(io.BytesIO(content))
     return _named(graph, ["label"] if _are_positions(graph, "n?") else [])
 
@@ -109,15 +113,20 @@ def pajek_network(text: str) -> Network:
     lines = (line.strip() for line in text.replace("\t", " ").splitlines())
     kept = (line for line in lines if line and not line.startswith("%"))
     section, sizes, labels, edges, directed = "", [0], {}, [], False
-    for first, *rest in csv.reader(kept, delimiter=" ", skipinitialspace=True):
+    for first, *rest in (split(line, WHITESPACE) for line in kept):
         if first.startswith("*"):
             section = first.lower()
-            sizes = [*map(int, rest[:2])] if section == "*vertices" else sizes
-            directed |= section.startswith("*arcs")
-        elif section == "*vertices":
-            labels[int(first)] = rest[0] if rest else None
+            if section == "*vertices":
+                if sizes[0]:
+                    raise InputError("the Pajek file has *Vertices twice; save one network a file")
+                sizes = [*map(int, rest[:2])]
+            continue
+        directed |= section.startswith("*arcs")
+        if section == "*vertices":
+            labels[int(first)] = rest[0].replace("&#34;", '"') if rest else None
         elif section in ("*edges", "*arcs"):
-            has_weight = len(rest) > 1 and (is_number(rest[1]) or len(rest) == 2)
+            # Other attributes follow as pairs, such as `c Blue`.
+            has_weight = len(rest) > 1 and (is_number(rest[1]) or len(rest) % 2 == 0)
             edges.append((int(first), int(rest[0]), rest[1] if has_weight else None))
         elif section in ("*edgeslist", "*arcslist"):
             edges += [(int(first), int(other), None) for other in rest]
@@ -143,14 +152,25 @@ def sif_network(text: str) -> Network:
     """Each line is a vertex, alone or with a kind of interaction and any number of partners."""
     position: dict[str, int] = defaultdict(lambda: len(position))
     ends, kinds, separator = [], [], "\t" if "\t" in text else None
-    for line in filter(str.strip, text.splitlines()):
+    for line in filter(str.strip, re.sub(r"(?m)^#+ .*", "", text).splitlines()):
         source, *rest = filter(None, map(str.strip, line.split(separator)))
-        if len(rest) == 1:
+        if fault := _not_of_sif(source, rest, text, is_first=not position):
             raise InputError(
-                f"the line {line[:60]!r} has 2 fields, and SIF has 1, or 3 or more; if this is a "
-                "plain list of edges, name the file .txt"
+                f"the line {line[:60]!r} {fault}, which SIF does not have; if this is a table of "
+                "edges, name the file .txt"
             )
         at = position[source]
         ends += [(at, position[target]) for target in rest[1:]]
         kinds += rest[:1] * len(rest[1:])
     return Network(_ids([*position]), ends, True, {"interaction": kinds})
+
+
+def _not_of_sif(source: str, rest: list[str], text: str, is_first: bool) -> str | None:
+    if len(rest) < 2:
+        return "has 2 fields" if rest else None
+    if re.fullmatch(r"-?\d+\.\d+", rest[-1]) and not is_number(source):
+        return "ends in a weight"
+    if not is_first:
+        return None
+    names_the_kinds = words(rest[0]) & {"interaction", "type"} and text.count(rest[0]) == 1
+    return "is a header" if names_the_kinds or name_the_ends(source, rest[1]) else None

@@ -78,9 +78,11 @@ class Body:
 
     def is_title(self, row: Fields, above_header: bool) -> bool:
         filled = [field for field in row if field]
-        has_an_id = any(field in self.ids and not is_number(field) for field in filled[:2])
-        if has_an_id or all(map(is_number, filled)) or self._recurs(filled[:1]):
-            return False
+        words = re.split(r"[\s,;|]+", " ".join(filled))  # as a row with another separator has them
+        for fields in [filled, words] if len(words) <= self.width else [filled]:
+            has_an_id = any(field in self.ids and not is_number(field) for field in fields[:2])
+            if has_an_id or all(map(is_number, fields)) or self._recurs(fields[:1]):
+                return False
         is_prose = " " in "".join(filled[:2]) and " " not in "".join(self.ids)
         stands_out = is_prose or self.clashes([field or "-" for field in row])
         if not above_header:  # nothing marks where the table starts

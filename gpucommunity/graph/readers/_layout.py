@@ -20,6 +20,7 @@ WHITESPACE = " "
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_LINES = 200
+_PRINTED = re.compile(r"\S+ \S+ \{('.*)?\}|\s*[(\[]+[^()\[\],]+,[^()\[\]]+[)\]]+,?")
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,10 @@ def find_layout(data: bytes, options: ReadOptions) -> Layout:
     usual = _usual_width(rows)[0]
     full = (at for at, row in enumerate(rows) if len(row) == usual and sum(map(bool, row)) > 1)
     first = 0 if options.skip_lines is not None else next(full, 0) if known is None else known
-    labels = rows[first - 1] if first else []
-    if len(labels) == usual - 1 > 2 and {row[0] for row in rows[first:]} <= {*labels}:
-        labels.insert(0, "")  # R writes no corner above a matrix
-        first -= 1
+    top = first if first == known else max(first - 1, 0)
+    if len(rows[top]) == usual - 1 > 1 and _has_row_names(lines[top:], rows[top:]):
+        rows[top].insert(0, "")
+        first = top
     line, width = lines[first], len(rows[first])
     if width < 2:
         raise _one_field(line.text)
@@ -102,6 +103,14 @@ def split(line: str, separator: str) -> Fields:
     return [field.strip() for field in next(fields, [])]
 
 
+def _has_row_names(lines: list[_Line], rows: list[Fields]) -> bool:
+    """R writes no name above the labels of a matrix, or above the quoted numbers of its rows."""
+    labels, firsts = rows[0], {row[0] for row in rows[1:]}
+    are_counted = len(firsts) == len(rows) - 1 and all(map(str.isdecimal, firsts))
+    are_quoted = all(line.text.startswith('"') for line in lines)
+    return (are_counted and are_quoted) or (len(labels) > 2 and firsts <= {*labels})
+
+
 def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
     """Return the first lines that are neither blank nor comments."""
     ignored = re.compile(rb'[\s,;|"]*|[ \t]*' + comment_pattern(options))
@@ -112,10 +121,10 @@ def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
         raise EmptyInputError("the file has no rows; check how it was written")
     if any("\0" in line.text for line in lines):
         raise InputError("the file holds NUL bytes; if it is UTF-16, pass encoding= (--encoding)")
-    if re.fullmatch(r"\S+ \S+ \{('.*)?\}", lines[0].text):
+    if _PRINTED.fullmatch(last := lines[-1].text):
         raise InputError(
-            "the rows end in Python dictionaries; save the graph with networkx's "
-            "write_weighted_edgelist or write_graphml"
+            f"the line {last[:60]!r} is a Python tuple or list, or ends in a dictionary; save the "
+            "graph as CSV, or with networkx's write_weighted_edgelist or write_graphml"
         )
     return lines
 

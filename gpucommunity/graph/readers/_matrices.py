@@ -13,7 +13,7 @@ from .._merge import merge_rows
 from .._report import listing
 from .._rows import Rows, check_size
 from .._vertices import VertexIndex
-from .._words import SURE_NAMES, are_two_kinds, fold
+from .._words import SURE_NAMES, are_two_kinds, fold, name_the_ends
 from ._columns import is_number
 from ._options import ReadOptions
 
@@ -90,9 +90,10 @@ def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
     if (matrix := _as_matrix(frame, options)) is None:
         return None
     values, rows, columns = _values(matrix), _labels(matrix.index), _labels(matrix.columns)
+    _refuse_totals(matrix, values)
     is_crossed = _is_crossed(matrix)
     axes = (str(matrix.index.name), str(matrix.columns.name)) if is_crossed else ("row", "column")
-    sides = options.sides(*axes, named=is_crossed, implied=rows != columns)
+    sides = options.sides(*axes, named=is_crossed, implied=rows != columns or are_two_kinds(*axes))
     row, column = np.nonzero(values)
     ids, weight = [id_series(matrix.index), id_series(matrix.columns)], values[row, column]
     if rows != columns and options.bipartite is False:  # such as who wrote to whom
@@ -108,6 +109,16 @@ def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
     if not sides:
         column = VertexIndex(ids[0], PANDAS).codes_of(ids[1])[column]
     return _entry_rows(row, column, weight, ids, sides, options)
+
+
+def _refuse_totals(matrix: pd.DataFrame, values: np.ndarray) -> None:
+    """The margins of a pivot table would be a hub that is linked to every vertex."""
+    are_sums = (np.allclose(v[:-1].sum(axis=0), v[-1], atol=0) for v in (values, values.T))
+    if min(values.shape) > 2 and values.any() and all(are_sums):
+        raise InputError(
+            f"the matrix ends in a row and a column of totals, {str(matrix.index[-1])[:40]!r}; "
+            "remove them"
+        )
 
 
 def _as_matrix(frame: Frame, options: ReadOptions) -> pd.DataFrame | None:
@@ -130,6 +141,7 @@ def _as_matrix(frame: Frame, options: ReadOptions) -> pd.DataFrame | None:
     values, is_wide = _values(frame), frame.shape[1] > _WIDEST_EDGE_LIST
     if (labels := _labels(frame.index)) != _labels(frame.columns):
         is_sparse = 4 * np.count_nonzero(values) < 3 * values.size
+        has_labels &= not name_the_ends(*map(str, frame.columns[:2]))
         return frame if has_labels and (is_sparse or (is_wide and _is_crossed(frame))) else None
     may_be_edges = not is_wide and labels == _labels(range(len(labels)))
     is_plainly_one = np.array_equal(values, values.T) and not values.trace()

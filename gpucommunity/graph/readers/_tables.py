@@ -11,7 +11,7 @@ from ...backend import PANDAS, Array, Frame, Series, any_true, device_of, to_hos
 from ...errors import InputError
 from .._ids import from_arrow, id_series, is_decimal
 from .._rows import Rows
-from .._words import SURE_NAMES, fold
+from .._words import END_WORDS, SURE_NAMES, fold
 from ._columns import Columns, are_numbers, choose_columns
 from ._matrices import labelled_matrix_rows
 from ._options import ReadOptions
@@ -26,7 +26,20 @@ def frame_rows(frame: Frame, options: ReadOptions) -> Rows:
     columns = choose_columns(
         list(frame.columns), options, lambda at: holds_numbers(frame.iloc[:, at])
     )
-    return columns.rows([frame.iloc[:, at] for at in columns.positions.values()])
+    return _refusing_header(columns, [frame.iloc[:, at] for at in columns.positions.values()])
+
+
+def _refusing_header(columns: Columns, series: list[Series]) -> Rows:
+    """Refuse a header among the rows, as `csv.reader` or `read_csv(header=None)` leaves it."""
+    is_unnamed = all(map(str.isdecimal, columns.names))
+    if is_unnamed and len(series[0]) and series[0].dtype.kind in "OU":
+        first, second = (str(end.iloc[0]) for end in series[:2])
+        if len(first) > 1 and {fold(first), fold(second)} <= END_WORDS and first != second:
+            raise InputError(
+                f"the first row, {first!r} and {second!r}, looks like a header; remove it or, if "
+                "it is an edge, pass a table with named columns"
+            )
+    return columns.rows(series)
 
 
 def with_keys_as_columns(frame: Frame, levels: list[Any], options: ReadOptions) -> Frame:
@@ -74,7 +87,7 @@ def sequence_rows(edges: Sequence[Any], options: ReadOptions) -> Rows:
         return mapping_rows({name: [edge.get(name) for edge in edges] for name in names}, options)
     table = np.array(edges or np.empty((0, 2)), dtype=object)
     columns = _array_columns(table, options)
-    return columns.rows([pd.Series(table[:, at]) for at in columns.positions.values()])
+    return _refusing_header(columns, [pd.Series(table[:, at]) for at in columns.positions.values()])
 
 
 def array_rows(table: Array, options: ReadOptions) -> Rows:
@@ -88,7 +101,8 @@ def array_rows(table: Array, options: ReadOptions) -> Rows:
     source, destination, *others = (table[:, at] for at in columns.positions.values())
     ends = None if xp is np or columns.sides or options.time else xp.stack([source, destination])
     if ends is None or any_true(ends != ends):
-        return columns.rows([pd.Series(to_host(c)) for c in (source, destination, *others)])
+        series = [pd.Series(to_host(column)) for column in (source, destination, *others)]
+        return _refusing_header(columns, series)
     # Only the distinct IDs leave the GPU.
     ids, positions = xp.unique(ends.ravel(), return_inverse=True)
     source, destination = positions.reshape(2, -1)
