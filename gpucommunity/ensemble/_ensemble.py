@@ -185,10 +185,6 @@ class Ensemble(Picklable):
         """Return the kind of folder, and the tables and summary that a sampler adds to it."""
         return "ensemble", {}, {}
 
-    @property
-    def _uses_directions(self) -> bool:
-        return False
-
     def _own_lines(self) -> list[str]:
         """Return what a sampler adds to the printed summary."""
         return []
@@ -200,7 +196,7 @@ class Ensemble(Picklable):
             f"<{type(self).__name__}: {self.n_samples:,} partitions of {self.n_vertices:,} "
             f"vertices into {fewest:,} to {most:,} communities, on the {self.computed_on.upper()}>"
         )
-        read = [] if graph is None else input_lines(graph.summary(), self._uses_directions)
+        read = [] if graph is None else input_lines(graph.summary(), self._data.directed)
         return "\n".join([headline, *self._own_lines(), *read])
 
 

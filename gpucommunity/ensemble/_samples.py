@@ -26,6 +26,10 @@ class Samples:
     """The one that the edge consensus takes by default."""
     are_related: bool = False
     """Whether even different chains share their past, so that no error can be taken."""
+    directed: bool = False
+    """Whether the sampler used the edges' directions."""
+    are_assortative: bool = True
+    """Whether a group's members link to each other, as in the block model they need not."""
 
     @property
     def n_samples(self) -> int:
@@ -82,7 +86,8 @@ class Samples:
         if self.graph is None:
             return counted | {"modularity": None}
         modularity = float(modularities(self.graph, labels[None], self.device)[0])
-        return counted | {"modularity": modularity} | self.graph.summary()
+        facts = {"modularity": modularity, "directed": self.directed}
+        return counted | facts | self.graph.summary()
 
 
 def named(index: VertexIndex, name: str, codes: Array) -> dict[str, Series]:

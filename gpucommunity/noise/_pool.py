@@ -46,7 +46,8 @@ class Pool(Ensemble):
     graph: Graph
 
     def __init__(self, data: Samples, settings: PoolSettings, hierarchy: Hierarchy | None) -> None:
-        super().__init__(replace(data, resolution=settings.resolution))
+        directed = data.require_graph("a pool").directed
+        super().__init__(replace(data, resolution=settings.resolution, directed=directed))
         self.settings = settings
         self._hierarchy = hierarchy  # the groups and roles that the block generator kept
 
@@ -61,10 +62,6 @@ class Pool(Ensemble):
         kept = self._hierarchy
         tables = {} if kept is None else {"hierarchy": PANDAS.table(kept._asdict())}
         return "pool", tables, {"options": asdict(self.settings)}
-
-    @property
-    def _uses_directions(self) -> bool:
-        return self.graph.directed
 
     def variant(self, i: int) -> Graph:
         """Return the graph that row `i` of `labels` partitions, with all the original's vertices.

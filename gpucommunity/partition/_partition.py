@@ -107,7 +107,8 @@ class Partition(Picklable):
         return f"Partition of {len(self.vertices):,} vertices into {communities}"
 
     def __repr__(self) -> str:
-        read = input_lines(self.summary) if "input" in self.summary else []
+        directed = self.summary.get("directed", False)
+        read = input_lines(self.summary, directed) if "input" in self.summary else []
         return "\n".join([f"<{self._headline()}>", *read])
 
     _repr_html_ = report.notebook_summary("vertices")

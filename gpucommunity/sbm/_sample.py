@@ -45,6 +45,7 @@ class SBMEnsemble(Ensemble):
     """Samples from the block model's posterior, with the `diagnostics` of their chains."""
 
     def __init__(self, data: Samples, diagnostics: Diagnostics, options: dict[str, Any]) -> None:
+        data = replace(data, directed=options["directed"], are_assortative=False)
         super().__init__(replace(data, are_related=diagnostics.restarts > 0))
         self.diagnostics = diagnostics
         """How well the chains mixed."""
@@ -59,10 +60,6 @@ class SBMEnsemble(Ensemble):
     def _own_parts(self) -> tuple[str, dict[str, Frame], dict[str, Any]]:
         tables, facts = diagnostics_to_save(self.diagnostics)
         return "sbm", tables, {"options": self.options, "diagnostics": facts}
-
-    @property
-    def _uses_directions(self) -> bool:
-        return self.options["directed"]
 
     def _own_lines(self) -> list[str]:
         return str(self.diagnostics).splitlines()

@@ -183,7 +183,19 @@ def test_a_cycle_of_groups_is_found_by_its_directions_alone(n_vertices, device):
 
     assert match(directed, truth) > 0.95
     assert match(undirected, truth) < 0.1
-    assert "directions ignored" not in repr(directed)
+    assert "directions ignored" not in repr(directed) + repr(directed.modes()[0])
+
+
+@pytest.mark.parametrize(("between", "method"), [(0.5, "frequency"), (0.0, "edge")])
+def test_the_consensus_keeps_groups_that_link_only_to_each_other(between, method, device):
+    rates = np.diag([0.5, 0.5, 0.5 - between, 0.5 - between]) + 0.01
+    rates[2, 3] = rates[3, 2] = between
+    graph = nx.stochastic_block_model([25] * 4, rates, seed=0)
+
+    consensus = sample_sbm(graph, device=device.name, **BRIEF).consensus()
+
+    assert sorted(map(sorted, consensus.as_sets())) == np.arange(100).reshape(4, 25).tolist()
+    assert consensus.method == method
 
 
 def test_the_score_of_a_partition_follows_the_directed_model(device):

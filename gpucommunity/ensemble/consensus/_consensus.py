@@ -8,7 +8,7 @@ from ... import report
 from ...backend import Array, count_true, stream_key, to_host
 from ...errors import InputError
 from ...modularity import check_resolution
-from ...partition import Partition, fact, number_by_size
+from ...partition import Partition, agreement, fact, mean_agreement, number_by_size
 from .._communities import Communities
 from .._edge_consensus import edge_consensus, edge_shares
 from .._samples import Samples
@@ -21,6 +21,7 @@ _COSTS = {"frequency": frequency, "fraction": fraction}
 _DUST_FACTOR = 3
 _DUST_SHARE = 0.1
 _LUMP_FACTOR = 2
+_SAMPLES_COMPARED = 12
 _SYMPTOMS = {"dust": "fell to dust", "lump": "ran together into one lump"}
 
 
@@ -55,12 +56,13 @@ def find_consensus(
     ----------
     method
         "edge" weights each edge by how often it lies inside a community, and clusters again. It
-        is the default; without a graph, "frequency" is. The others search for the least expected
-        cost, summed over vertices. For "frequency" a vertex costs the number of vertices that are
-        in only one of its two communities, in the consensus and in the sample; for "fraction",
-        that number over the size of their union. A function `cost(size, sample_size, overlap)`
-        gives your own. It gets equally long float arrays on the ensemble's device, and returns
-        the finite cost of one vertex for each position.
+        is the default; "frequency" is without a graph, or where a block model's groups cannot be
+        told by the edges inside them. The others search for the least expected cost, summed over
+        vertices. For "frequency" a vertex costs the number of vertices that are in only one of its
+        two communities, in the consensus and in the sample; for "fraction", that number over the
+        size of their union. A function `cost(size, sample_size, overlap)` gives your own. It gets
+        equally long float arrays on the ensemble's device, and returns the finite cost of one
+        vertex for each position.
     resolution
         Of the edge consensus, from which the searches also start. Higher gives more communities.
         By default 1, or the resolution that a pool was drawn at.
@@ -83,23 +85,25 @@ def find_consensus(
     >>> ensemble.consensus(lambda size, sample_size, overlap: overlap < sample_size)
     <Consensus by custom: 1 community, cost 0; ...>
     """
-    if method is None:
-        method = "frequency" if ensemble.graph is None else "edge"
-    if not callable(method) and method not in ("edge", *_COSTS):
+    if not callable(method) and method not in (None, "edge", *_COSTS):
         raise InputError(
             f"method is {method!r}; pass 'edge', 'frequency', 'fraction' or a function"
         )
     resolution = ensemble.resolution if resolution is None else check_resolution(resolution)
     key = stream_key(random_state, "consensus")
     device = ensemble.device
-    if method == "edge":
+    starts = []
+    if method == "edge" or ensemble.graph is not None:
         labels, cost = _by_edges(ensemble, key, resolution)
-    else:
+        starts = [labels]
+    if method is None:
+        suits = starts and (ensemble.are_assortative or _is_central(ensemble, labels))
+        method = "edge" if suits else "frequency"
+    if method != "edge":
         objective = Objective(
             Communities(ensemble.partitions, device),
             checked(method) if callable(method) else _COSTS[method],
         )
-        starts = [] if ensemble.graph is None else [_by_edges(ensemble, key, resolution)[0]]
         rng = np.random.default_rng(key)
         best = least_cost(objective, starts, rng, exhaustive=exhaustive, progress=progress)
         labels = number_by_size(best.labels.astype(np.int32), device)
@@ -124,6 +128,12 @@ def _by_edges(ensemble: Samples, key: int, resolution: float) -> tuple[Array, fl
     return labels, float(xp.abs(inside - shares).sum())
 
 
+def _is_central(ensemble: Samples, labels: Array) -> bool:
+    """Whether a partition is as near to the samples as they are to each other."""
+    few, device = ensemble.thinned(_SAMPLES_COMPARED).partitions, ensemble.device
+    return float(agreement(few, labels, device).ami.mean()) > mean_agreement(few, device, 0) - 1e-6
+
+
 def _diagnose(
     ensemble: Samples, labels: Array, method: str
 ) -> tuple[Degeneracy | None, str | None]:
@@ -141,6 +151,8 @@ def _diagnose(
     else:
         return None, None
     remedy = "try another resolution" if method == "edge" else "use the edge consensus"
+    if not ensemble.are_assortative:
+        remedy = "use modes() or best()"
     if ensemble.graph is None:
         remedy += ", which needs graph= in Ensemble.from_labels"
     return degenerate, f"the consensus {_SYMPTOMS[degenerate]} ({finding}); {remedy}"
