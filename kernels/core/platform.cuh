@@ -196,6 +196,10 @@ DEVICE int lowest_bit(u32 word) { return __builtin_ctz(word); }
 DEVICE int leading_zeros(u32 word) { return __builtin_clz(word); }
 DEVICE u32 float_bits(float x) { return __builtin_bit_cast(u32, x); }
 DEVICE float bits_float(u32 bits) { return __builtin_bit_cast(float, bits); }
-DEVICE void prefetch(const void* at) { __builtin_prefetch(at); }
+// Without the `asm`, g++ finds that a lambda which only prefetches has no effect, and drops it.
+DEVICE void prefetch(const void* at) {
+  __builtin_prefetch(at);
+  asm volatile("");
+}
 
 #endif
