@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import report
 from ..backend import Array, Frame, Picklable, public_call, to_host
-from ..graph import EdgeList, VertexIndex, input_lines
+from ..graph import EdgeList, VertexIndex, annotate, input_lines
 from ..storage import Saved, save_folder
 
 Tables: TypeAlias = Mapping[str, Frame | Callable[[], Frame]]
@@ -82,6 +82,11 @@ class Partition(Picklable):
         `load` reads it. With `csv`, there is also a copy of each table for spreadsheets.
         """
         save_folder(path, self._kind, *self._to_save(), csv=csv)
+
+    def annotate(self, adata: Any, key: str = "gpucommunity") -> None:
+        """Write the communities to an AnnData's `obs[key]`, and the summary to `uns[key]`."""
+        facts = {name: value for name, value in self.summary.items() if name != "input"}
+        annotate(adata, self.vertices.rename(columns={self._column: "partition"}), facts, key)
 
     def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
         """Draw "network" (the default), "communities", or a kind that this result adds."""

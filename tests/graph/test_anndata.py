@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse
 from reading import edges_of
 
-from gpucommunity import InputError, read_graph
+from gpucommunity import InputError, leiden, read_graph
 from gpucommunity.graph import annotate
 
 with warnings.catch_warnings(action="ignore"):
@@ -54,3 +54,11 @@ def test_the_annotation_follows_the_names_and_survives_a_file(adata, tmp_path):
     assert dict(saved.uns) == {"found": {"params": {"resolution": 1.5, "more": {"seed": 0}}}}
     with pytest.raises(InputError, match="obs_names"):
         annotate(adata, vertices.assign(vertex=[1, 2]), {})
+
+
+def test_any_partition_annotates(adata, tmp_path):
+    leiden(adata, resolution=0.1).annotate(adata, "leiden")
+    adata.write_h5ad(tmp_path / "cells.h5ad")
+
+    assert adata.obs["leiden"].tolist() == ["0"] * 3
+    assert adata.uns["leiden"]["params"]["resolution"] == 0.1
