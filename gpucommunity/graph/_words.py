@@ -26,7 +26,7 @@ _KINDS = frozenset(
     track artist game video app document doc paper article post page url domain term word token tag
     hashtag topic category device ip card phone email address cookie session order basket event
     group club course project repo skill venue place location gene protein drug disease cell plant
-    pollinator""".split()  # noqa: SIM905
+    pollinator uid iid""".split()  # noqa: SIM905
 )
 AMOUNTS = frozenset("weight w wt count counts n value strength frequency freq".split())  # noqa: SIM905
 _OTHER_COLUMNS = frozenset("time timestamp ts t date day year type label rating sign".split())  # noqa: SIM905

@@ -13,7 +13,8 @@ from ..errors import UnavailableError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+]+):/(?:/|(?=.))(.*)", re.DOTALL)  # pathlib drops a slash
+# fsspec chains schemes with "::", and pathlib drops a slash.
+_URL = re.compile(r"((?:\w+::)*[a-zA-Z][a-zA-Z0-9+]+):/(?:/|(?=.))(.*)", re.DOTALL)
 _ARROW_SCHEMES = {"s3", "gs", "gcs", "abfs", "abfss", "hdfs", "viewfs"}
 _WILDCARD = re.compile(r"[*?[]")
 

@@ -77,3 +77,10 @@ def test_a_cudf_partition_gives_the_same_terms():
     terms = _dask._terms(cudf.from_pandas(table), labels, None)
 
     pd.testing.assert_frame_equal(terms.to_pandas(), _dask._terms(table, labels, None))
+
+
+def test_a_spare_column_of_numbers_is_noticed_in_text():
+    rows = log("str", None).assign(note="x", calls="3")
+
+    with pytest.raises(InputError, match="weight='calls'"):
+        read_graph(dd.from_pandas(rows, 2))

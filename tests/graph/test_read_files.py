@@ -395,3 +395,8 @@ def test_the_floats_that_spark_writes_are_integers(read):
 def test_printed_tuples_are_refused(read, text):
     with pytest.raises(InputError, match="tuple or list"):
         read(text)
+
+
+def test_a_second_header_that_swaps_the_ends_is_not_passed_over(read):
+    with pytest.raises(InputError, match="'target source' may be an edge or a header"):
+        read("source,target\n1,2\ntarget,source\n3,4\n", directed=True)

@@ -364,3 +364,8 @@ def test_arrow_text_of_either_width_is_one_type():
 def test_a_header_among_the_rows_is_refused(hold):
     with pytest.raises(InputError, match="looks like a header"):
         read_graph(hold([["Source", "Target"], ["a", "b"], ["b", "c"]]))
+
+
+def test_a_count_does_not_stand_in_for_an_absent_end():
+    with pytest.raises(InputError, match="cannot tell the two ends"):
+        read_graph({"target": [1, 2], "count": [5, 3]})

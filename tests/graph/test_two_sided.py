@@ -140,6 +140,7 @@ def drawn(n_first, n_second, n_rows, seed):
     [
         (["user_id", "movie_id"], (300, 300, 3000)),
         (["userId", "movieId"], (60, 900, 2000)),
+        (["uid", "iid"], (500, 80, 3000)),
         (["account", "device"], (2000, 1500, 2500)),
         (["Kunde", "Artikel"], (500, 200, 4000)),
     ],

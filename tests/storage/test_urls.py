@@ -87,6 +87,15 @@ def test_a_daily_job_lives_in_a_bucket(tmp_path, monkeypatch, capsys):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_chain_of_schemes_is_no_local_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    save("simplecache::memory://chained", "new")
+
+    assert load_folder("memory://chained").summary["run"] == "new"
+    assert not list(tmp_path.iterdir())
+
+
 def test_faults_are_named_without_the_password():
     for fail in read_graph, load_folder, check_destination:
         with pytest.raises(InputError, match=r"'s3://absent/a\.csv'") as caught:

@@ -13,7 +13,7 @@ from .._fields import MISSING_WORDS, NUMBER
 from .._ids import frames_of
 from .._report import ReadReport, listing
 from .._rows import Rows, check_size
-from .._words import USUAL_NAMES, fold, name_the_ends
+from .._words import AMOUNTS, USUAL_NAMES, fold, name_the_ends
 from ._options import ReadOptions
 
 _ENDS = ("source", "destination")
@@ -92,7 +92,8 @@ def choose_columns(
         if by_convention and wanted["weight"] is None:
             found["weight"] = left[2]
     open_ends = [role for role in _ENDS if role not in found]
-    if open_ends and len(spare()) != len(open_ends):
+    lacks_an_end = len(open_ends) == 1 and any(fold(names[at]) in AMOUNTS for at in spare())
+    if lacks_an_end or (open_ends and len(spare()) != len(open_ends)):
         raise unclear_ends(names)
     found |= dict(zip(open_ends, spare(), strict=False))
 

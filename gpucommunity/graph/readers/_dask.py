@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...backend import Array, Frame, device_of
+from ...backend import Array, Frame, Series, device_of
 from ...errors import InputError
 from .._ids import frames_of, is_decimal
 from .._merge import LIMB_BITS, limbs
@@ -12,8 +12,9 @@ from .._rows import Rows
 from .._weights import as_numbers
 from ._columns import choose_columns
 from ._options import ReadOptions
-from ._tables import with_keys_as_columns
+from ._tables import holds_numbers, with_keys_as_columns
 
+_SAMPLE_ROWS = 200
 _SCALE_STEP = 12  # so that a float's 53 bits fit in two limbs, wherever in its step it lies
 _ODD_WEIGHTS = np.array([0.0, np.nan, np.inf, -1.0])
 _FIRST_ODD_SCALE = 2000  # past any float's
@@ -23,11 +24,14 @@ def dask_rows(frame: Any, options: ReadOptions) -> Rows:
     """Sum in integers, so that how the rows are split among partitions changes no bit."""
     frame = with_keys_as_columns(frame, list(frame._meta.index.names), options)
 
-    def holds_numbers(at: int) -> bool:
+    def has_numbers(at: int) -> bool:
         column = frame._meta.iloc[:, at]
-        return column.dtype.kind in "iuf" or is_decimal(column)
+        if column.dtype.kind in "iuf" or is_decimal(column):
+            return True
+        first = frame[column.name].partitions[0]  # as text, if it was all read so to keep 007
+        return holds_numbers(first.map_partitions(_head, meta=column).compute())
 
-    columns = choose_columns(list(frame.columns), options, holds_numbers)
+    columns = choose_columns(list(frame.columns), options, has_numbers)
     labels = {role: frame.columns[at] for role, at in columns.positions.items()}
     keys = [role for role in labels if role != "weight"]
     chosen = frame[[*labels.values()]]
@@ -47,6 +51,10 @@ def dask_rows(frame: Any, options: ReadOptions) -> Rows:
         table = table[keys].take(rows).reset_index(drop=True)
         table["weight"] = weight
     return columns.rows([table[role] for role in labels], repeats=repeats)
+
+
+def _head(column: Series) -> Series:
+    return column.dropna().iloc[:_SAMPLE_ROWS]
 
 
 def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:

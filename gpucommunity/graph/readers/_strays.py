@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from .._fields import NUMBER, matches
-from .._words import END_WORDS, SURE_NAMES, fold
+from .._words import END_WORDS, USUAL_NAMES, fold
 from ._columns import are_numbers, is_number
 from ._layout import WHITESPACE, Layout, split
 
@@ -47,11 +47,10 @@ def find_headers(text: dict[str, pa.ChunkedArray], names: list[str], layout: Lay
     n_uses = sum(pc.sum(pc.is_in(end, words)).as_py() for end in ends)
     are_ids = weight is None and n_uses > 2 * len(pairs)
     for pair in dict.fromkeys(pairs):
-        is_own, is_usual = (
-            [*map(fold, pair)] == [*map(fold, names)],
-            {*map(fold, pair)} <= SURE_NAMES,
-        )
-        if is_own if are_ids else not (is_own or (is_usual and "weight" not in map(fold, pair))):
+        first, second = map(fold, pair)
+        is_own = [first, second] == [*map(fold, names)]
+        is_usual = first in USUAL_NAMES["source"] and second in USUAL_NAMES["destination"]
+        if is_own if are_ids else not (is_own or is_usual):
             raise _in_doubt(" ".join(pair), pair[0], "a header")
     return rows[:0] if are_ids else rows
 
