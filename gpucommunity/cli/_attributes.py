@@ -9,7 +9,7 @@ from .. import insight
 from ..backend import PANDAS, DeviceName, count_true
 from ..detection import Result
 from ..errors import InputError
-from ..graph import VertexIndex, read_vertex_table
+from ..graph import VertexIndex, listing, read_vertex_table
 from ..report import counted
 from ._options import optional
 
@@ -35,10 +35,14 @@ class Profiled(NamedTuple):
             )
             for name, by in zip(TABLES, get_args(insight.Grouping), strict=True)
         }
+        rows = tables["profile"]
+        tested, n_matched = sorted(rows["attribute"].unique()), _count_matched(result, table)
         summary = {
             "n_rows": len(table),
-            "n_matched": _count_matched(result, table),
-            "attributes": sorted(tables["profile"]["attribute"].unique()),
+            "n_matched": n_matched,
+            "n_left_out": _count_left_out(result, rows, n_matched),
+            "attributes": tested,
+            "untested": [name for name in table if name not in (*result._id_columns, *tested)],
         }
         return cls(tables, insight.names_in(table, result.vertices), summary)
 
@@ -54,20 +58,36 @@ class Profiled(NamedTuple):
         rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
         return rows.sort_values("p_value", kind="stable", ignore_index=True)
 
-    def lines(self) -> list[str]:
+    def facts(self) -> dict[str, Any]:
+        rows = self.findings().to_dict("records") if self.tables else []
+        return self.summary | {"findings": rows}
+
+    def overview(self) -> list[str]:
+        """Say also what was not tested, so that no finding is not taken for an all-clear."""
         if not self.tables:
             return ["No row of the attributes names a vertex; check their IDs."]
-        facts, top = self.summary, (rows := self.findings()).head(_PRINTED)
-        matched = (
-            f"{facts['n_matched']:,} of {counted(facts['n_rows'], 'row', 'rows')} of attributes"
-        )
-        found = counted(len(rows), "finding", "findings")
+        facts, found = self.summary, counted(len(self.findings()), "finding", "findings")
+        matched = f"{facts['n_matched']:,} of {counted(facts['n_rows'], 'row', 'rows')}"
+        lines = [f"{matched} of attributes name a vertex, and give {found} beyond chance."]
+        if facts["untested"]:
+            lines.append(f"Not tested, as no value repeats: {listing(facts['untested'])}.")
+        if facts["n_left_out"] > facts["n_matched"]:
+            lines.append(
+                f"The other {facts['n_left_out']:,} vertices are left out. To see where those "
+                "with a row gather, give their IDs alone."
+            )
+        return lines
+
+    def lines(self) -> list[str]:
+        if not self.tables:
+            return self.overview()
+        top = self.findings().head(_PRINTED)
         places = [
             f"community {host}" if core < 0 else f"core {core} in community {host}"
             for core, host in zip(top["core"], top["partition"], strict=True)
         ]
         return [
-            f"{matched} name a vertex, and give {found} beyond chance.",
+            *self.overview(),
             *(f"  {at}, {what}" for at, what in zip(places, insight.findings(top), strict=True)),
         ]
 
@@ -94,16 +114,26 @@ class Attributes:
             if self.category:
                 raise InputError("--category names a column of --attributes FILE; add that")
             return None
-        return read_vertex_table(self.attributes, encoding=encoding)
+        table = read_vertex_table(self.attributes, encoding=encoding)
+        return insight.read_attributes(table, self.category or ())
 
     def of(self, result: Result, table: pd.DataFrame | None, device: DeviceName) -> Profiled | None:
         """A day on which no listed vertex shows up must not fail the job."""
         if table is None:
             return None
         if _count_matched(result, table) == 0:
-            return Profiled({}, None, {})
+            return Profiled({}, None, {"n_rows": len(table), "n_matched": 0})
         return Profiled.of(result, table, self.category, device)
 
 
 def _count_matched(result: Result, table: pd.DataFrame) -> int:
     return count_true(VertexIndex.from_table(result.vertices).codes_in(table) >= 0)
+
+
+def _count_left_out(result: Result, profile: pd.DataFrame, n_matched: int) -> int:
+    """Return how many vertices no attribute compares, other than those of a side that has none."""
+    vertices, side = result.vertices, result._id_columns[1:]
+    if side and len(profile):
+        vertices = vertices[vertices["side"].isin(profile["side"].unique().tolist())]
+    groups = profile.drop_duplicates(["attribute", "partition", *side])
+    return max(len(vertices) - max([n_matched, *groups.groupby("attribute")["size"].sum()]), 0)

@@ -75,7 +75,7 @@ def track_contents(history: History, profiled: Profiled | None) -> Contents:
 
 
 def _matched(profiled: Profiled | None) -> list[str]:
-    return profiled.lines()[:1] if profiled else []
+    return profiled.overview() if profiled else []
 
 
 def _groups_and_findings(result: Result, profiled: Profiled | None) -> list[report.Section]:

@@ -104,7 +104,8 @@ def detect(
     page = report.page(detect_contents, result, profiled, ["--repeat"] * (replaces and not repeat))
     output.save("detect", tables, summary, page)
     lines = result.describe() + (profiled.lines() if profiled else [])
-    output.show(result.summary, lines + first_day_note(previous, saved))
+    facts = result.summary | ({"profile": profiled.facts()} if profiled else {})
+    output.show(facts, lines + first_day_note(previous, saved))
     if strict and result.summary["verdict"] != "clear":
         raise Exit(NOT_CLEAR)
 

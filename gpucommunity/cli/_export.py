@@ -4,10 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from ..errors import InputError
-from ..storage import without_secrets
+from ..storage import check_output_file, without_secrets
 from ._options import Input, optional
-from ._repeating import is_same_place
 from ._saved import Folder, Level, load_with_graph
 from ._terminal import say
 
@@ -24,8 +22,7 @@ def export(
     level: Level = None,
 ) -> None:
     """FILE is the graph that detect read. A folder of track needs none."""
-    if is_same_place(path, data.file):
-        raise InputError(f"{without_secrets(path)!r} is the input; choose another name")
+    check_output_file(path, data.paths)
     result, graph = load_with_graph(saved, data, level)
     result.export(path, graph, communities=community or None)
     say([f"Wrote {without_secrets(path)}"])

@@ -25,7 +25,6 @@ def profile(
     result, _ = load_latest(saved)
     result = result if level is None else result.at(level)
     found = Profiled.of(result, read_vertex_table(file, encoding=encoding), category, device)
-    rows = found.findings().to_dict("records")
-    summary = found.summary | {"findings": rows, "previous": result.summary["fingerprint"]}
+    summary = found.facts() | {"previous": result.summary["fingerprint"]}
     output.save("profile", {"vertices": result.vertices, **found.tables}, summary)
     output.show(summary, found.lines())

@@ -69,4 +69,5 @@ def track(
     page = report.page(track_contents, history, profiled)
     output.save("track", saved | (profiled.tables if profiled else {}), summary, page)
     lines = history.describe() + (profiled.lines() if profiled else [])
-    output.show(history.summary, lines + first_day_note(previous, earlier))
+    facts = history.summary | ({"profile": profiled.facts()} if profiled else {})
+    output.show(facts, lines + first_day_note(previous, earlier))

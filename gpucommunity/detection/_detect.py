@@ -138,7 +138,9 @@ def detect_with(
 
     levels, chosen = arranged(found.levels, found.chosen)
     if level is not None:
-        chosen = check_count("level", level, 0, len(levels) - 1)
+        # A job gives its level every day, and must outlast a day that has fewer.
+        last = len(levels) - 1
+        chosen = check_count("level", min(level, last) if previous else level, 0, last)
         levels[chosen] = levels[chosen].as_given()
     if previous is None:
         lineage = first_run(int(levels[chosen].labels.max()) + 1)

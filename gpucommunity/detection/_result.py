@@ -24,7 +24,7 @@ from ..lineage import Predictor
 from ..modularity import graph_and_device
 from ..options import check_count
 from ..partition import Partition, table
-from ..storage import Saved
+from ..storage import Saved, check_output_file
 from ._describe import describe
 from ._previous import Previous, load_chain
 from ._saving import OTHER_TABLES, from_version_1, own_part, stacked, unstacked
@@ -222,8 +222,8 @@ class Result(Partition):
         Parameters
         ----------
         table
-            A table or file with `vertex` and any flags, categories and numbers; or just a list of
-            IDs. A flag that is never false counts as false for the vertices that lack it.
+            A table or file with `vertex` and any flags, categories and numbers; a dict by vertex;
+            or just IDs. A flag that is never false counts as false for the vertices that lack it.
         by
             "core" sums up the cores, where small rings show, and adds the column `core`.
         categories
@@ -267,6 +267,7 @@ class Result(Partition):
         communities
             Write only these, and the edges among them.
         """
+        check_output_file(path, [graph] if isinstance(graph, str | PathLike) else [])
         graph = as_graph(graph, like=self.input)
         insight.export(path, graph, self.vertices, self.hierarchy, communities)
 

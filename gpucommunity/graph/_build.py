@@ -82,7 +82,7 @@ def unite(first: VertexIndex, second: VertexIndex) -> tuple[list[Array], VertexI
     Return the new codes of each, and their index, in the frames of the second.
     """
     frames, both = second.frames, (first, second)
-    side_of = [0 if each.side_of is None else frames.beside(each.side_of) for each in both]
+    side_of = [frames.beside(each.side_of).astype(np.int32) if each.sides else 0 for each in both]
     return _number([each.ids for each in both], [], side_of, second.sides, frames)[:2]
 
 

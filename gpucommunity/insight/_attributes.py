@@ -1,11 +1,12 @@
 """A caller's table of attributes, as one array a column in the order of the vertices."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from ..backend import PANDAS, Array, Device, Frame, Series, any_true, count_true, to_host
 from ..errors import InputError
@@ -30,13 +31,13 @@ class Categories(NamedTuple):
     labels: list[str]
 
 
-def read_attributes(table: Any) -> Frame:
+def read_attributes(table: Any, categories: Collection[str]) -> Frame:
     """Return a pandas or cuDF frame with `vertex`. IDs alone become the flag `listed`."""
     if isinstance(table, str | PathLike):
         table = read_vertex_table(table)
     elif isinstance(table, Mapping):
-        table = pd.DataFrame({name: id_series(each) for name, each in table.items()}, copy=False)
-    elif isinstance(table, list | set | tuple | np.ndarray):
+        table = _from_mapping(table)
+    elif _is_ids(table):
         table = pd.DataFrame({"vertex": id_series(table)})
     elif hasattr(table, "to_pandas") and not hasattr(table, "iloc"):
         table = table.to_pandas()
@@ -49,8 +50,29 @@ def read_attributes(table: Any) -> Frame:
         )
     if len({*map(str, columns)}) < len(columns):
         raise InputError("two columns of the attributes have the same name; rename one")
+    if absent := [str(name) for name in categories if name not in columns]:
+        raise InputError(
+            f"categories= (--category) names {listing(absent)}, which the attributes lack; they "
+            f"have {listing([*map(str, columns)])}"
+        )
     table = table.reset_index(drop=True)
     return table.assign(listed=True) if {*columns} <= {"vertex", "side"} else table
+
+
+def _from_mapping(given: Mapping[Any, Any]) -> Frame:
+    """Take columns by name, or one value for each vertex, as networkx has its attributes."""
+    if "vertex" not in given:
+        given = {"vertex": given.keys(), "value": given.values()}
+    columns = {name: id_series(each) for name, each in given.items() if is_list_like(each)}
+    if len({*map(len, columns.values())}) > 1:
+        raise InputError("the columns of the attributes differ in length; give each vertex a row")
+    return pd.DataFrame({**given, **columns}, copy=False) if columns else pd.DataFrame([given])
+
+
+def _is_ids(given: Any) -> bool:
+    """Any other series may as well hold one value for each vertex."""
+    is_list = isinstance(given, Sequence | Set | np.ndarray | pd.Index)
+    return getattr(given, "ndim", 1) == 1 and (is_list or getattr(given, "name", "") == "vertex")
 
 
 def rows_of_vertices(table: Frame, index: VertexIndex) -> np.ndarray:
@@ -119,6 +141,8 @@ def _categories(name: str, column: Series, row_of: Array, device: Device) -> Cat
     codes = xp.where(row_of == UNKNOWN, UNKNOWN, device.asarray(codes, np.int64)[row_of])
     counts = to_host(device.bincount(codes + 1, len(distinct) + 1))[1:]
     labels = PANDAS.adopt(id_series(distinct)).astype(str).str.strip()
+    if column.dtype.kind == "f":  # pandas makes floats of codes with a gap
+        labels = labels.str.removesuffix(".0")
     is_given = (counts > 0) & (labels != "").to_numpy(bool)
 
     def where(chosen: np.ndarray) -> Array:

@@ -17,8 +17,7 @@ from ..backend import (
     sum_sorted,
     to_host,
 )
-from ..errors import InputError
-from ..graph import TEXT, VertexIndex, listing
+from ..graph import TEXT, VertexIndex
 from ..options import check_choice
 from ..report import figure
 from ._attributes import (
@@ -48,13 +47,8 @@ def profile(
     device: Device,
 ) -> Frame:
     check_choice("by", by, Grouping)
-    table, index = read_attributes(table), VertexIndex.from_table(vertices)
     categories = [categories] if isinstance(categories, str) else [*categories]
-    if absent := [str(name) for name in categories if name not in table.columns]:
-        raise InputError(
-            f"categories= (--category) names {listing(absent)}, which the attributes lack; they "
-            f"have {listing([*map(str, table.columns)])}"
-        )
+    table, index = read_attributes(table, categories), VertexIndex.from_table(vertices)
     labels = device.asarray(index.frames.array(vertices[by]))
     numbers, group = device.xp.unique(labels, return_inverse=True)
     # Communities and cores are tested as one family, so that reading both tables is as safe.

@@ -39,7 +39,10 @@ def read_partition(given: Any, index: VertexIndex, device: Device, name: str) ->
     """
     xp, rows = device.xp, _as_table(given, name)
     codes = device.asarray(index.codes_in(rows))
-    groups, names = rows["partition"].factorize(sort=True)
+    try:
+        groups, names = rows["partition"].factorize(sort=True)
+    except (TypeError, NotImplementedError):
+        raise InputError(f"{name} has labels such as lists; give each vertex one value") from None
     groups = device.asarray(groups)
     if _is_positional(given) and (codes < 0).any():
         raise InputError(f"{name} is a Series that is not indexed by vertex; pass {_FORMS}")

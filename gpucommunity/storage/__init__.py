@@ -1,6 +1,6 @@
 """Tables and a summary, to and from a folder or URL, atomically."""
 
-from ._destination import check_destination, is_unused
+from ._destination import check_destination, check_output_file, is_unused
 from ._encoding import arrow_reader, to_json
 from ._folder import Saved, load_folder, save_folder
 from ._manifest import FORMAT_VERSION
@@ -25,6 +25,7 @@ __all__ = [
     "ancestry",
     "arrow_reader",
     "check_destination",
+    "check_output_file",
     "entries",
     "expand",
     "is_hidden",

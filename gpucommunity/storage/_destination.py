@@ -66,12 +66,18 @@ def is_unused(path: PathLike) -> bool:
         return is_empty and not pending_names(folder)
 
 
+def check_output_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse a file that is one of the inputs, or would be read with one."""
+    for read in inputs:
+        _refuse_inside(_resolved(read), _resolved(path), set())
+
+
 def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
     written = [folder / name for name in incoming if folder / name != read]
     if any(would_match(read, place) for place in (*written, *ancestry(folder))):
         raise InputError(
             f"{str(folder)!r} is inside the input {str(read)!r}, so the next run would read the "
-            "result as edges; choose a folder outside it"
+            "result as edges; choose a place outside it"
         )
 
 

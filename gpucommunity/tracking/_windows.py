@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from fractions import Fraction
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -130,6 +131,10 @@ class Windows:
 
     def _later(self, times: np.ndarray, length: Length, multiples: np.ndarray) -> np.ndarray:
         multiples = multiples.astype(np.int64)
+        if isinstance(self.origin + length.least, float):
+            # In floats, three steps of 0.1 would end just after the time 0.3.
+            pairs, size = zip(times.tolist(), multiples.tolist(), strict=True), _exact(length.least)
+            return np.array([float(_exact(time) + n * size) for time, n in pairs])
         if not length.follows_calendar:
             return times + multiples * length.least
         dates = self.clock.shown(times).tz_localize(None)
@@ -166,7 +171,8 @@ def read_start(start: Any, clock: Clock) -> float:
 
 def _round_down(time: float, step: Length, clock: Clock) -> float:
     if not clock.has_dates:
-        return time - time % step.amount
+        start = _exact(time) - _exact(time) % _exact(step.amount)
+        return type(time + step.amount)(start)
     day = clock.shown([time]).tz_localize(None).normalize()[0]
     if step.unit == "W":
         day -= pd.Timedelta(days=day.weekday())
@@ -181,6 +187,10 @@ def _in_zone(dates: pd.DatetimeIndex, clock: Clock) -> np.ndarray:
     """Return when the local clocks first show these dates."""
     first = np.ones(len(dates), bool)
     return microseconds(dates.tz_localize(clock.zone, first, nonexistent="shift_forward"))
+
+
+def _exact(number: float) -> Fraction:
+    return Fraction(str(number))
 
 
 def _whole_if_so(number: float) -> float:

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from gpucommunity import datasets, load, report
+from gpucommunity import InputError, datasets, load, report
 from gpucommunity.cli import main
 from gpucommunity.storage import load_folder
 
@@ -101,7 +101,7 @@ def test_a_saved_result_is_ranked_explained_and_exported(run, command, file):
     assert json.loads(run(f"explain out 31 {file} --json"))["communities"][0]["links"] == 5
     run(f"export out {file} -o ring.graphml --community 5")
     assert {*nx.read_graphml("ring.graphml")} == {*map(str, range(30, 36))}
-    assert "is the input" in run("export out ring.graphml -o ./ring.graphml", 2)
+    assert "inside the input" in run("export out ring.graphml -o ./ring.graphml", 2)
     assert "Tagged 0 of 0" in run("predict out 2.csv")
 
 
@@ -111,3 +111,28 @@ def test_attributes_that_name_nobody_do_not_fail_the_job(run):
         "detect --example karate --attributes nobody.csv -o out --report"
     )
     assert "no vertex has a row" in run("profile out nobody.csv", 2)
+
+
+def test_an_export_cannot_become_the_next_input(run):
+    Path("days").mkdir()
+    Path("1.csv").rename("days/1.csv")
+    run("detect days --source payer --destination payee -o out")
+    assert "inside the input" in run("export out days -o days/all.graphml", 2)
+    run("export out 'days/*.csv' -o days/all.graphml")
+    with pytest.raises(InputError, match="inside the input"):
+        load("out").export("days/all.graphml", "days/all.graphml")
+
+
+def test_what_a_profile_did_not_test_is_said(run):
+    rows = "".join(f"{n},{n % 2},case {n}\n" for n in range(30, 36))
+    Path("bad.csv").write_text(f"vertex,closed,note\n{rows}")
+    Path("ids.csv").write_text("30\n31\n32\n33\n34\n")
+    command = "detect 1.csv --source payer --destination payee --attributes"
+    printed = run(f"{command} bad.csv")
+    assert "no value repeats: 'note'" in printed
+    assert "The other 30 vertices are left out" in printed
+    facts = json.loads(run(f"{command} ids.csv --json"))["profile"]
+    assert (facts["n_left_out"], facts["untested"]) == (0, [])
+    assert [(row["partition"], row["count"]) for row in facts["findings"]] == [(5, 5)]
+    # Before the graph is read.
+    assert "names 'clsed'" in run("detect absent.csv --attributes bad.csv --category clsed", 2)

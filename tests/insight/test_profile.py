@@ -165,3 +165,25 @@ def test_a_result_on_the_gpu_gives_tables_there(tmp_path):
     assert "3 of its 4 links" in repr(result.explain(0, graph))
     result.export(tmp_path / "a.graphml", graph, communities=[0])
     assert read_graph(tmp_path / "a.graphml", device="cpu").n_edges == 6
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        range(30, 37),
+        frozenset(range(30, 37)),
+        pd.Index(range(30, 37)),
+        pd.Series(range(30, 37), name="vertex"),
+        dict.fromkeys(range(30, 37), True),
+        {"vertex": range(30, 37), "kind": "fraud"},
+    ],
+    ids=lambda marked: type(marked).__name__,
+)
+def test_marked_vertices_come_in_any_collection(marked):
+    top = cliques().profile(marked).iloc[0]
+    assert (top["partition"], top["count"], top["size"], top["lift"]) == (3, 7, 10, 8)
+
+
+def test_codes_with_a_gap_keep_their_spelling():
+    table = pd.DataFrame({"vertex": range(80), "branch": [None, *np.arange(1, 80) // 40]})
+    assert {*cliques().profile(table + 2, categories=["branch"]).value} == {"2", "3"}

@@ -280,3 +280,11 @@ def test_cudf_in_cudf_out():
     tags = result.predict(cudf.DataFrame({"source": [99, 99], "destination": [10, 11]}))
     assert tags.to_pandas().partition.tolist() == [1]
     assert isinstance(result.predict(rows.head(0)), cudf.DataFrame)
+
+
+def test_a_job_outlasts_a_day_without_its_level():
+    graph = cliques(range(8), range(8, 16), range(16, 24))
+    with pytest.raises(InputError, match="level is 2"):
+        detect(graph, level=2)
+    result = detect(graph, level=2, previous=detect(graph))
+    assert (result.summary["level"], result.n_communities) == (0, 3)

@@ -71,6 +71,7 @@ def test_a_vertex_left_out_is_alone(use):
         ([0, 0, 0, 1, 1, 1], "is a list; pass a result"),
         (pd.Series([0, 0, 0, 1, 1, 1]), "not indexed by vertex"),
         (table(SIDES, "team").assign(age=3), "has the columns"),
+        ({vertex: [side] for vertex, side in SIDES.items()}, "labels such as lists"),
     ],
 )
 def test_bad_partitions_are_refused_alike(use, given, message):

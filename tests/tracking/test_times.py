@@ -135,3 +135,10 @@ def test_days_follow_the_local_clock_and_hours_do_not():
 def test_plain_numbers_keep_their_own_unit():
     assert spans(windows_of([7, 12, 3], 5)) == [("0", 1), ("5", 1), ("10", 1)]
     assert spans(windows_of([-0.25, 0.5], "0.5")) == [("-0.5", 1), ("0.0", 0), ("0.5", 1)]
+
+
+@pytest.mark.parametrize("first", [-3, 1, 5])
+def test_decimal_windows_hold_their_starts(first):
+    times = np.arange(first, first + 6) / 10
+    found = windows_of(times, 0.1)
+    assert (found.window.tolist(), found.rows.tolist()) == ([*times], [1] * 6)

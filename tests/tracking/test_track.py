@@ -227,3 +227,10 @@ def test_a_log_on_the_gpu_is_continued_there(tmp_path):
     assert history.summary["events"]["returned"] == 2
     assert history.latest.explain("a1", history.graph).summary["links"] == 4
     assert isinstance(load(tmp_path), History)
+
+
+def test_a_history_with_many_vertices_on_two_sides_is_continued():
+    log = pd.DataFrame({"source": np.arange(600) % 300, "time": np.arange(600) // 250})
+    log, options = log.assign(destination=log.source // 10), {"window": 1, "bipartite": True}
+    first = track(log[:400], time="time", **options)
+    assert_same(track(log[400:], previous=first), track(log, time="time", **options))
