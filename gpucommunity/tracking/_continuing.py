@@ -9,6 +9,9 @@ from ..report import counted
 from ._history import History
 from ._rows import Late, TimedRows
 
+_NEARLY_ALL = 0.9
+"""Rows that repeat this share of a moment's are a corrected copy of them, and not the rest."""
+
 
 class Joined(NamedTuple):
     rows: TimedRows
@@ -49,11 +52,13 @@ def _repeats(rows: TimedRows, kept: TimedRows, history: History) -> np.ndarray:
     if is_repeated.sum() in (0, len(kept), in_span.sum()):
         return is_repeated
     # One moment may be cut in two, and a pair may well meet twice in it.
-    if rows.times[0] == history._open.times[-1]:
+    is_revision = is_repeated.sum() >= _NEARLY_ALL * max(len(kept), in_span.sum())
+    if rows.times[0] == history._open.times[-1] and not is_revision:
         return np.zeros(len(rows), bool)
     raise InputError(
         "these rows repeat some of the history's last ones and lack others; pass all of them, or "
-        f"only those after {history._windows.clock.text(history._open.times[-1])}"
+        f"only those after {history._windows.clock.text(history._open.times[-1])}, or track the "
+        "whole log afresh"
     )
 
 

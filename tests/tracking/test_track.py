@@ -234,3 +234,12 @@ def test_a_history_with_many_vertices_on_two_sides_is_continued():
     log, options = log.assign(destination=log.source // 10), {"window": 1, "bipartite": True}
     first = track(log[:400], time="time", **options)
     assert_same(track(log[400:], previous=first), track(log, time="time", **options))
+
+
+def test_a_corrected_day_is_not_counted_twice():
+    log = story().astype({"time": int})
+    history, day = track(log, time="time", window=1), log[log.time == 5]
+    with pytest.raises(InputError, match="repeat some"):
+        track(day.assign(source=["x", *day.source[1:]]), previous=history)
+    rest = track(pd.concat([day[:9], day[:9].assign(source="x")]), previous=history)
+    assert rest.windows.rows.iloc[-1] == len(day) + 18
