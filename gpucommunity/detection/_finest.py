@@ -56,17 +56,19 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
 
     For one community that is the formula of Newman, "Equivalence between modularity optimization
     and maximum likelihood methods for community detection". This is their geometric mean by the
-    weight inside, which one hub cannot sway.
+    weight inside, which one hub cannot sway. A community that no link leaves has no say, since any
+    low resolution finds it.
     """
     batch, k = GraphBatch.of(graph, device), int(labels.max()) + 1
     ends = [labels.take(end) for end in graph._edge_list(device)[:2]]
     weights = graph._derived(fixed_weights, device) * (ends[0] == ends[1])
     volume = to_host(sum_by(labels, batch.strength, k, device))
-    inside = 2 * to_host(sum_by(ends[0], weights, k, device)) / volume.sum()
-    by_chance = (volume / volume.sum()) ** 2
+    held = 2 * to_host(sum_by(ends[0], weights, k, device))
+    inside, by_chance = held / volume.sum(), (volume / volume.sum()) ** 2
     between = max(1 - inside.sum(), 1e-3) / max(1 - by_chance.sum(), 1e-3)
     ratio = np.maximum(inside / np.maximum(by_chance, 1e-300) / between, 1.001)
-    mean = inside @ np.log(between * (ratio - 1) / np.log(ratio)) / (inside.sum() + 1e-300)
+    say = inside * (held < volume)
+    mean = say @ np.log(between * (ratio - 1) / np.log(ratio)) / (say.sum() + 1e-300)
     return float(f"{np.exp(mean):.3g}")
 
 

@@ -1,6 +1,6 @@
 """The evidence behind the verdict and the confidence, against plain code."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import networkx as nx
 import numpy as np
@@ -92,6 +92,13 @@ def rings_among_pairs():
     return rings + [(vertex, vertex + 1) for vertex in range(100, 6000, 2)]
 
 
+def sparse_rings_among_pairs():
+    """Twelve accounts share four devices, two each."""
+    links = product(range(0, 200, 20), range(12), range(2))
+    rings = [(first + account, first + 12 + (account + turn) % 4) for first, account, turn in links]
+    return rings + [(vertex, vertex + 1) for vertex in range(200, 40_000, 2)]
+
+
 @pytest.mark.parametrize(
     ("make", "verdict"),
     [
@@ -100,6 +107,7 @@ def rings_among_pairs():
         (counts_that_follow_activity, "none"),
         (lambda: nx.grid_2d_graph(24, 24, periodic=True), "weak"),
         (rings_among_pairs, "clear"),
+        (sparse_rings_among_pairs, "clear"),
         (lambda: datasets.example("lesmis", weighted=False), "clear"),
     ],
 )
