@@ -5,7 +5,15 @@ from functools import partial
 from ..backend import Advance, Array, Columns, Device, sample_keys
 from ..ensemble import edge_shares, favouring
 from ..graph import Graph
-from ..modularity import Engine, GraphBatch, cluster, cluster_with, select_engine
+from ..modularity import (
+    HASTE,
+    Clustering,
+    Engine,
+    GraphBatch,
+    cluster_with,
+    improve,
+    select_engine,
+)
 from ..partition import number_by_size
 from ._runs import Job
 
@@ -22,8 +30,7 @@ def consensus_of(job: Job, runs: Array, resolution: float, n_tries: int = 1) -> 
     """Cluster again, favouring the edges that the runs keep inside. The best try wins."""
     agreed = favouring(job.graph, edge_shares(job.graph, runs, job.device), job.device)
     agreed, key = agreed.repeated(n_tries), job.key_for("agreement")
-    found = cluster(agreed, sample_keys(key, range(n_tries)), resolution)
-    found = cluster(agreed, ~sample_keys(key, range(n_tries)), resolution, start=found.labels())
+    found = _twice("native", agreed, sample_keys(key, range(n_tries)), resolution)
     best = found.terms.modularity(resolution).argmax()
     return number_by_size(found.labels()[best], job.device)
 
@@ -38,8 +45,11 @@ def _run(
     advance: Advance,
 ) -> Columns:
     batch, keys = GraphBatch.of(graph, device).repeated(len(runs)), sample_keys(key, runs)
-    first = cluster_with(select_engine(engine, device), batch, keys, resolution)
-    # A restart frees the vertices that later levels carried into the wrong community.
-    labels = cluster(batch, ~keys, resolution, start=first.labels()).labels()
+    labels = _twice(select_engine(engine, device), batch, keys, resolution).labels()
     advance(len(runs))
     return {"partition": labels}
+
+
+def _twice(engine: Engine, batch: GraphBatch, keys: Array, resolution: float) -> Clustering:
+    first = cluster_with(engine, batch, keys, resolution, haste=HASTE)
+    return improve(batch, ~keys, resolution, first.labels())

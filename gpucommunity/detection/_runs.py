@@ -9,7 +9,7 @@ import numpy as np
 
 from ..backend import Advance, Array, Columns, Device, Task, sample_keys, stream_key, to_host
 from ..graph import Graph
-from ..modularity import Engine, bytes_per_run, cluster, cluster_with, select_engine
+from ..modularity import Engine, bytes_per_run, cluster, cluster_with, improve, select_engine
 from ..partition import number_by_size
 from ..planted import Fit, Links, draws_from
 from ._hidden import FOLDS, Folds
@@ -161,9 +161,7 @@ def _restart(
     advance: Advance,
     starts: Array,
 ) -> Columns:
-    found = cluster(
-        folds.visible(graph, runs, device), sample_keys(key, runs), resolution, start=starts
-    )
+    found = improve(folds.visible(graph, runs, device), sample_keys(key, runs), resolution, starts)
     advance(len(runs))
     return {"runs": number_by_size(found.labels(), device, found.coarsest.most_vertices)}
 

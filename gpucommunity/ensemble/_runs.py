@@ -61,7 +61,7 @@ class LouvainRuns:
         keys = ~sample_keys(self.key, samples)
         # A worker may lack the engine that its client has.
         engine = select_engine(self.engine, device)
-        found = cluster_with(engine, batch, keys, self.resolution, self.max_levels)
+        found = cluster_with(engine, batch, keys, self.resolution, max_levels=self.max_levels)
         columns = self.record(batch, found)
         advance(len(samples))
         return columns

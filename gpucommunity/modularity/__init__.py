@@ -5,12 +5,13 @@ from ._contraction import Groups, connected_groups, contract
 from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
 from ._louvain import ModularityPartition, leiden, louvain
 from ._moves import ROUNDS
-from ._native import Clustering, bytes_per_run, cluster
+from ._native import HASTE, Clustering, bytes_per_run, cluster, improve
 from ._score import ModularityTerms, community_volumes, modularity_terms
 from ._spill import Spill, spill_for
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
 
 __all__ = [
+    "HASTE",
     "ROUNDS",
     "WEIGHT_BITS",
     "Clustering",
@@ -29,6 +30,7 @@ __all__ = [
     "contract",
     "fixed_weights",
     "graph_and_device",
+    "improve",
     "leiden",
     "louvain",
     "modularity_terms",

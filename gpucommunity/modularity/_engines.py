@@ -48,12 +48,15 @@ def select_engine(engine: Engine, device: Device) -> Engine:
 
 
 def cluster_with(
-    engine: Engine, batch: GraphBatch, keys: Array, resolution: float, max_levels: int | None = None
+    engine: Engine, batch: GraphBatch, keys: Array, resolution: float, **options: Any
 ) -> Clustering:
-    """Cluster each graph of a batch with an engine that `select_engine` returned."""
+    """Cluster each graph of a batch with an engine that `select_engine` returned.
+
+    The `options` are those of `cluster`, and cuGraph does without them.
+    """
     if engine == "cugraph":
         return finish(batch, cugraph_communities(batch, keys, resolution))
-    return cluster(batch, keys, resolution, max_levels=max_levels)
+    return cluster(batch, keys, resolution, **options)
 
 
 def check_resolution(resolution: object) -> float:

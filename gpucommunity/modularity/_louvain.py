@@ -21,10 +21,8 @@ from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
 from ._cugraph import cugraph_communities
 from ._engines import Engine, check_resolution, graph_and_device, select_engine
-from ._native import bytes_per_run, cluster, composed, finish
+from ._native import HASTE, bytes_per_run, cluster, composed, finish
 
-_HASTE = 2**-8
-"""The sweeps that this spares would add about 0.0005 to the modularity."""
 _UNTIL_NO_GAIN = -1
 
 
@@ -171,7 +169,7 @@ def _find(
             found = finish(batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden))
         else:
             found = cluster(
-                batch, keys, resolution, start=labels, haste=_HASTE, refine=is_leiden, tick=tick
+                batch, keys, resolution, start=labels, haste=HASTE, refine=is_leiden, tick=tick
             )
         return _Answer(found.merges, found.n_groups, float(found.terms.modularity(resolution)[0]))
 
