@@ -121,6 +121,8 @@ def _plain(column: Series) -> Series:
         )
     if not isinstance(column, pd.Series) or pd.api.types.infer_dtype(column) == "string":
         return column.astype(TEXT)
+    if pd.api.types.infer_dtype(column) == "bytes":
+        return from_arrow(pa.chunked_array([column], pa.large_binary()))
     return _from_objects(column.astype(object))
 
 

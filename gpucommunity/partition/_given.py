@@ -98,6 +98,8 @@ def _table_of(vertices: Collection[Any], labels: Collection[Any]) -> Frame:
 
 
 def _is_positional(given: Any) -> bool:
-    """Whether it is a Series with the default index, such as a column taken from a table."""
-    index = None if hasattr(given, "columns") else getattr(given, "index", None)
-    return type(index).__name__ == "RangeIndex" and getattr(index, "name", None) is None
+    """Whether it is a Series that may be indexed by row, as a column taken from a table is."""
+    if hasattr(given, "columns") or not hasattr(given, "iloc") or given.index.name is not None:
+        return False
+    was_sorted = given.name == "partition" and given.index.dtype.kind == "i"
+    return was_sorted or type(given.index).__name__ == "RangeIndex"

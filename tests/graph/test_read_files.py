@@ -69,6 +69,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
         "#" + CLEAN,
         "% by hand\n# " + CLEAN,
         'weight,note,target,source\n2.5,"two\n# lines",bo,ann\n1200,,cy,bo\n3,"a ""b""",ann,cy\n',
+        'source,target,weight,note\nann,bo,2.5,"a\n# b, c"\ncy,bo,1200,"\n\n"\nann,cy,3,"d\ne"\n',
     ],
 )
 def test_files_as_people_save_them(read, text):

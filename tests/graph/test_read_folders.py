@@ -137,3 +137,11 @@ def test_a_table_with_a_log_is_never_read_as_loose_files(tmp_path, where, log, k
 
     with pytest.raises(InputError, match=f"table of {kind}"):
         read_graph(tmp_path / where)
+
+
+def test_float_ids_are_not_spelt_to_match_the_text_of_another_file(tmp_path):
+    floats, text = {"source": [1e10], "target": [7]}, {"source": ["10000000000"], "target": [7]}
+    write(tmp_path, {"a.parquet": floats, "b.parquet": text})
+
+    with pytest.raises(InputError, match="floats in some files"):
+        read_graph(tmp_path)

@@ -214,3 +214,26 @@ def test_edges_with_labelled_rows_and_many_zeros_are_no_matrix():
     table = ADJACENCY.iloc[:3, :2].set_axis(["from", "to"], axis=1)
 
     assert edges_of(read_graph(table)) == [(0, 1, 2), (1, 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.net", "*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n"),
+        (
+            "g.graphml",
+            '<graphml><graph edgedefault="directed"><edge source="1" target="2"/>'
+            '<edge source="2" target="3" directed="false"/></graph></graphml>',
+        ),
+        (
+            "g.gexf",
+            '<gexf xmlns="http://gexf.net/1.3" version="1.3"><graph defaultedgetype="directed">'
+            '<edges><edge source="1" target="2"/><edge source="2" target="3" type="undirected"/>'
+            "</edges></graph></gexf>",
+        ),
+    ],
+)
+def test_an_undirected_edge_among_arcs_is_given_no_direction(read, name, text):
+    assert edges_of(read(text, name)) == [(1, 2, 1), (2, 3, 1)]
+    with pytest.raises(InputError, match="no undirected edge"):
+        read(text, name, directed=True)

@@ -369,3 +369,9 @@ def test_a_header_among_the_rows_is_refused(hold):
 def test_a_count_does_not_stand_in_for_an_absent_end():
     with pytest.raises(InputError, match="cannot tell the two ends"):
         read_graph({"target": [1, 2], "count": [5, 3]})
+
+
+def test_bytes_are_the_text_that_they_spell():
+    graph = read_graph(table([b"a", "\u00e9".encode()], ["\u00e9", "c"]))
+
+    assert ids_of(graph) == ["a", "c", "\u00e9"]

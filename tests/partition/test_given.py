@@ -101,3 +101,11 @@ def test_score_agrees_with_networkx_and_the_posterior(seed, device):
     assert found == pytest.approx(nx.community.modularity(graph, sets, resolution=0.7))
     by_sbm = gc.score(graph, sets, by="sbm", device=device.name)
     assert by_sbm == pytest.approx(log_weight(gc.read_graph(graph), labels)[0])
+
+
+def test_the_row_numbers_of_a_sorted_column_are_not_taken_for_vertices():
+    graph = nx.relabel_nodes(nx.barbell_graph(3, 0), lambda vertex: vertex + 1)
+    column = gc.louvain(graph).vertices.take([3, 0, 5, 1, 4, 2]).partition
+
+    with pytest.raises(gc.InputError, match="not indexed by vertex"):
+        gc.score(graph, column)

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ...backend import PANDAS, Series
+from ...errors import InputError
 from ...storage import Place, Url
 from .._fields import parse_ids
 from .._ids import from_arrow
@@ -49,6 +50,8 @@ def columnar_rows(
 
     columns = _choose(schema, keys, options)
     wanted = _chosen_names(columns)
+    for end in "source", "destination":
+        _refuse_floats_among_text(columns.names[columns.positions[end]], schema, schemas)
     check_size(rows=(n_rows := sum(part.count_rows() for part in parts)))
     is_plain = all(
         _is_plain(schema, name, types.get(name)) for schema in schemas for name in wanted
@@ -94,6 +97,16 @@ def _choose(schema: pa.Schema, keys: Iterable[str], options: ReadOptions) -> Col
 
 def _chosen_names(columns: Columns) -> list[str]:
     return [columns.names[at] for at in columns.positions.values()]
+
+
+def _refuse_floats_among_text(name: str, whole: pa.Schema, parts: Sequence[pa.Schema]) -> None:
+    """Arrow would spell them as 1e+10, which is another ID."""
+    stored = (part.field(name).type for part in parts if name in part.names)
+    if whole.field(name).type == pa.large_string() and any(map(pa.types.is_floating, stored)):
+        raise InputError(
+            f"the column {name!r} holds floats in some files and text in others; save its IDs as "
+            "integers or text"
+        )
 
 
 def _is_plain(schema: pa.Schema, name: str, kind: pa.DataType | None) -> bool:

@@ -86,6 +86,8 @@ def _as_text(reader: Any) -> Any:
 def _add_edge(graph: Any, edge: Any, values: dict[str, Any]) -> None:
     """networkx's own step lets one edge replace another with the same `id` or `key`."""
     graph.add_edges_from([(edge.attrib["source"], edge.attrib["target"], None, values)])
+    if edge.get("type") in ("undirected", "mutual") or edge.get("directed") == "false":
+        graph.graph["has_undirected_edges"] = True
 
 
 def _are_positions(graph: Any, prefix: str) -> bool:
@@ -97,7 +99,8 @@ def _named(graph: Any, attributes: list[str]) -> Network:
     """Call the nodes by the first attribute in which each has its own name, else by their `id`."""
     given = ([name for _, name in graph.nodes(data=attribute)] for attribute in attributes)
     names = next(filter(_are_names, given), list(graph))
-    return replace(networkx_network(graph), nodes=_ids(names))
+    directed = graph.is_directed() and "has_undirected_edges" not in graph.graph
+    return replace(networkx_network(graph), nodes=_ids(names), directed=directed)
 
 
 def _are_names(names: Sequence[Any]) -> bool:
@@ -112,7 +115,7 @@ def pajek_network(text: str) -> Network:
     """networkx misreads lists and files without labels, and drops a weight that it cannot parse."""
     lines = (line.strip() for line in text.replace("\t", " ").splitlines())
     kept = (line for line in lines if line and not line.startswith("%"))
-    section, sizes, labels, edges, directed = "", [0], {}, [], False
+    section, sizes, labels, edges, used = "", [0], {}, [], set()
     for first, *rest in (split(line, WHITESPACE) for line in kept):
         if first.startswith("*"):
             section = first.lower()
@@ -121,7 +124,7 @@ def pajek_network(text: str) -> Network:
                     raise InputError("the Pajek file has *Vertices twice; save one network a file")
                 sizes = [*map(int, rest[:2])]
             continue
-        directed |= section.startswith("*arcs")
+        used.add(section.removesuffix("list"))
         if section == "*vertices":
             labels[int(first)] = rest[0].replace("&#34;", '"') if rest else None
         elif section in ("*edges", "*arcs"):
@@ -141,7 +144,7 @@ def pajek_network(text: str) -> Network:
     return Network(
         _ids(names if _are_names(names[:n_first]) and _are_names(names[n_first:]) else numbers),
         [(source - 1, target - 1) for source, target, _ in edges],
-        directed,
+        "*arcs" in used and "*edges" not in used,
         {"weight": weights} if any(weights) else {},
         [number > n_first for number in numbers],
         two_sided=n_first < sizes[0],

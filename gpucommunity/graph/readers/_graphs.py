@@ -159,4 +159,6 @@ def cugraph_rows(graph: Any, options: ReadOptions) -> Rows:
 
 def _require_directions(has_directions: bool, options: ReadOptions) -> None:
     if options.directed and not has_directions:
-        raise InputError("directed=True (--directed) needs a directed graph, and this one is not")
+        raise InputError(
+            "directed=True (--directed) needs a directed graph, with no undirected edge"
+        )

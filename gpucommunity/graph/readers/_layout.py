@@ -20,6 +20,8 @@ WHITESPACE = " "
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_LINES = 200
+_ROW = re.compile(rb'(?m)^(?:(?<![^\n,;|\t])"(?:[^"]|"")*+"(?![^\n,;|\t])|.)*+$')
+"""A line, and any more that a quoted field runs on to."""
 _PRINTED = re.compile(r"\S+ \S+ \{('.*)?\}|\s*[(\[]+[^()\[\],]+,[^()\[\]]+[)\]]+,?")
 
 
@@ -114,9 +116,10 @@ def _has_row_names(lines: list[_Line], rows: list[Fields]) -> bool:
 def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
     """Return the first lines that are neither blank nor comments."""
     ignored = re.compile(rb'[\s,;|"]*|[ \t]*' + comment_pattern(options))
-    matches = islice(re.finditer(rb"(?m)^.*$", data), options.skip_lines, None)
+    starts = (line.start() for line in re.finditer(rb"(?m)^", data))
+    matches = _ROW.finditer(data, next(islice(starts, options.skip_lines, None), len(data)))
     kept = islice((match for match in matches if not ignored.fullmatch(match[0])), _SAMPLE_LINES)
-    lines = [_Line(match[0].decode(), *match.span()) for match in kept]
+    lines = [_Line(match[0].decode().replace("\n", " "), *match.span()) for match in kept]
     if not lines:
         raise EmptyInputError("the file has no rows; check how it was written")
     if any("\0" in line.text for line in lines):
