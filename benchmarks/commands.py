@@ -34,6 +34,7 @@ table.to_parquet("peer/vertices.parquet")
 COMMANDS = {
     "peer": None,
     "louvain": "louvain edges.csv",
+    "leiden": "leiden edges.csv",
     "detect": "detect edges.csv",
     "predict": "predict detect new.csv",
     "blocks": "blocks edges.csv --n-samples 100",
@@ -87,7 +88,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         run_commands(10**4, COMMANDS, Path(folder), options.device)
         run_commands(2 * 10**5, COMMANDS, Path(folder), options.device)
-        largest = COMMANDS if options.full else ["peer", "louvain"]
+        largest = COMMANDS if options.full else ["peer", "louvain", "leiden"]
         run_commands(10**7, largest, Path(folder), options.device)
     with tempfile.TemporaryDirectory() as folder:
         first_calls(Path(folder), options.device)

@@ -8,7 +8,8 @@ bytes_to_host  copied in those waits
 cupy_kernels   distinct array kernels, which CuPy compiles in about 0.075 s each on a cold start
 slow_kernels   those among them that are CUB reductions, and take about 1.2 s
 
-Each call gets a planted graph that has been read, and is not yet on the GPU.
+Each call gets a graph that has been read, and is not yet on the GPU. It is a planted one, of one
+level, unless `--graph` names a file.
 """
 
 import argparse
@@ -30,9 +31,9 @@ VERTICES = {"1e4": 1250, "1e6": 130_000}  # for about that many edges
 METERED = "array_calls", "syncs", "allocations", "bytes_to_host"
 
 
-def count(case, meter):
+def count(case, file, meter):
     name, size = case.split()
-    edges = gc.datasets.planted(VERTICES[size]).edges
+    edges = file or gc.datasets.planted(VERTICES[size]).edges
     graph = gc.read_graph(edges, device="cpu")
     meter.reset()
     CALLS[name](graph, device="gpu", progress=False)
@@ -51,10 +52,13 @@ def main():
     )
     parser.add_argument("--only", nargs="+", choices=cases, default=cases, metavar="'CALL EDGES'")
     parser.add_argument("--json", action="store_true", help="print one object, keyed as --only")
+    parser.add_argument("--graph", metavar="FILE", help="count each call on this graph")
     options = parser.parse_args()
+    if options.graph:
+        options.only = [*dict.fromkeys(f"{case.split()[0]} file" for case in options.only)]
     meter, counts = simulate_h100()._meter, {}
     for case in options.only:
-        counts[case] = row = count(case, meter)
+        counts[case] = row = count(case, options.graph, meter)
         if not options.json:
             if len(counts) == 1:
                 print(f"{'':16}", *(f"{kind:>13}" for kind in row))

@@ -72,6 +72,25 @@ def peer(louvain, workers, n_workers, graph, n_samples):
     return entropy([*sum(counts, Counter()).values()]), sum(totals) / n_samples
 
 
+def bare_runs(n_vertices, ends, n_runs):
+    import networkit
+
+    networkit.setNumberOfThreads(1)
+    graph = networkit.GraphFromCoo((ends[:, 0], ends[:, 1]), n_vertices)
+    for _ in range(n_runs):
+        networkit.community.PLM(graph).run()
+
+
+def beside_bare_runs(workers, n_workers, n_vertices, n_samples, device):
+    """The peer draws no variants and reads no answers."""
+    graph = read_graph(edges := datasets.planted(n_vertices).edges)
+    ends = np.asfortranarray(edges[["source", "destination"]], np.int64)
+    jobs = [(n_vertices, ends, n_samples // n_workers)] * n_workers
+    theirs = timed(partial(workers.starmap, bare_runs, jobs, 1), repeats=3).seconds
+    seconds = timed(partial(ours, "inplace", device, graph, n_samples), repeats=3).seconds
+    print(f"\n{n_samples} variants of {graph}: {seconds:.3f} s; bare PLM runs {theirs:.3f} s")
+
+
 def ours(generator, device, graph, n_samples):
     pool = sample_pool(
         graph, n_samples=n_samples, generator=generator, device=device, progress=False
@@ -132,6 +151,7 @@ def main():
         }
         compare(tools, small, 100_000)
         compare(tools, large, 1000)
+        beside_bare_runs(workers, n_workers, 3000, 200, options.device)
     calls_on_a_pool(small, 1000, options.device)
     calls_on_a_pool(large, 100, options.device)
     for graph, n_samples, target in [(small, 10**6, 0.3), (large, 1000, 0.1)] * options.full:
