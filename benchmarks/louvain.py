@@ -6,11 +6,12 @@ A time is the mean of up to nine calls, and Q their modularity; x2 is two iterat
 """
 
 from functools import partial
+from itertools import count
 from operator import attrgetter
-from statistics import fmean
 
 import gve_peer
 import networkit
+import numpy as np
 from graphs import as_igraph, as_networkit, correlations, road_grid
 from timing import beside_target, common_options, peak_bytes, timed
 
@@ -22,9 +23,9 @@ EDGE_LIST_BYTES = 16
 
 
 def ours(method, graph, device, **options):
-    run = partial(method, graph, device=device.name, progress=False, **options)
+    run, seeds = partial(method, graph, device=device.name, progress=False, **options), count()
     run()  # warm: the kernels are compiled and the graph is on the device
-    return run, attrgetter("modularity")
+    return lambda: run(random_state=next(seeds)), attrgetter("modularity")
 
 
 def louvains(graph, device):
@@ -56,8 +57,8 @@ def engines(device):
 
 
 def measured(graph, run, modularity):
-    runs = [timed(run) for _ in range(min(max(4_000_000 // graph.n_edges, 1), 9))]
-    return fmean(run.seconds for run in runs), fmean(modularity(run.result) for run in runs)
+    runs = (timed(run) for _ in range(min(max(4_000_000 // graph.n_edges, 1), 9)))
+    return np.mean([(done.seconds, modularity(done.result)) for done in runs], axis=0)
 
 
 def print_rows(name, graph, device, gve):

@@ -61,7 +61,7 @@ struct Grid {
   void work(i64 thread, Clock::time_point deadline) {
     const i64 n_shares = smaller(n_threads, i64(MOST_SHARES));
     const auto must_stop = [&] { return is_closed || Clock::now() >= deadline; };
-    running_blocks = n_blocks;
+    running_blocks = n_blocks, running_threads = n_threads;
     while ((running_stage = stage()) < n_stages) {
       for (i64 turn = thread; turn < thread + n_shares; ++turn) {
         while (claim(turn % n_shares, n_shares)) {

@@ -8,6 +8,8 @@ from ._batch import GraphBatch
 from ._moves import MOST_ARCS_UNWATCHED, ROUNDS, Runs
 from ._spill import spill_for_blocks
 
+KEPT_LEVELS = 32
+"""Any further levels are folded into the last of these."""
 _USUAL_SWEEPS = 8
 """All of a graph's levels take about as long as this many sweeps of its first."""
 _MOST_ARCS_OF_A_LONE_GRAPH = 2**17
@@ -24,6 +26,7 @@ class _Workspace(NamedTuple):
 class _Outcome(NamedTuple):
     labels: Array  # by vertex: its group of the last level
     merges: Array  # by level and vertex of that level, if there is one graph
+    n_kept: int
     n_groups: Array  # zero, and then by graph
     row_start: Array  # these three have each graph's last level at the place of its first
     row_length: Array
@@ -48,20 +51,21 @@ def climb_levels(
     xp, device, n = batch.device.xp, batch.worker, batch.most_vertices
     is_lone, n_vertices = batch.n_graphs == 1, batch.n_vertices
     blocks = batch.crews_of_one(passes=_USUAL_SWEEPS)
-    words = _words_for(n)
+    words, n_kept = _words_for(n), max(len(range(KEPT_LEVELS)[levels.start : levels.stop]), 1)
     workspace = _Workspace(
         xp.empty(blocks * words, xp.int64), words, n, spill_for_blocks(blocks, n, device)
     )
     outcome = _Outcome(
         labels=xp.empty(n_vertices, xp.int32),
-        merges=xp.empty((len(levels), n), xp.int32) if is_lone else None,
+        merges=xp.empty((n_kept, n), xp.int32) if is_lone else None,
+        n_kept=n_kept,
         n_groups=xp.zeros(batch.n_graphs + 1, xp.int64),
         row_start=xp.empty(n_vertices, xp.int64),
         row_length=xp.empty(n_vertices, xp.int32),
         strength=xp.empty(n_vertices, xp.int64),
         neighbours=xp.empty(2 * batch.n_arcs, xp.int32),
         weights=xp.empty(2 * batch.n_arcs, xp.int64),
-        totals=xp.zeros(4 + len(levels), xp.int64),
+        totals=xp.zeros(4 + n_kept, xp.int64),
     )
     device.launch(
         "climb_levels",

@@ -2,7 +2,6 @@
 
 from functools import cached_property, partial
 from itertools import count
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from ..backend import (
@@ -17,13 +16,14 @@ from ..backend import (
 )
 from ..errors import InputError
 from ..graph import Graph, VertexIndex, takes_graph
+from ..options import check_count
 from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
 from ._cugraph import cugraph_communities
 from ._engines import Engine, check_resolution, graph_and_device, select_engine
 from ._native import HASTE, bytes_per_run, cluster, composed, finish
 
-_UNTIL_NO_GAIN = -1
+_UNTIL_NO_GAIN, _LEAST_GAIN = -1, 1e-6
 
 
 class ModularityPartition(Partition):
@@ -37,7 +37,7 @@ class ModularityPartition(Partition):
 
     @cached_property
     def levels(self) -> list[Frame]:
-        """Nested tables like `vertices`, finest first. cuGraph gives only the last."""
+        """Nested tables like `vertices`, finest first. A run of cuGraph's has only the last."""
         finer = self.tables.get("levels", {})
         ids = [name for name in finer if not name.startswith("level_")]
         return [
@@ -124,23 +124,10 @@ def leiden(
     >>> found.n_communities, round(found.modularity, 3)
     (4, 0.445)
     """
-    if not isinstance(n_iterations, Integral) or (
-        n_iterations < 1 and n_iterations != _UNTIL_NO_GAIN
-    ):
-        raise InputError(
-            f"n_iterations is {n_iterations!r}; pass a whole number from 1, or -1 for no limit"
-        )
-    return _find(
-        "leiden",
-        graph,
-        resolution,
-        int(n_iterations),
-        engine,
-        start,
-        random_state,
-        device,
-        progress,
-    )
+    if n_iterations != _UNTIL_NO_GAIN:
+        check_count("n_iterations", n_iterations)
+    times = int(n_iterations)
+    return _find("leiden", graph, resolution, times, engine, start, random_state, device, progress)
 
 
 def _find(
@@ -177,9 +164,9 @@ def _find(
         best = iterate(0, given)
         for iteration in count(1) if n_iterations == _UNTIL_NO_GAIN else range(1, n_iterations):
             answer = iterate(iteration, composed(best.merges))
-            if answer.modularity > best.modularity:
+            if (gain := answer.modularity - best.modularity) > 0:
                 best = answer
-            elif n_iterations == _UNTIL_NO_GAIN:
+            if n_iterations == _UNTIL_NO_GAIN and gain < _LEAST_GAIN:
                 break
         return best
 

@@ -29,7 +29,7 @@ class Runs(NamedTuple):
     keys: Array  # uint64 by graph
     resolution: Array  # float64 by graph
     haste: float
-    refines: bool
+    n_refined: int  # levels
     tick: Callable[[], None]
 
 

@@ -16,11 +16,13 @@ from ..backend import Array
 from ..graph import Graph
 from ._batch import GraphBatch
 from ._contraction import connected_groups, contract
-from ._levels import climb_levels, suits_one_block
+from ._levels import KEPT_LEVELS, climb_levels, suits_one_block
 from ._moves import Runs, handed_down, move_vertices
 from ._score import ModularityTerms, modularity_terms
 
-_MOST_LEVELS = 32
+_REFINED_LEVELS = 16
+"""The parts of a dominant clique grow a few vertices a level, so Louvain's steps finish it."""
+_NO_LIMIT = 2**31
 HASTE = 2**-8
 """The sweeps that this spares would add about 0.0005 to the modularity."""
 
@@ -31,7 +33,7 @@ class Clustering:
 
     merges: list[Array]
     """For each level, the group that each vertex of the level below joined, numbered through the
-    batch. With several graphs, the last merge may stand for several levels."""
+    batch. The last merge may stand for several levels."""
     coarsest: GraphBatch
     """The graphs in which each group of the last level is one vertex."""
 
@@ -82,15 +84,18 @@ def cluster(
     device, xp = batch.device, batch.device.xp
     if isinstance(resolution, Real):
         resolution = np.full(batch.n_graphs, resolution, np.float64)
-    runs = Runs(device.asarray(keys), device.asarray(resolution, xp.float64), haste, refine, tick)
+    resolution, n_refined = device.asarray(resolution, xp.float64), refine * _REFINED_LEVELS
+    runs = Runs(device.asarray(keys), resolution, haste, n_refined, tick)
     start, finer_start = None if start is None else start.ravel(), None
-    levels = range(min(max_levels or _MOST_LEVELS, _MOST_LEVELS))
+    levels = range(max_levels or _NO_LIMIT)
     merges: list[Array] = []
     for level in levels:
         if suits_one_block(batch):
             rest, last = climb_levels(batch, start, runs, levels[level:], finer_start)
-            merged = last.n_vertices < batch.n_vertices
-            return Clustering(merges + rest if merged or level == 0 else merges, last)
+            merges += rest if last.n_vertices < batch.n_vertices or level == 0 else []
+            batch = last
+            break
+        refine = level < n_refined
         community = move_vertices(batch, runs, level, finer_start, start=start)
         parts = move_vertices(batch, runs, level, finer_start, bounds=community) if refine else None
         groups = connected_groups(batch, community if parts is None else parts)
@@ -102,6 +107,8 @@ def cluster(
         start = handed_down(batch, community, groups) if refine else None
         del community, parts
         batch, finer_start = contract(batch, groups), batch.vertex_start
+    if len(merges) > KEPT_LEVELS:
+        merges[KEPT_LEVELS - 1 :] = [composed(merges[KEPT_LEVELS - 1 :])]
     return Clustering(merges, batch)
 
 

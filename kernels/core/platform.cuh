@@ -100,6 +100,7 @@ DEVICE void prefetch(const void*) {}
 // Not defined, as no block is a lone lane here.
 template <class T>
 __device__ T* lane_memory(i64 count);
+__device__ i64 lone_lane_count();
 
 #else
 
@@ -156,7 +157,7 @@ DEVICE T atomic_max(T* at, T x) {
 namespace host {
 
 // Set by host.cpp.
-inline thread_local i64 running_stage, running_block, running_blocks;
+inline thread_local i64 running_stage, running_block, running_blocks, running_threads;
 
 template <class T>
 T take(const char*& words) {
@@ -182,6 +183,7 @@ OUTLINED T* lane_memory(i64 count) {
   return memory.data();
 }
 
+DEVICE i64 lone_lane_count() { return host::running_threads; }
 DEVICE i64 stage_index() { return host::running_stage; }
 DEVICE i64 block_index() { return host::running_block; }
 DEVICE i64 block_count() { return host::running_blocks; }

@@ -146,7 +146,7 @@ class TalliesOf {
 template <class Lanes>
 class TalliesOf<Lanes, true> {
   static constexpr i64 SPARE_SLOTS = 1024;
-  static constexpr i64 MOST_DIRECT_KEYS = 1 << 21;
+  static constexpr i64 DIRECT_KEYS_OF_ALL_LANES = 1 << 22;  // since each keeps its own table
   static constexpr i64 SHORT_ROW = 64;
 
  public:
@@ -154,7 +154,7 @@ class TalliesOf<Lanes, true> {
 
   DEVICE Tally<Lane> open(Lane, i64, i64 length, i64 n_keys) {
     const i64 hashed = 2 * length + SPARE_SLOTS;
-    const bool direct = n_keys <= larger(hashed, MOST_DIRECT_KEYS);
+    const bool direct = n_keys <= larger(hashed, most_direct_keys);
     const u32 capacity = direct ? n_keys : hashed;
     if (capacity >= room) grow(capacity + 1);
     u32* filled = capacity > 2 * length ? slots.filled : nullptr;
@@ -187,6 +187,7 @@ class TalliesOf<Lanes, true> {
     slots = {lane_memory<i64>(room), lane_memory<i32>(room), lane_memory<u32>(room)};
   }
 
+  const i64 most_direct_keys = DIRECT_KEYS_OF_ALL_LANES / larger(lone_lane_count(), i64(2));
   Slots slots{};
   i64 room = 0;
 };

@@ -21,6 +21,7 @@ struct Workspace {
 struct Outcome {
   i32* labels;
   i32* merges;
+  i64 n_kept;
   i64* n_groups;
   i64* row_start;
   i32* row_length;
@@ -158,6 +159,11 @@ DEVICE Graph contracted(const Graph& below, i32 n_groups, int n_built, const Arr
   return graph;
 }
 
+// Stores a level's groups, or folds them into the labels of the levels below.
+DEVICE void record(i32* labels, i64 count, const i32* group, bool folds) {
+  for (i64 own : Block::share(count)) labels[own] = group[folds ? labels[own] : own];
+}
+
 // Leaves a graph's last level where its first one's vertices lie in the batch.
 DEVICE void publish(const Graph& graph, i64 g, i64 origin, const Outcome& outcome) {
   i64 arcs = 0;
@@ -177,7 +183,6 @@ DEVICE void publish(const Graph& graph, i64 g, i64 origin, const Outcome& outcom
 // `start` and `finer_start` may be null, as for `begin_moves`.
 KERNEL(climb_levels, GraphBatch batch, Workspace workspace, Outcome outcome, const i32* start,
        const i64* finer_start, Runs runs, i64 first_level, i64 end_level) {
-  const bool refines = runs.refines;
   BLOCK_SHARED Arrays arrays;
   BLOCK_SHARED Round round;
   BLOCK_SHARED Graph graph;
@@ -188,10 +193,12 @@ KERNEL(climb_levels, GraphBatch batch, Workspace workspace, Outcome outcome, con
   if (Block::leads()) carve(arrays, workspace.words + block_index() * workspace.words_a_block, n);
   for (i64 g : Crew{1}.graphs(batch.n_graphs)) {
     const i64 origin = batch.vertex_start[g], n_first = batch.vertex_start[g + 1] - origin;
+    i64 n_last_kept = 0;
     const i32* level_start = start ? start + origin : nullptr;
     Block::sync();
     if (Block::leads()) graph = batch[g], graph.origin = 0;
     for (int built = 0; built < end_level - first_level; ++built) {
+      const bool refines = first_level + built < runs.n_refined;
       for (int refining = 0; refining <= refines; ++refining) {
         Block::sync();
         if (Block::leads()) {
@@ -212,13 +219,12 @@ KERNEL(climb_levels, GraphBatch batch, Workspace workspace, Outcome outcome, con
       const i32 n_groups = find_groups(graph, arrays);
       const bool merged = n_groups < graph.n_vertices;
       if (!merged && built > 0) break;
-      i32* labels = outcome.labels + origin;
-      for (i64 own : Block::share(n_first)) labels[own] = arrays.group[built ? labels[own] : own];
+      record(outcome.labels + origin, n_first, arrays.group, built > 0);
       if (outcome.merges) {
-        for (i64 own : Block::share(graph.n_vertices)) {
-          outcome.merges[built * n + own] = arrays.group[own];
-        }
-        if (Block::leads()) outcome.totals[LEVEL_SIZES + built] = graph.n_vertices;
+        const i64 kept = smaller(i64(built), outcome.n_kept - 1);
+        if (kept == built) n_last_kept = graph.n_vertices;
+        record(outcome.merges + kept * n, n_last_kept, arrays.group, built > kept);
+        if (Block::leads()) outcome.totals[LEVEL_SIZES + kept] = n_last_kept;
       }
       if (refines) start_from_bounds(graph, arrays);
       level_start = refines ? arrays.start : nullptr;

@@ -26,7 +26,7 @@ struct Runs {
   const u64* keys;
   const double* resolution;
   double haste;
-  i64 refines;
+  i64 n_refined;
 };
 
 struct MoveState {
@@ -265,6 +265,14 @@ DEVICE i64 choose_moves(const Round& round, Seating seating, Tallies& tallies) {
   return arcs;
 }
 
+// A community that has room for many of a herd, though not for all, draws lots for about half of
+// that room. One a round would take a hub's leaves for ever.
+DEVICE bool wins_a_place(const Round& round, Move move, float crowding, int number) {
+  const float margin = 8 * float(round.graph.strength[move.vertex]) * round.price(move.vertex);
+  const u32 luck = random_bits(round.key + number, move.vertex);
+  return move.gain - margin > 2 * crowding * random_unit(luck);
+}
+
 // A mover goes ahead if it bid best, or if its gain covers its half of the crowding that it and
 // the other bidders cause each other. Returns this lane's share of the gain.
 DEVICE i64 make_moves(const Round& round, int number) {
@@ -280,14 +288,15 @@ DEVICE i64 make_moves(const Round& round, int number) {
     const i64 strength = round.graph.strength[vertex];
     const u64* bids = round.bids_for(target / ROUNDS, number);
     const float crowding = float(i64(bids[0]) - strength) * round.price(vertex);
-    if ((i32(bids[1]) != vertex) & (gain <= crowding / 2)) {
+    const bool is_crowded_out = (i32(bids[1]) != vertex) & (gain <= crowding / 2);
+    if (is_crowded_out && !wins_a_place(round, round.moves[place], crowding, number)) {
       round.unsettled[vertex] = true;
       continue;
     }
     round.crew.add(round.volume + round.community[vertex], -strength);
     round.crew.add(round.volume + target, strength);
     round.community[vertex] = target;
-    gained += i64(gain);
+    gained += i64(smaller(gain, 2 * float(strength)));  // a high resolution could overflow it
   }
   return gained;
 }

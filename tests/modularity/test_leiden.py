@@ -7,9 +7,12 @@ from itertools import pairwise
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.linalg
+import scipy.sparse
 from known import TRIANGLES, as_networkx, edge_table, groups, random_table
 
 import gpucommunity as gc
+from gpucommunity.backend import select_device
 from gpucommunity.cli import main
 from gpucommunity.graph import as_graph, datasets
 
@@ -83,7 +86,7 @@ def test_cugraph_runs_its_own_leiden_once(monkeypatch):
     assert (found.engine, found.n_communities) == ("cugraph", 2)
 
 
-@pytest.mark.parametrize("n_iterations", [0, -2, 1.5, None])
+@pytest.mark.parametrize("n_iterations", [0, -2, 1.5, None, True])
 def test_a_bad_count_of_iterations_is_refused(n_iterations):
     with pytest.raises(gc.InputError, match=f"n_iterations is {n_iterations}"):
         gc.leiden(edge_table(TRIANGLES), n_iterations=n_iterations)
@@ -99,3 +102,18 @@ def test_the_command_saves_the_librarys_answer(tmp_path):
     expected = gc.leiden(graph, n_iterations=-1, resolution=2)
     assert gc.load(tmp_path / "out").as_sets() == expected.as_sets()
     assert json.loads((tmp_path / "out/summary.json").read_text())["kind"] == "leiden"
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+@pytest.mark.parametrize("sizes", [(700,), (1000, 100)])
+@pytest.mark.parametrize("find", [gc.louvain, gc.leiden])
+def test_a_dominant_clique_is_whole_however_many_levels_it_takes(find, sizes, threads, monkeypatch):
+    monkeypatch.setattr(select_device("cpu"), "threads", int(threads))
+    cliques = scipy.linalg.block_diag(*(1 - np.eye(size) for size in sizes))
+
+    found = find(scipy.sparse.csr_array(cliques), device="cpu")
+
+    assert tuple(map(len, found.as_sets())) == sizes
+    assert len(found.levels) <= 32
+    for finer, coarser in pairwise(found.levels):
+        assert (coarser.groupby(finer.partition).partition.nunique() == 1).all()

@@ -222,3 +222,16 @@ def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(find, monkeypat
 def test_bad_options_are_refused(find, options, error, message):
     with pytest.raises(error, match=message):
         find(edge_table(TRIANGLES), device="cpu", **options)
+
+
+@pytest.mark.parametrize("resolution", [1.5, 1.9])
+def test_a_hub_takes_its_best_number_of_leaves_in_a_few_levels(find, resolution):
+    n_leaves = 5000
+    taken = np.arange(n_leaves + 1)
+    squares = (n_leaves + taken) ** 2 + n_leaves - taken
+    best = (taken / n_leaves - resolution * squares / (2 * n_leaves) ** 2).max()
+
+    found = find(nx.star_graph(n_leaves), resolution=resolution, device="cpu")
+
+    assert found.modularity == pytest.approx(best, abs=1e-3)
+    assert len(found.levels) < 16
