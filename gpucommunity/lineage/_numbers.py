@@ -119,5 +119,5 @@ def _events(**kinds: pd.DataFrame) -> pd.DataFrame:
     events = pd.concat([rows[columns] for rows in kinds.values()], ignore_index=True)
     names = pd.Series(list(kinds)).repeat([len(rows) for rows in kinds.values()])
     events = events.astype(np.int32)
-    events.insert(0, "event", names.reset_index(drop=True).astype("string"))
+    events.insert(0, "event", names.reset_index(drop=True).astype("string[pyarrow]"))
     return events

@@ -55,7 +55,7 @@ class Ledger:
             ended = np.unique(PANDAS.adopt(past.vertices["partition"])).astype(np.int32)
             ends = {"previous": ended, "partition": np.int32(NOBODY), "shared": np.int32(0)}
             events = pd.DataFrame({"event": "ended", **ends, "confidence": 1.0})
-            self._parts["events"][len(self._scores)] = events.astype({"event": "string"})
+            self._parts["events"][len(self._scores)] = events.astype({"event": "string[pyarrow]"})
             self.previous = self.previous.after_silence(remember)
         self._scores.append(dict.fromkeys(_COUNTS, 0) | {"verdict": "empty"})
 
