@@ -63,10 +63,14 @@ def peer_runs(louvain, n_vertices, links, n_samples, seed):
     return counts, total
 
 
+def shares_of(n_samples, n_workers):
+    return [len(part) for part in np.array_split(range(n_samples), n_workers)]
+
+
 def peer(louvain, workers, n_workers, graph, n_samples):
     links = graph.arcs if graph.directed else graph.edges
     links = links.assign(**{end: graph._index.codes_of(links[end]) for end in links.columns[:2]})
-    shares = [len(part) for part in np.array_split(range(n_samples), n_workers)]
+    shares = shares_of(n_samples, n_workers)
     jobs = [(louvain, graph.n_vertices, links, share, seed) for seed, share in enumerate(shares)]
     counts, totals = zip(*workers.starmap(peer_runs, jobs, 1), strict=True)
     return entropy([*sum(counts, Counter()).values()]), sum(totals) / n_samples
@@ -85,7 +89,7 @@ def beside_bare_runs(workers, n_workers, n_vertices, n_samples, device):
     """The peer draws no variants and reads no answers."""
     graph = read_graph(edges := datasets.planted(n_vertices).edges)
     ends = np.asfortranarray(edges[["source", "destination"]], np.int64)
-    jobs = [(n_vertices, ends, n_samples // n_workers)] * n_workers
+    jobs = [(n_vertices, ends, share) for share in shares_of(n_samples, n_workers)]
     theirs = timed(partial(workers.starmap, bare_runs, jobs, 1), repeats=3).seconds
     seconds = timed(partial(ours, "inplace", device, graph, n_samples), repeats=3).seconds
     print(f"\n{n_samples} variants of {graph}: {seconds:.3f} s; bare PLM runs {theirs:.3f} s")

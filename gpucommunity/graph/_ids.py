@@ -119,9 +119,10 @@ def _plain(column: Series) -> Series:
             f"the IDs are of type {column.dtype}; use integers or text, or choose other columns "
             "with source= (--source) and destination= (--destination)"
         )
-    if not isinstance(column, pd.Series) or pd.api.types.infer_dtype(column) == "string":
+    held = pd.api.types.infer_dtype(column) if isinstance(column, pd.Series) else "string"
+    if held == "string":
         return column.astype(TEXT)
-    if pd.api.types.infer_dtype(column) == "bytes":
+    if held == "bytes":
         return from_arrow(pa.chunked_array([column], pa.large_binary()))
     return _from_objects(column.astype(object))
 

@@ -45,8 +45,10 @@ class SBMEnsemble(Ensemble):
     """Samples from the block model's posterior, with the `diagnostics` of their chains."""
 
     def __init__(self, data: Samples, diagnostics: Diagnostics, options: dict[str, Any]) -> None:
-        data = replace(data, directed=options["directed"], are_assortative=False)
-        super().__init__(replace(data, are_related=diagnostics.restarts > 0))
+        directed, are_related = options["directed"], diagnostics.restarts > 0
+        super().__init__(
+            replace(data, directed=directed, are_related=are_related, are_assortative=False)
+        )
         self.diagnostics = diagnostics
         """How well the chains mixed."""
         self.options = options
