@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from .. import insight, report
-from ..backend import PANDAS
+from ..backend import PANDAS, Frame
 from ..detection import Result
-from ..graph import input_lines
+from ..graph import Graph, input_lines
 from ..tracking import History
 from ._attributes import Profiled
 from ._report import Contents
@@ -17,7 +17,13 @@ _ADVICE = {
 _CHANGES = "Confidence, up to 1, is how far the plausible partitions bear the event out."
 
 
-def detect_contents(result: Result, profiled: Profiled | None, extra: Sequence[str]) -> Contents:
+def detect_contents(
+    result: Result,
+    profiled: Profiled | None,
+    extra: Sequence[str],
+    graph: Graph | None = None,
+    attributes: Frame = None,
+) -> Contents:
     summary = result.summary
     read = input_lines(summary, summary["directed"])
     verdict, *details = result.describe()[: -len(read)]
@@ -46,7 +52,9 @@ def detect_contents(result: Result, profiled: Profiled | None, extra: Sequence[s
     )
 
 
-def track_contents(history: History, profiled: Profiled | None) -> Contents:
+def track_contents(
+    history: History, profiled: Profiled | None, attributes: Frame = None
+) -> Contents:
     summary, windows = history.summary, PANDAS.adopt(history.windows)
     lines, read = history._sentences()
     last = report.time_labels(windows["window"])[-1]

@@ -15,6 +15,7 @@ def draw(pictures: Mapping[str, Picture], kind: str | None, ax: Axes, **options:
     """Draw the picture of this kind, by default the first."""
     if kind not in (None, *pictures):
         raise InputError(f"kind is {kind!r}; choose one of {', '.join(map(repr, pictures))}")
+    options = {name: value for name, value in options.items() if value is not None}
     return pictures[kind or next(iter(pictures))](ax=ax, **options)
 
 
