@@ -1,6 +1,7 @@
 """What one run of a chain hands to the next."""
 
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from operator import eq
 from os import PathLike
 from typing import Any, NamedTuple
@@ -8,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Frame, to_host
+from ..backend import PANDAS, Array, Device, Frame, to_host
 from ..errors import InputError
-from ..graph import TEXT
-from ..lineage import Past
+from ..graph import TEXT, Graph
+from ..lineage import EVENTS, Past, first_run, hold, neighbourhoods, renumbered
 from ..storage import Saved, is_unused, load_folder, place_of, without_secrets
 from ._options import Options
 from ._scales import Choice
@@ -24,7 +25,7 @@ class Previous(NamedTuple):
     level: int
     fingerprint: str
 
-    def choice_under(self, options: Options) -> Choice | None:
+    def choice_under(self, options: Options, graph: Graph | None = None) -> Choice | None:
         """Return the level to carry over, unless it was found by other means."""
         means = ((each.method, each.resolution, each.weighting) for each in (self.options, options))
         return self.choice if eq(*means) else None
@@ -35,6 +36,13 @@ class Previous(NamedTuple):
         no_flows = pd.DataFrame(dict.fromkeys(["previous", "partition", "likeness"], no_labels))
         remembered = past.to_remember(no_flows, no_labels, remember)
         return self._replace(past=Past(past.vertices.head(0), remembered, past.next_number))
+
+    @classmethod
+    def of_result(cls, result: Any) -> "Previous":
+        vertices = result.vertices[[*result._id_columns, "partition"]]
+        remembered = PANDAS.adopt(result._table("remembered"))
+        hashes = result._table("neighbourhoods")["hash"].values
+        return cls.of(vertices, remembered, hashes, result.summary)
 
     @classmethod
     def of(
@@ -67,6 +75,62 @@ class Previous(NamedTuple):
         is_last = members["runs_ago"] == 0
         last, remembered = (members[rows].reset_index(drop=True) for rows in (is_last, ~is_last))
         return cls.of(last.drop(columns="runs_ago"), remembered, hashes.copy(), facts)
+
+
+class Carried(NamedTuple):
+    labels: Array
+    """Numbered by size."""
+    numbers: np.ndarray
+    """The lasting number of each label."""
+    tables: dict[str, Any]
+    facts: dict[str, Any]
+
+
+def carry_forward(
+    previous: Previous | None,
+    graph: Graph,
+    labels: Array,
+    samples: Array,
+    *,
+    options: Options,
+    level: int | None,
+    has_structure: bool,
+    constrain: Callable[[Array], Array] = lambda labels: labels,
+    device: Device,
+) -> Carried:
+    """Keep what today's samples still support of the previous communities, and number them all."""
+    frames, nothing = graph._index.frames, np.empty(0, np.int32)
+    if previous is None:
+        lineage, changes = first_run(int(labels.max()) + 1), None
+        remembered = graph._index.take(nothing).table({"partition": nothing, "runs_ago": nothing})
+    else:
+        same_options = replace(options, remember=0) == replace(previous.options, remember=0)
+        is_alike = same_options and level in (None, previous.level)
+        past = previous.past if is_alike else replace(previous.past, neighbourhoods=None)
+        old, has_news = past.seen_in(graph, device)
+        labels = constrain(hold(old, has_news, labels, samples, graph, device))
+        lineage = past.lineage(old, labels, samples, graph, device)
+        remembered = past.to_remember(lineage.flows, lineage.numbers, options.remember)
+    flows, events = (
+        table.assign(partition=renumbered(table["partition"].to_numpy(), lineage.numbers))
+        for table in (lineage.flows[["previous", "partition", "shared"]], lineage.events)
+    )
+    if previous is not None:
+        changes = {
+            "fingerprint": previous.fingerprint,
+            "shared_vertices": int(flows["shared"].sum()),
+            "kept_number": int(flows["shared"][flows["previous"] == flows["partition"]].sum()),
+            "events": {event: int((events["event"] == event).sum()) for event in EVENTS},
+        }
+    codes = device.xp.arange(graph.n_vertices, dtype=np.int32)
+    tables = {
+        "events": frames.adopt(events),
+        "flows": frames.adopt(flows),
+        "remembered": frames.adopt(remembered),
+        "neighbourhoods": frames.table({"hash": neighbourhoods(graph, codes, device.local)}),
+    }
+    facts = {"next_partition": lineage.next_number, "previous": changes}
+    return Carried(labels, lineage.numbers, tables, facts)
 
 
 def load_chain(path: str | PathLike[str], kind: str) -> Saved | None:
