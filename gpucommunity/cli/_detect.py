@@ -101,7 +101,8 @@ def detect(
         summary[_START] = None
         if earlier:
             tables[_START], summary[_START] = earlier._as_previous().to_save()
-    page = report.page(detect_contents, result, profiled, ["--repeat"] * (replaces and not repeat))
+    to_repeat = ["--repeat"] * (replaces and not repeat)
+    page = report.page(detect_contents, result, profiled, to_repeat, graph, table)
     output.save("detect", tables, summary, page)
     lines = result.describe() + (profiled.lines() if profiled else [])
     facts = result.summary | ({"profile": profiled.facts()} if profiled else {})
