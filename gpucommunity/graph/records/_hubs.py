@@ -1,0 +1,94 @@
+"""Telling the values that tie entities together from hubs, such as placeholders and public IPs.
+
+How many entities hold a value does not tell alone: a ring's device can be commoner than a café's
+address. So a common value is judged by whether its holders have another in common, and by whether
+its column has hubs of about its size.
+"""
+
+from collections.abc import Sequence
+from math import isqrt
+
+import numpy as np
+
+from ...backend import Array, any_true, device_of, pair_keys, run_starts, split_keys, to_host
+from ._holders import Holders
+
+_FAR = 4
+"""One count is far above another at this multiple."""
+_LARGEST_SHARE = 1 / 50
+"""Of the entities. A common value that more hold is a hub, unless another bears it out."""
+_LARGEST_RING = 100
+"""Or the root of the number of entities. Placeholders come in pairs too, but on more."""
+_LEAST_CORRELATION = 0.5
+_MOST_VALUES_PAIRED = 16
+"""Of one entity, so that the pairs stay in proportion to the rows."""
+
+
+def find_links(columns: Sequence[Holders], n_entities: int) -> list[Array]:
+    """Return for each column which of its values are shared, and no hub."""
+    largest = max(_LARGEST_RING, isqrt(n_entities))
+    usual = min(_FAR * _typical_size(columns, n_entities), largest, max(n_entities // 2, 2 * _FAR))
+    most = min(max(int(n_entities * _LARGEST_SHARE), usual), _FAR * usual, largest)
+    is_common = [(column.sizes > usual) & (column.sizes <= largest) for column in columns]
+    return [
+        is_borne | (column.sizes > 1) & (column.sizes <= _cut(column.sizes[~is_borne], usual, most))
+        for column, is_borne in zip(columns, _borne_out(columns, is_common, n_entities), strict=True)
+    ]
+
+
+def _typical_size(columns: Sequence[Holders], n_entities: int) -> int:
+    """Return the median number of holders of a shared value, and at least 2.
+
+    An entity that shares nothing counts as a value of its own, so that hubs are not typical of a
+    table in which little else is shared.
+    """
+    xp = device_of(columns[0].entities).xp
+    sizes, alone = [], xp.ones(n_entities, np.int64)
+    for column in columns:
+        sizes.append(column.sizes[is_shared := column.sizes > 1])
+        alone[column.holdings(is_shared)[1]] = 0
+    ordered = xp.sort(xp.concatenate([*sizes, alone[alone > 0]]))
+    return max(int(ordered[(len(ordered) - 1) // 2]), 2)
+
+
+def _cut(sizes: Array, usual: int, most: int) -> int:
+    """Return the most holders that a value of a column may have, from `usual` to `most`.
+
+    Public values come in every size, so one that is not far below a hub is a hub too.
+    """
+    cut, least_hub = most, np.inf
+    for size in np.unique(to_host(sizes[sizes > usual]))[::-1]:
+        if size > most or size * _FAR >= least_hub:
+            cut, least_hub = min(cut, int(size) - 1), size
+    return cut
+
+
+def _borne_out(columns: Sequence[Holders], is_common: list[Array], n_entities: int) -> list[Array]:
+    """Return which common values have much the same holders as another one."""
+    device = device_of(columns[0].entities)
+    xp = device.xp
+    firsts = np.cumsum([0, *(len(column.values) for column in columns)]).tolist()
+    keys = []
+    for column, is_wanted, first in zip(columns, is_common, firsts, strict=False):
+        codes, entities = column.holdings(is_wanted)
+        keys.append(pair_keys(entities, codes + first))
+    entities, codes = split_keys(xp.sort(xp.concatenate(keys)))
+    is_paired = device.bincount(entities, n_entities)[entities] <= _MOST_VALUES_PAIRED
+    entities, codes = entities[is_paired], codes[is_paired]
+
+    pairs = [xp.empty(0, np.int64)]
+    while any_true(is_same := entities[len(pairs) :] == entities[: -len(pairs)]):
+        pairs.append(pair_keys(codes[: -len(pairs)][is_same], codes[len(pairs) :][is_same]))
+    ordered = xp.sort(xp.concatenate(pairs))
+    starts = run_starts(ordered, device)
+    both = xp.diff(starts)
+    ends, both = split_keys(ordered[starts[:-1][both > 1]]), both[both > 1]
+
+    sizes = xp.concatenate([column.sizes for column in columns])
+    one, other = (sizes[end].astype(np.float64) for end in ends)
+    spread = xp.sqrt(one * (n_entities - one) * (other * (n_entities - other)))
+    are_alike = both * float(n_entities) - one * other > _LEAST_CORRELATION * spread
+    is_borne = xp.zeros(firsts[-1], bool)
+    for end in ends:
+        is_borne[end[are_alike]] = True
+    return xp.split(is_borne, firsts[1:-1])
