@@ -1,5 +1,7 @@
 """Which entities hold each value of one column."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +28,8 @@ class Column(NamedTuple):
     """Each row's place in `values`, or -1 for a gap."""
 
 
-class Holders(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Holders:
     """Value i is held by `entities[starts[i]:starts[i + 1]]`, which are distinct and sorted."""
 
     values: Series
@@ -43,7 +46,7 @@ class Holders(NamedTuple):
             values = taken(values, codes[starts[:-1]])
         return cls(values, starts, keys.astype(np.int32))
 
-    @property
+    @cached_property
     def sizes(self) -> Array:
         """How many entities hold each value."""
         return self.starts[1:] - self.starts[:-1]

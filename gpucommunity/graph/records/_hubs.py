@@ -24,15 +24,18 @@ _MOST_VALUES_PAIRED = 16
 """Of one entity, so that the pairs stay in proportion to the rows."""
 
 
-def find_links(columns: Sequence[Holders], n_entities: int) -> list[Array]:
-    """Return for each column which of its values are shared, and no hub."""
+def find_links(columns: Sequence[Holders], is_kept: Sequence[Array], n_entities: int) -> list[Array]:
+    """Return for each column which of the kept values are shared, and no hub."""
     largest = max(_LARGEST_RING, isqrt(n_entities))
     usual = min(_FAR * _typical_size(columns, n_entities), largest, max(n_entities // 2, 2 * _FAR))
     most = min(max(int(n_entities * _LARGEST_SHARE), usual), _FAR * usual, largest)
-    is_common = [(column.sizes > usual) & (column.sizes <= largest) for column in columns]
+    sizes = [column.sizes * kept for column, kept in zip(columns, is_kept, strict=True)]
+    is_common = [(size > usual) & (size <= largest) for size in sizes]
     return [
-        is_borne | (column.sizes > 1) & (column.sizes <= _cut(column.sizes[~is_borne], usual, most))
-        for column, is_borne in zip(columns, _borne_out(columns, is_common, n_entities), strict=True)
+        is_borne | (size > 1) & (size <= _cut(column.sizes[~is_borne], usual, most))
+        for column, size, is_borne in zip(
+            columns, sizes, _borne_out(columns, is_common, n_entities), strict=True
+        )
     ]
 
 

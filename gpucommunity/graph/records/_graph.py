@@ -1,0 +1,74 @@
+"""The graph of records, and the rows that it is made from."""
+
+from dataclasses import dataclass, field, replace
+
+from ...backend import Array, Frame, Frames, device_of, public_call
+from ...errors import EmptyInputError
+from .._graph import Graph
+from .._log import EdgeLog, _count_isolated, _like_gaps
+from .._report import ReadReport
+from ._holders import Holders
+from ._holdings import Holdings
+from ._links import link
+from ._numbering import number_values
+from ._rules import Rules
+from .._ids import frames_of
+
+_MOST_NAMED = 100
+"""Of the values set aside in one column, in a summary."""
+
+
+class RecordGraph(Graph):
+    """Entities, linked by the values that they share. Make one with `read_records`."""
+
+    def __init__(self, holdings: Holdings, report: ReadReport) -> None:
+        columns, n_entities = [*holdings.columns.values()], len(holdings.index)
+        edges = link(columns, [*holdings.is_linking.values()], n_entities)
+        by_column = holdings.set_aside().groupby("column", sort=False)
+        facts = holdings.rules.facts(
+            {name: int(count) for name, count in by_column.size().items()},
+            by_column.head(_MOST_NAMED).to_dict("records"),
+        )
+        report = replace(report, isolated_vertices=_count_isolated(edges, n_entities), **facts)
+        super().__init__(holdings.index, edges, report)
+        self.holdings = holdings
+
+    @property
+    @public_call
+    def set_aside(self) -> Frame:
+        """Each `column` and shared `value` that links nobody, and how many `entities` hold it."""
+        return self.holdings.index.frames.adopt(self.holdings.set_aside())
+
+
+@dataclass(frozen=True, eq=False)
+class RecordLog(EdgeLog):
+    """Records whose entities are numbered. A row's entity is both its source and destination."""
+
+    values: Frame = field(kw_only=True)
+    """The columns of `via`, as they came."""
+
+    def graph(self, rows: Array | None = None) -> RecordGraph:
+        log = self if rows is None else self._of(device_of(self.source).asarray(rows))._compacted()
+        n_rows, is_named = len(log), log.source >= 0
+        if len(log.index) == 0:
+            raise EmptyInputError("the records have no row with an ID; check them")
+        frames = log._frames()
+        columns = {}
+        for name in log.values.columns:
+            column = number_values(log.values[name], name, frames)
+            column.codes[~is_named] = -1
+            columns[name] = Holders.of(column, log.source)
+        report = replace(
+            self.report,
+            rows=n_rows,
+            missing_id_rows=log._count(~is_named),
+            ids_like_gaps=_like_gaps(log.index.ids),
+        )
+        return RecordGraph(Holdings(log.index, columns, Rules.of(self.report)), report)
+
+    def _of(self, rows: Array) -> "RecordLog":
+        at = rows if isinstance(rows, slice) else frames_of(self.values).beside(rows)
+        return replace(super()._of(rows), values=self.values.iloc[at])
+
+    def _frames(self) -> Frames:
+        return device_of(self.source).frames

@@ -1,0 +1,151 @@
+"""Who holds which values, and which of those link."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...backend import (
+    PANDAS,
+    Array,
+    Frame,
+    device_of,
+    pair_keys,
+    run_starts,
+    split_keys,
+    to_host,
+)
+from .._build import unite
+from .._ids import TEXT, frames_of, one_type
+from .._numbering import number_ids
+from .._vertices import VertexIndex
+from ._holders import Column, Holders, taken
+from ._hubs import find_links
+from ._numbering import number_values
+from ._rules import Rules
+
+_MOST_FOR_A_GROUP = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Holdings:
+    index: VertexIndex
+    columns: dict[str, Holders]
+    rules: Rules
+
+    @cached_property
+    def is_linking(self) -> dict[str, Array]:
+        """For each column, which values are shared and not set aside."""
+        kept = {
+            name: _without(column, self.rules.ignore.get(name, []))
+            for name, column in self.columns.items()
+        }
+        found = find_links([*self.columns.values()], [*kept.values()], len(self.index))
+        is_linking = dict(zip(self.columns, found, strict=True))
+        for name, most in self.rules.max_shared.items():
+            sizes = self.columns[name].sizes
+            is_linking[name] = kept[name] & (sizes > 1) & (sizes <= min(most, len(self.index)))
+        return is_linking
+
+    def set_aside(self) -> pd.DataFrame:
+        """Return each `column` and shared `value` that links nobody, with its `entities`."""
+        parts = []
+        for name, column in self.columns.items():
+            codes = ((column.sizes > 1) & ~self.is_linking[name]).nonzero()[0]
+            parts.append(self._named(name, codes))
+        return _joined(parts, ["entities"], [False])
+
+    def of_entity(self, entity: int, is_mate: np.ndarray) -> pd.DataFrame:
+        """Return the values that an entity shares, each with how many `members` among its mates."""
+        parts = []
+        for name, column in self.columns.items():
+            xp = device_of(column.entities).xp
+            places = xp.flatnonzero(column.entities == entity)
+            is_held = xp.zeros(len(column.values), bool)
+            is_held[xp.searchsorted(column.starts, places, side="right") - 1] = True
+            codes = xp.flatnonzero(is_held := is_held & (column.sizes > 1))
+            values, holders = map(to_host, column.holdings(is_held))
+            members = np.bincount(values[is_mate[holders]], minlength=len(is_held))[to_host(codes)]
+            is_aside = ~to_host(self.is_linking[name][codes])
+            parts.append(self._named(name, codes).assign(members=members, set_aside=is_aside))
+        return _joined(parts, ["set_aside", "members"], [True, False])
+
+    def by_community(self, labels: Array) -> pd.DataFrame:
+        """Return the values that link the most `members` of each `partition`."""
+        parts = []
+        for name, column in self.columns.items():
+            device = device_of(column.entities)
+            codes, entities = column.holdings(self.is_linking[name])
+            keys = device.xp.sort(pair_keys(device.asarray(labels)[entities], codes))
+            starts = run_starts(keys, device)
+            members = device.xp.diff(starts)
+            groups, codes = split_keys(keys[starts[:-1][members > 1]])
+            counts = {"partition": to_host(groups), "members": to_host(members[members > 1])}
+            parts.append(self._named(name, codes).assign(**counts))
+        table = _joined(parts, ["partition", "members"], [True, False])
+        table = table[table["partition"] >= 0].groupby("partition").head(_MOST_FOR_A_GROUP)
+        names = ["partition", "column", "value", "members", "entities"]
+        return table[names].reset_index(drop=True)
+
+    def with_earlier(self, earlier: "Holdings") -> "Holdings":
+        """Return what reading the rows of both together would give, in these columns."""
+        (theirs, ours), index = unite(earlier.index, self.index)
+        columns = {}
+        for name, column in self.columns.items():
+            device, frames = device_of(column.entities), frames_of(column.values)
+            both = [(column, ours)]
+            both += [(earlier.columns[name], theirs)] if name in earlier.columns else []
+            codes, values = number_ids(one_type([c.values for c, _ in both], frames)[0], frames)
+            held, entities = [], []
+            for (part, new_entities), new_codes in zip(both, codes, strict=True):
+                old_codes, old_entities = map(device.asarray, part.holdings())
+                held.append(new_codes[old_codes])
+                entities.append(device.asarray(new_entities)[old_entities])
+            joined = Column(values, device.xp.concatenate(held))
+            columns[name] = Holders.of(joined, device.xp.concatenate(entities))
+        return Holdings(index, columns, self.rules)
+
+    def table(self) -> Frame:
+        """Return one row for each `vertex`, `column` and `value` that it holds."""
+        frames, parts = self.index.frames, []
+        for name, column in self.columns.items():
+            codes, entities = column.holdings()
+            ids, values = self.index.ids_of(entities), taken(column.values, codes).astype(TEXT)
+            parts.append(frames.table({"vertex": ids, "value": values}).assign(column=name))
+        return frames.module.concat(parts, ignore_index=True)[["vertex", "column", "value"]]
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame, index: VertexIndex, rules: Rules) -> "Holdings":
+        entities, columns = index.codes_of(table["vertex"]), {}
+        for name in rules.via:
+            rows = (table["column"] == name).to_numpy(bool)
+            columns[name] = Holders.of(
+                number_values(table["value"][rows], name, PANDAS), entities[rows]
+            )
+        return cls(index, columns, rules)
+
+    def _named(self, name: str, codes: Array) -> pd.DataFrame:
+        column = self.columns[name]
+        return pd.DataFrame(
+            {
+                "column": pd.Series([name] * len(codes), dtype=TEXT),
+                "value": PANDAS.adopt(taken(column.values, codes)).astype(TEXT),
+                "entities": to_host(column.sizes[codes]),
+            }
+        )
+
+
+def _without(column: Holders, ignored: list[str]) -> Array:
+    """Return which values are not among the ignored, as which integers count by their text."""
+    frames, shared = frames_of(column.values), (column.sizes > 1).nonzero()[0]
+    is_kept = frames.xp.ones(len(column.values), bool)
+    if ignored:
+        texts = taken(column.values, shared).astype(TEXT)
+        is_kept[shared] = ~frames.array(texts.isin(ignored).astype(bool))
+    return is_kept
+
+
+def _joined(parts: list[pd.DataFrame], by: list[str], ascending: list[bool]) -> pd.DataFrame:
+    table = pd.concat(parts, ignore_index=True)
+    return table.sort_values(by, ascending=ascending, kind="stable", ignore_index=True)
