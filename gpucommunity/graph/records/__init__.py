@@ -2,7 +2,13 @@
 
 from ._graph import RecordGraph, RecordLog
 from ._holdings import Holdings
-from ._read import read_records, record_log
-from ._rules import Rules
+from ._read import RECORD_OPTIONS, read_record_log, read_records
 
-__all__ = ["Holdings", "RecordGraph", "RecordLog", "Rules", "read_records", "record_log"]
+__all__ = [
+    "RECORD_OPTIONS",
+    "Holdings",
+    "RecordGraph",
+    "RecordLog",
+    "read_record_log",
+    "read_records",
+]

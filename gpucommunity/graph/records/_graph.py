@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from ...backend import Array, Frame, Frames, device_of, public_call
 from ...errors import EmptyInputError
 from .._graph import Graph
+from .._ids import frames_of
 from .._log import EdgeLog, _count_isolated, _like_gaps
 from .._report import ReadReport
 from ._holders import Holders
@@ -12,7 +13,6 @@ from ._holdings import Holdings
 from ._links import link
 from ._numbering import number_values
 from ._rules import Rules
-from .._ids import frames_of
 
 _MOST_NAMED = 100
 """Of the values set aside in one column, in a summary."""

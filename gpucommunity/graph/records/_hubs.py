@@ -24,7 +24,9 @@ _MOST_VALUES_PAIRED = 16
 """Of one entity, so that the pairs stay in proportion to the rows."""
 
 
-def find_links(columns: Sequence[Holders], is_kept: Sequence[Array], n_entities: int) -> list[Array]:
+def find_links(
+    columns: Sequence[Holders], is_kept: Sequence[Array], n_entities: int
+) -> list[Array]:
     """Return for each column which of the kept values are shared, and no hub."""
     largest = max(_LARGEST_RING, isqrt(n_entities))
     usual = min(_FAR * _typical_size(columns, n_entities), largest, max(n_entities // 2, 2 * _FAR))

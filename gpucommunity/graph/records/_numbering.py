@@ -33,7 +33,9 @@ def number_values(column: Series, name: str, frames: Frames) -> Column:
     if is_integer(values):
         return Column(values, codes)
     is_word = frames.array(values.str.strip().str.lower().isin(MISSING_WORDS).astype(bool))
-    return Column(values, frames.xp.where(is_word[codes], -1, codes) if any_true(is_word) else codes)
+    return Column(
+        values, frames.xp.where(is_word[codes], -1, codes) if any_true(is_word) else codes
+    )
 
 
 def spelt(column: Column) -> Series:
@@ -62,7 +64,9 @@ def _numbered(ids: Series, positions: Array | None, is_given: Array, frames: Fra
     if not is_integer(values):
         refuse_rounded_text(values)
     by_row = frames.xp.full(len(is_given), -1, np.int32)
-    by_row[frames.beside(is_given)] = codes if positions is None else codes[frames.beside(positions)]
+    by_row[frames.beside(is_given)] = (
+        codes if positions is None else codes[frames.beside(positions)]
+    )
     return Column(values, by_row)
 
 

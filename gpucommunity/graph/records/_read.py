@@ -8,6 +8,7 @@ import pandas as pd
 from ...backend import DeviceName, Series, any_true, count_true, public_call, to_host
 from ...errors import InputError
 from ...report import counted
+from .._graph import Graph
 from .._ids import frames_of, holds_objects
 from .._report import ReadReport, listing
 from .._rows import check_size
@@ -19,6 +20,9 @@ from ._numbering import number_entities
 from ._rules import Rules
 
 Limit = int | Literal["auto"]
+
+RECORD_OPTIONS = ("entity", "via", "max_shared", "ignore", "keep_values")
+_EDGE_OPTIONS = ("source", "destination", "weight", "vertices", "directed", "bipartite")
 
 
 @public_call
@@ -83,8 +87,13 @@ def read_records(
     1       1            3     0.5
     2       2            3     0.5
     """
-    rules = Rules.of(like, entity, via, max_shared, ignore, keep_values)
-    options = ReadOptions(
+    log = read_record_log(
+        table,
+        entity=entity,
+        via=via,
+        max_shared=max_shared,
+        ignore=ignore,
+        keep_values=keep_values,
         missing=missing,
         separator=separator,
         decimal=decimal,
@@ -92,12 +101,23 @@ def read_records(
         skip_lines=skip_lines,
         comment=comment,
         encoding=encoding,
+        like=like,
         device=device,
     )
-    return record_log(table, rules, options).graph()
+    return log.graph()
 
 
-def record_log(data: Any, rules: Rules, options: ReadOptions) -> RecordLog:
+def read_record_log(data: Any, **given: Any) -> RecordLog:
+    """Read the rows and number their entities. The options are those of `read_log`."""
+    if isinstance(data, Graph):
+        raise InputError("table is a Graph already; pass it straight to the call that needs it")
+    rules = Rules.of(given.pop("like", None), **{n: given.pop(n, None) for n in RECORD_OPTIONS})
+    for name in _EDGE_OPTIONS:
+        if (value := given.pop(name, None)) is not None and (
+            value is not False or name == "weight"
+        ):
+            raise InputError(f"{name}= (--{name}) is for edges, and these are records; drop it")
+    options = ReadOptions(**given)
     data = data if hasattr(data, "iloc") else pd.DataFrame(data)
     ids, callers = data[rules.entity].reset_index(drop=True), frames_of(data)
     check_size(rows=len(ids))
