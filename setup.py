@@ -28,6 +28,6 @@ setup(
         *(f"gpucommunity.{name}" for name in find_namespace_packages(include=["kernels*"])),
     ],
     package_dir={"gpucommunity.kernels": "kernels"},
-    package_data={"": ["py.typed", "*.css", "*.j2", "*.cu", "*.cuh"]},
+    package_data={"": ["py.typed", "*.css", "*.js", "*.j2", "*.cu", "*.cuh"]},
     ext_modules=[host_kernels],
 )
