@@ -25,7 +25,14 @@ _SLICES, _MOST_SLICES = 4, 12
 
 
 def plot(
-    ensemble: Samples, kind: str | None = None, *, ax: report.Axes = None, **options: Any
+    ensemble: Samples,
+    kind: str | None = None,
+    *,
+    ax: report.Axes = None,
+    pos: Any = None,
+    labels: Any = None,
+    title: str | None = None,
+    **options: Any,
 ) -> report.Axes:
     """Draw a picture on `ax`, or on a new figure, and return the axes.
 
@@ -38,6 +45,8 @@ def plot(
         map and "pairs" its histogram. "k" counts the communities. "modes" and "monitor" take the
         options of those methods. "traces" shows the chains of `sample_sbm`, by `of="score"` or
         `of="k"`.
+    pos, labels, title
+        As for `Partition.plot`.
 
     Examples
     --------
@@ -50,7 +59,7 @@ def plot(
     edges = ensemble.sketch()
 
     def judged(picture: report.Picture, *more: Any) -> report.Picture:
-        return lambda ax, partition=None: picture(_judged(ensemble, partition), *more, ax=ax)
+        return lambda partition=None, **look: picture(_judged(ensemble, partition), *more, **look)
 
     pictures: dict[str, report.Picture] = {
         "network": judged(report.plot_network, edges),
@@ -64,7 +73,7 @@ def plot(
     }
     if "chain" in ensemble.statistics:
         pictures["traces"] = partial(report.plot_traces, ensemble.table())
-    return report.draw(pictures, kind, ax, **options)
+    return report.draw(pictures, kind, ax, pos=pos, labels=labels, title=title, **options)
 
 
 def _block_of(ensemble: Samples) -> Array:
@@ -87,9 +96,7 @@ def _typical(ensemble: Samples) -> Frame:
     return ensemble.index.table({"partition": ensemble.partitions[0]})
 
 
-def _pies(
-    ensemble: Samples, *, ax: report.Axes, samples: Sequence[int] | None = None
-) -> report.Axes:
+def _pies(ensemble: Samples, *, samples: Sequence[int] | None = None, **look: Any) -> report.Axes:
     if samples is None:
         first, counts, _ = map(to_host, distinct_rows(ensemble.partitions, ensemble.device))
         commonest = first[counts >= np.sort(counts)[-_SLICES:][0]]
@@ -100,4 +107,4 @@ def _pies(
         raise InputError(f"samples is {samples!r}; list 1 to {_MOST_SLICES} rows from 0 to {n - 1}")
     labels = ensemble.partitions[ensemble.device.asarray(rows)]
     vertices = _typical(ensemble)
-    return report.plot_pies(vertices, labels, ensemble.sketch(), ax=ax)
+    return report.plot_pies(vertices, labels, ensemble.sketch(), **look)

@@ -3,12 +3,15 @@
 import numpy as np
 
 from ..backend import Array, Frame, to_host
+from ._fitting import fit
 from ._groups import column
-from ._labels import LITERAL, Labels, drawable
+from ._labels import Labels, drawable
 from ._style import (
     ACCENT,
+    AXIS_TEXT,
     FAINT,
     INK,
+    LITERAL,
     MAIN,
     MUTED,
     PALETTE,
@@ -36,7 +39,7 @@ def plot_confidence(vertices: Frame, *, ax: Axes = None) -> Axes:
     counts, _ = np.histogram(confidence.astype(float).round(6), _BINS)
     _bars(ax, counts, color=np.where(_BINS[:-1] >= SURE, MAIN, "#a9b8c9"))
     whole_ticks(ax.yaxis)
-    return ax
+    return fit(ax)
 
 
 def plot_stability(communities: Frame, cores: Frame | None = None, *, ax: Axes = None) -> Axes:
@@ -100,19 +103,19 @@ def plot_coassignment(matrix: Array, vertices: Frame, *, note: str = "", ax: Axe
     wide = sizes > n / 25
     middles, numbers = (starts + sizes / 2)[wide], block[starts][wide]
     ax.set_xticks(middles, numbers)
-    ax.set_xlabel("Block", size=9.5, color=INK)
+    ax.set_xlabel("Block", size=AXIS_TEXT, color=INK)
     if n <= _MOST_NAMES:
         names = map(drawable, column(vertices, "vertex")[order])
         ax.set_yticks(np.arange(n) + 0.5, list(names), **LITERAL)
     else:
         ax.set_yticks(middles, numbers)
-    ax.tick_params(length=0, colors=MUTED, labelsize=7.5)
+    ax.tick_params(length=0, colors=MUTED, labelsize=SMALL_TEXT)
     ax.spines[:].set_visible(False)
     scale = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0.25, 0.03, 0.5)))
     scale.set_label("Share of the samples", size=SMALL_TEXT, color=INK)
     scale.ax.tick_params(length=0, colors=MUTED, labelsize=SMALL_TEXT)
     scale.outline.set_visible(False)
-    return ax
+    return fit(ax)
 
 
 def plot_pairs(matrix: Array, vertices: Frame, *, note: str = "", ax: Axes = None) -> Axes:
@@ -128,7 +131,7 @@ def plot_pairs(matrix: Array, vertices: Frame, *, note: str = "", ax: Axes = Non
         counts, _ = np.histogram(shares[pairs], _BINS)
         _bars(ax, counts / max(pairs.sum(), 1), color=colour, alpha=0.75, label=label)
     legend(ax)
-    return ax
+    return fit(ax)
 
 
 def _bars(ax: Axes, heights: np.ndarray, **style: object) -> None:

@@ -3,18 +3,22 @@
 import numpy as np
 
 from ..backend import Frame
+from ._fitting import fit
 from ._groups import column
-from ._labels import LITERAL, drawable
+from ._labels import Labels, drawable
 from ._style import (
     ACCENT,
+    AXIS_TEXT,
     FAINT,
     INK,
+    LITERAL,
     MAIN,
     MUTED,
     PALETTE,
     SMALL_TEXT,
     Axes,
     chart,
+    font_scale,
     legend,
     whole_ticks,
 )
@@ -42,7 +46,7 @@ def plot_information(curve: Frame, *, chosen: int | None = None, ax: Axes = None
         ax.xaxis.set_major_formatter("{x:,.0f}")
     else:
         whole_ticks(ax.xaxis)
-    return ax
+    return fit(ax)
 
 
 def plot_traces(samples: Frame, *, of: str = "score", ax: Axes = None) -> Axes:
@@ -56,7 +60,7 @@ def plot_traces(samples: Frame, *, of: str = "score", ax: Axes = None) -> Axes:
         ax = chart(ax, "The chains", "Each gave one sample.", "Chain", quantity)
         ax.plot(chains, traces[:, 0], "o", color=MAIN, markersize=2)
         whole_ticks(ax.xaxis)
-        return ax
+        return fit(ax)
     draws = np.unique(draw)[:: draw.max() // _MOST_POINTS + 1]
     note = "Chains that agree wander over the same range."
     if len(chains) > _MOST_CHAINS:
@@ -67,7 +71,7 @@ def plot_traces(samples: Frame, *, of: str = "score", ax: Axes = None) -> Axes:
     for trace, colour in zip(traces[:_MOST_CHAINS], PALETTE, strict=False):
         ax.plot(draws, trace, color=colour, linewidth=0.8)
     whole_ticks(ax.xaxis)
-    return ax
+    return fit(ax)
 
 
 def plot_k(samples: Frame, *, ax: Axes = None) -> Axes:
@@ -80,7 +84,7 @@ def plot_k(samples: Frame, *, ax: Axes = None) -> Axes:
     ax.bar(k, shares, color=colour, edgecolor=colour, linewidth=0.5)
     ax.set_xlim(k[0] - 1.5, k[-1] + 1.5)
     whole_ticks(ax.xaxis)
-    return ax
+    return fit(ax)
 
 
 def plot_rewiring(rounds: Frame, *, ax: Axes = None) -> Axes:
@@ -100,12 +104,12 @@ def plot_rewiring(rounds: Frame, *, ax: Axes = None) -> Axes:
             label = name.replace("_", " ").capitalize()
             handles += shares.plot(number, column(rounds, name), label=label, **style)
     shares.set_ylim(0, 1.05)
-    shares.set_ylabel("Predictability, and share lost", size=9.5, color=INK)
+    shares.set_ylabel("Predictability, and share lost", size=AXIS_TEXT, color=INK)
     shares.tick_params(colors=MUTED, labelsize=SMALL_TEXT)
     shares.spines[["top", "left", "bottom"]].set_visible(False)
     shares.spines["right"].set_color(MUTED)
     legend(ax, handles)
-    return ax
+    return fit(ax)
 
 
 def plot_monitor(picks: Frame, *, ax: Axes = None) -> Axes:
@@ -122,11 +126,15 @@ def plot_monitor(picks: Frame, *, ax: Axes = None) -> Axes:
     ):
         if len(shown):
             ax.barh(shown, length[shown], 0.7, start[shown], color=colour, label=label)
-    for row, cut, end in zip(rows, gain, left + gain, strict=True):
-        ax.text(end, row, f"  {cut:.2f}", va="center", size=SMALL_TEXT, color=INK)
     ax.set_yticks(rows, [*map(drawable, column(picks, "vertex"))], color=INK, **LITERAL)
-    ax.set(xlim=(0, 1.12 * (left + gain).max(initial=0.1)), ylim=(max(len(rows), 3) - 0.4, -0.6))
+    ax.set(
+        xlim=(0, (1 + 0.15 * font_scale()) * (left + gain).max(initial=0.1)),
+        ylim=(max(len(rows), 3) - 0.4, -0.6),
+    )
     ax.grid(False)
     if len(rows):
         legend(ax)
+    numbers = Labels(ax)
+    for row, cut, end in zip(rows, gain, left + gain, strict=True):
+        numbers.write(f" {cut:.2f}", complex(end, row), ha="left")
     return ax

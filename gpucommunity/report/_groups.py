@@ -38,6 +38,11 @@ class Groups:
         confidence = column(vertices, "confidence") if judged else None
         return cls(numbers[order], sizes[order], np.argsort(order)[codes], confidence)
 
+    def centres(self, places: np.ndarray) -> np.ndarray:
+        """Return the mean of each group's places, which are complex numbers."""
+        sums = np.bincount(self.rank, places.real) + 1j * np.bincount(self.rank, places.imag)
+        return sums / self.sizes
+
     def links(self, k: int, edges: Edges | None, links: Frame | None) -> np.ndarray:
         """Return the weight between each two of the `k` largest groups."""
         if links is not None:

@@ -4,8 +4,21 @@ import numpy as np
 import pandas as pd
 
 from ..backend import PANDAS, Frame
+from ._fitting import fit
 from ._flows import ribbon
-from ._style import FAINT, INK, MAP_INCHES, MUTED, SMALL_TEXT, Axes, canvas, colours, legend
+from ._style import (
+    AXIS_TEXT,
+    FAINT,
+    INK,
+    MAP_INCHES,
+    MUTED,
+    SMALL_TEXT,
+    Axes,
+    canvas,
+    colours,
+    font_scale,
+    legend,
+)
 from ._words import time_labels
 
 _MOST_WINDOWS, _MOST_STREAMS, _MOST_ROWS, _MOST_MARKED = 12, 14, 30, 60
@@ -53,7 +66,7 @@ def plot_streams(windows: Frame, communities: Frame, flows: Frame, *, ax: Axes =
     ax.set(xlim=(-0.3, len(shown) - 0.7), ylim=(room.sum(), 0))
     ax.set_yticks(middle, ["others" if lane == _OTHERS else lane for lane in lanes])
     _frame(ax, np.arange(len(shown)), shown)
-    return ax
+    return fit(ax)
 
 
 def plot_timeline(windows: Frame, communities: Frame, events: Frame, *, ax: Axes = None) -> Axes:
@@ -98,7 +111,7 @@ def plot_timeline(windows: Frame, communities: Frame, events: Frame, *, ax: Axes
     _frame(ax, edges[:-1], starts)
     if handles:
         legend(ax, handles)
-    return ax
+    return fit(ax)
 
 
 def _largest(communities: pd.DataFrame, most: int) -> list[int]:
@@ -126,11 +139,11 @@ def _ribbon_tops(moves: pd.DataFrame, side: str, other: str, middle: pd.Series) 
 
 
 def _frame(ax: Axes, places: np.ndarray, starts: pd.Index) -> None:
-    n_fitting = max(int(ax.bbox.width / ax.figure.dpi * 1.25), 1)
+    n_fitting = max(int(ax.bbox.width / ax.figure.dpi * 1.25 / font_scale()), 1)
     every = -(-len(starts) // n_fitting)
     ax.set_xticks(
         places[::every], [label.replace(" ", "\n") for label in time_labels(starts)[::every]]
     )
-    ax.set_ylabel("community", size=9.5, color=INK)
+    ax.set_ylabel("community", size=AXIS_TEXT, color=INK)
     ax.tick_params(colors=MUTED, labelsize=SMALL_TEXT, left=False)
     ax.spines[:].set_visible(False)

@@ -7,16 +7,33 @@ from typing import Any
 from ..backend import Array, Frame
 from ..errors import InputError
 from ._certainty import plot_confidence
+from ._fitting import retitle
 from ._network import plot_communities, plot_network
 from ._style import Axes, Picture
 
+_PLACED_KINDS = ("network", "communities", "pies")
 
-def draw(pictures: Mapping[str, Picture], kind: str | None, ax: Axes, **options: Any) -> Axes:
+
+def draw(
+    pictures: Mapping[str, Picture],
+    kind: str | None,
+    ax: Axes,
+    *,
+    pos: Any = None,
+    labels: Any = None,
+    title: str | None = None,
+    **options: Any,
+) -> Axes:
     """Draw the picture of this kind, by default the first."""
     if kind not in (None, *pictures):
         raise InputError(f"kind is {kind!r}; choose one of {', '.join(map(repr, pictures))}")
-    options = {name: value for name, value in options.items() if value is not None}
-    return pictures[kind or next(iter(pictures))](ax=ax, **options)
+    kind = kind or next(iter(pictures))
+    if pos is not None or labels is not None:
+        if kind not in _PLACED_KINDS:
+            raise InputError(f"pos= and labels= do not apply to {kind!r}; draw 'network'")
+        options |= {"pos": pos, "labels": labels}
+    ax = pictures[kind](ax=ax, **options)
+    return ax if title is None else retitle(ax, str(title))
 
 
 def partition_pictures(

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ._style import INK, SMALL_TEXT, Axes
+from ._fitting import LABEL, fit
+from ._style import INK, LITERAL, SMALL_TEXT, Axes
 
-LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LONGEST = 22
 _DIRECTIONS = np.exp(2j * np.pi * np.array([3, 0, 6, 9, 2, 4, 10, 8, 1, 5, 11, 7]) / 12)
 _LEADS = (0, 10, 20, 32)
@@ -36,9 +36,7 @@ class Labels:
     """
 
     def __init__(self, ax: Axes) -> None:
-        if engine := ax.figure.get_layout_engine():
-            engine.execute(ax.figure.figure)
-        ax.apply_aspect()
+        fit(ax)
         self._ax, self._points_per_pixel = ax, 72 / ax.figure.dpi
         self._centres, self._reaches = np.empty(0, complex), np.empty(0, complex)
         self.points_per_unit = ax.transData.get_matrix()[0, 0] * self._points_per_pixel
@@ -50,10 +48,17 @@ class Labels:
         else:
             text.remove()
 
-    def beside(self, names: Mapping[int, object], places: np.ndarray, radii: np.ndarray) -> None:
+    def beside(
+        self,
+        names: Mapping[int, object],
+        places: np.ndarray,
+        radii: np.ndarray,
+        *,
+        insist: bool = False,
+    ) -> None:
         """Name some of the round marks, by row, from the nearest spot that covers none of them.
 
-        Their `radii` are in points.
+        Their `radii` are in points. To `insist` is to cover marks rather than leave a name out.
         """
         marks = self._ax.transData.transform(np.c_[places.real, places.imag]) @ [1, 1j]
         marks *= self._points_per_pixel
@@ -65,7 +70,10 @@ class Labels:
             )
             offsets = directions * (radii[row] + 1 + leads) + edge
             clear = (_gaps((centre + offsets)[:, None] - marks, reach) > radii - 1).all(axis=1)
-            spots = np.flatnonzero(clear & self._is_free(centre + offsets, reach))
+            is_free = self._is_free(centre + offsets, reach)
+            spots = np.flatnonzero(clear & is_free)
+            if insist and len(spots) == 0:
+                spots = np.flatnonzero(is_free & (leads > 0))
             if len(spots) == 0:
                 text.remove()
                 continue
@@ -90,6 +98,7 @@ class Labels:
             textcoords="offset points",
             arrowprops=None if lead is None else line,
             in_layout=False,
+            gid=LABEL,
             zorder=5,
             **{"color": INK, **usual, **style, **LITERAL},
         )

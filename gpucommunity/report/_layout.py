@@ -50,6 +50,15 @@ def place_vertices(
     return _separate(places, 1.25 * (radii[:, None] + radii))
 
 
+def radius_among(places: np.ndarray) -> float:
+    """Return a radius at which most discs at given places stay apart, and all can be seen."""
+    from scipy.spatial import KDTree
+
+    points = np.c_[places.real, places.imag]
+    span, gaps = np.ptp(points, axis=0).max() or 1, KDTree(points).query(points, [2])[0]
+    return np.clip(0.6 * np.median(gaps), span / 250, span / 35)
+
+
 def _affinity(links: np.ndarray) -> np.ndarray:
     """Weigh links against their ends' totals, or the largest group would be everyone's partner."""
     root = np.sqrt(links.sum(axis=1))

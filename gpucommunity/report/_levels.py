@@ -5,7 +5,6 @@ import numpy as np
 from ..backend import PANDAS, Frame
 from ._labels import Labels
 from ._style import CHART_INCHES, FAINT, INK, MUTED, SMALL_TEXT, Axes, canvas, colours
-from ._words import counted
 
 _NARROWEST = 0.003  # of the width; smaller communities are left grey
 _NAMED = 0.025
@@ -22,14 +21,14 @@ def plot_levels(hierarchy: Frame, chosen: int, *, ax: Axes = None) -> Axes:
     for name in names:
         paths[f"size_{name}"] = -paths.groupby(name)["size"].transform("sum")
     paths = paths.sort_values([key for name in names[::-1] for key in (f"size_{name}", name)])
-    note = "Widths count vertices. Colours follow the level in bold; pale stretches are tiny ones."
+    note = "Brackets count communities, and widths vertices. Colours follow the level in bold."
     ax = canvas(ax, "How the levels nest", note, CHART_INCHES)
     labels = []
     for level, name in enumerate(names):
         boxes = paths.groupby(name, sort=False).agg(
             size=("size", "sum"), home=(names[chosen], "first")
         )
-        labels.append(f"level {level}: {counted(len(boxes), 'community', 'communities')}")
+        labels.append(f"level {level} ({len(boxes):,})")
         boxes["left"] = boxes["size"].cumsum() - boxes["size"]
         boxes = boxes[boxes["size"] >= _NARROWEST * len(levels)]
         fill = colours(boxes["home"] if level <= chosen else np.full(len(boxes), -1))

@@ -3,8 +3,18 @@
 import numpy as np
 
 from ..backend import Frame
+from ._fitting import fit
 from ._groups import column
-from ._style import INK, MAP_INCHES, MUTED, SMALL_TEXT, Axes, canvas, colours
+from ._style import (
+    AXIS_TEXT,
+    INK,
+    MAP_INCHES,
+    MUTED,
+    SMALL_TEXT,
+    Axes,
+    canvas,
+    colours,
+)
 
 _MOST_COLUMNS = 1000
 _PALEST = 0.15
@@ -33,8 +43,8 @@ def plot_modes(
     names = [f"Mode {mode}: {share:.0%}" for mode, share in enumerate(column(shares, "share"))]
     ax.set_yticks(range(n_modes), names, color=INK)
     ax.set(xlim=(0, n_vertices), ylim=(n_modes - 0.5, -0.5))
-    ax.set_xlabel("Vertices, by community", size=9.5, color=INK)
+    ax.set_xlabel("Vertices, by community", size=AXIS_TEXT, color=INK)
     ax.tick_params(length=0, labelsize=SMALL_TEXT)
     ax.tick_params("x", colors=MUTED)
     ax.spines[:].set_visible(False)
-    return ax
+    return fit(ax)

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 from ..backend import Frame
+from ._fitting import take_heading
 from ._html import render, table_of
 from ._style import MAP_INCHES, Picture
 from ._words import printable
@@ -88,10 +89,7 @@ def _render(picture: Picture, inches: tuple[float, float]) -> _Image:
     from matplotlib.figure import Figure
 
     figure = Figure(inches, layout="constrained")
-    ax = picture(ax=figure.add_subplot())
-    title, note = ax.get_title("left"), ax.texts[0].get_text()
-    ax.set_title("", loc="left")
-    ax.texts[0].remove()
+    title, note = take_heading(picture(ax=figure.add_subplot()))
     figure.savefig(png := io.BytesIO(), format="png", dpi=_DOTS_PER_INCH)
     return _Image(title, note, base64.b64encode(png.getvalue()).decode())
 

@@ -23,7 +23,11 @@ INK, MUTED, FAINT = "#22272e", "#66707c", "#dde1e6"
 MAIN, ACCENT = "#47607c", "#d55e00"
 """For marks that stand for no one community."""
 
-SMALL_TEXT = 8.5
+SMALL_TEXT, AXIS_TEXT, TITLE_TEXT = "small", "medium", "large"
+"""Sizes that matplotlib takes relative to `rcParams["font.size"]`."""
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+NOTE = "note"
+"""The `gid` of the line under a title."""
 CHART_INCHES, MAP_INCHES = (5.6, 3.8), (8.4, 5.8)
 
 
@@ -47,33 +51,48 @@ def canvas(ax: Axes, title: str, note: str, inches: tuple[float, float]) -> Axes
         ax = pyplot.figure(figsize=inches, layout="constrained").add_subplot()
     elif not hasattr(ax, "set_title"):
         raise InputError(f"ax is a {type(ax).__name__}; pass one matplotlib Axes, or leave it out")
-    ax.set_title(title, loc="left", size=11.5, weight="bold", color=INK, pad=20)
-    above = {"xycoords": "axes fraction", "xytext": (0, 7), "textcoords": "offset points"}
-    ax.annotate(note, (0, 1), **above, size=SMALL_TEXT, color=MUTED).set_in_layout(False)
+    above = {"xycoords": "axes fraction", "xytext": (0, 0.6), "textcoords": "offset fontsize"}
+    style = {"size": SMALL_TEXT, "color": MUTED, "va": "bottom", "in_layout": False, "gid": NOTE}
+    set_heading(ax, title, ax.annotate(note, (0, 1), **above, **style))
     return ax
+
+
+def set_heading(ax: Axes, title: str, note: Any) -> Any:
+    """Put the title above all the lines of the note, and return it."""
+    pad = note.get_size() * (1.2 + 1.25 * len(note.get_text().splitlines()))
+    style = {"size": TITLE_TEXT, "weight": "bold", "color": INK, **LITERAL}
+    return ax.set_title(title, loc="left", pad=pad if title else 0, **style)
+
+
+def font_scale() -> float:
+    """Return matplotlib's font size, as a multiple of its default."""
+    from matplotlib import rcParams
+
+    return rcParams["font.size"] / 10
 
 
 def chart(ax: Axes, title: str, note: str, x: str, y: str) -> Axes:
     ax = canvas(ax, title, note, CHART_INCHES)
-    ax.set_xlabel(x, size=9.5, color=INK)
-    ax.set_ylabel(y, size=9.5, color=INK)
+    ax.set_xlabel(x, size=AXIS_TEXT, color=INK)
+    ax.set_ylabel(y, size=AXIS_TEXT, color=INK)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[:].set_color(MUTED)
-    ax.tick_params(which="both", colors=MUTED, labelsize=SMALL_TEXT)
+    ax.tick_params(which="both", colors=MUTED, labelsize=SMALL_TEXT, pad=4 * font_scale())
     ax.grid(axis="y", color=FAINT, linewidth=0.6)
     ax.set_axisbelow(True)
     return ax
 
 
-def legend(ax: Axes, handles: list[Any] | None = None) -> None:
-    """Put the legend in a row below the axes and their labels, where it hides nothing."""
+def legend(ax: Axes, handles: list[Any] | None = None, n_columns: int | None = None) -> Any:
+    """Put the legend below the axes and their labels, where it hides nothing."""
     handles = handles or ax.get_legend_handles_labels()[0]
-    ax.legend(
+    lines_above = 2.4 + 1.6 * len(ax.get_xlabel().splitlines() or [""])
+    return ax.legend(
         handles=handles,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        borderaxespad=4 if ax.axison else 0.2,
-        ncols=len(handles),
+        borderaxespad=lines_above if ax.axison else 0.2,
+        ncols=n_columns or len(handles),
         frameon=False,
         fontsize=SMALL_TEXT,
         labelcolor=INK,
