@@ -51,4 +51,6 @@ def load(path: str | PathLike[str], *, device: DeviceName = "auto") -> Any:
             return _RESULTS[saved.kind]._from_saved(saved)
         if saved.kind in _ENSEMBLES:
             return _ENSEMBLES[saved.kind]._from_saved(saved, select_device(device))
-    raise InputError(f"{str(path)!r} holds the unknown kind {saved.kind!r}; upgrade gpucommunity")
+    raise InputError(
+        f"{str(saved.folder)!r} holds the unknown kind {saved.kind!r}; upgrade gpucommunity"
+    )

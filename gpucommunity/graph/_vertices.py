@@ -25,6 +25,8 @@ class VertexIndex:
     """The names of the two kinds of vertex, if there are two. An ID may then occur on each side."""
     side_of: Array | None = None
     """Each vertex's position in `sides`, as int8, where `for_caller` puts it."""
+    order: Array | None = None
+    """The code in each row of a table, where `for_caller` puts it. None is the codes' own order."""
 
     @classmethod
     def from_table(cls, table: Frame) -> "VertexIndex":
@@ -39,6 +41,22 @@ class VertexIndex:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def by_code(self) -> "VertexIndex":
+        """The same vertices, with tables whose rows line up with the codes."""
+        return replace(self, order=None)
+
+    def to_rows(self, values: Array) -> Array:
+        """Return an array whose last axis is by code, with that axis in the order of a table."""
+        return values if self.order is None else values[..., device_of(values).asarray(self.order)]
+
+    def to_codes(self, values: Array) -> Array:
+        """Undo `to_rows`."""
+        if self.order is None:
+            return values
+        device = device_of(values)
+        return values[..., device.xp.argsort(device.asarray(self.order))]
+
     def ids_of(self, codes: Array) -> Series:
         """Return the IDs for codes on any device."""
         return self.ids.take(self.for_caller(codes)).reset_index(drop=True)
@@ -46,11 +64,11 @@ class VertexIndex:
     def take(self, codes: Array) -> "VertexIndex":
         """Return some of the vertices, in the order of the codes."""
         side_of = None if self.side_of is None else self.side_of[self.for_caller(codes)]
-        return replace(self, ids=self.ids_of(codes), side_of=side_of)
+        return replace(self, ids=self.ids_of(codes), side_of=side_of, order=None)
 
     def keys(self) -> list[Any]:
-        """Return what tells the vertices apart in Python: their IDs, or (side, ID) pairs."""
-        table = PANDAS.adopt(self.table({}))
+        """Return what tells the vertices apart in Python, by code: IDs, or (side, ID) pairs."""
+        table = PANDAS.adopt(self.by_code.table({}))
         ids = table["vertex"].tolist()
         return list(zip(table["side"].tolist(), ids, strict=True)) if self.sides else ids
 
@@ -96,12 +114,16 @@ class VertexIndex:
                 "one graph has two sides and the other has one; read both with bipartite=True "
                 "(--bipartite), or neither"
             )
-        return self.codes_in(other.table({}))
+        return self.codes_in(other.by_code.table({}))
 
     def table(self, columns: Mapping[str, Array | Series]) -> Frame:
-        """Return a table with one row a vertex: `vertex`, any `side`, then the given columns."""
+        """Return a table with one row a vertex: `vertex`, any `side`, then the given columns.
+
+        The columns are given by code, and the rows come in the caller's order.
+        """
         side = {} if self.side_of is None else {"side": self._side_names().take(self.side_of)}
-        return self.frames.table({"vertex": self.ids, **side, **columns})
+        table = self.frames.table({"vertex": self.ids, **side, **columns})
+        return table if self.order is None else table.take(self.order).reset_index(drop=True)
 
     def sizes_by_side(self, labels: Array, n_groups: int) -> dict[str, Array]:
         """Return the columns `size_SIDE` of a table of groups, on the device of the labels."""

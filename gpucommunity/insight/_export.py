@@ -3,8 +3,6 @@
 import io
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from secrets import token_hex
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,7 @@ from ..backend import PANDAS, Frame, to_host
 from ..errors import InputError
 from ..graph import Graph, id_series, listing
 from ..report import colours
-from ..storage import PathLike, place_of, without_secrets
+from ..storage import PathLike, save_file, without_secrets
 from ._matching import rows_in_result
 
 MOST_ELEMENTS = 3 * 10**6
@@ -45,7 +43,7 @@ def export(
     else:
         networkx.write_graphml_xml(network, content := io.BytesIO(), named_key_ids=True)
     # A bare carriage return would be read back as a line feed.
-    _write(path, content.getvalue().replace(b"\r", b"&#13;"))
+    save_file(path, content.getvalue().replace(b"\r", b"&#13;"))
 
 
 def _columns(graph: Graph, *tables: Frame) -> pd.DataFrame:
@@ -98,19 +96,3 @@ def _chosen(labels: pd.Series, communities: Iterable[int] | None) -> np.ndarray:
             f"there is no community {listing([*map(str, absent)])}; choose among the result's"
         )
     return labels.isin(wanted).to_numpy()
-
-
-def _write(path: PathLike, content: bytes) -> None:
-    """Leave any earlier file whole until the new one is."""
-    place: Any = place_of(path)
-    draft = place.parent / f".gpucommunity-draft-{token_hex(4)}"
-    try:
-        draft.write_bytes(content)
-        draft.replace(place)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        reason = without_secrets(error.strerror or error)
-        raise InputError(
-            f"cannot write {without_secrets(path)!r}: {reason}; mend that, or choose another path"
-        ) from error

@@ -9,7 +9,7 @@ import numpy as np
 from .. import report
 from ..backend import Array, Frame, Picklable, public_call, to_host
 from ..graph import EdgeList, VertexIndex, annotate, input_lines
-from ..storage import Saved, save_folder
+from ..storage import Basis, Saved, save_folder
 
 Tables: TypeAlias = Mapping[str, Frame | Callable[[], Frame]]
 """A function stands for a table that is made when first asked for."""
@@ -43,17 +43,20 @@ class Partition(Picklable):
         self._kind, self._tables, self._sketch = kind, dict(tables), sketch
         self.summary = summary
         """Plain values: the scores, the options, and what was done to the input."""
+        self._basis = Basis()
 
     @classmethod
     def _from_saved(cls, saved: Saved) -> Self:
         labels = saved.tables["vertices"][cls._column]
         implied = {"n_communities": labels[labels >= 0].nunique(), "modularity": None}
-        return cls(
+        result = cls(
             saved.kind,
             saved.tables,
             saved.summary
             | {name: value for name, value in implied.items() if name not in saved.summary},
         )
+        result._basis = saved.basis
+        return result
 
     @property
     def tables(self) -> dict[str, Frame]:
@@ -76,21 +79,45 @@ class Partition(Picklable):
         borders = np.flatnonzero(np.diff(labels[rows])) + 1
         return [set(part) for part in np.split(ids[rows], borders) if len(part)]
 
-    def save(self, path: str | PathLike[str], *, csv: bool = False) -> None:
+    def save(
+        self, path: str | PathLike[str], *, csv: bool = False, overwrite: bool = False
+    ) -> None:
         """Write the tables as Parquet and the summary as JSON to a folder, all or nothing.
 
-        `load` reads it. With `csv`, there is also a copy of each table for spreadsheets.
+        `load` reads it. With `csv`, there is also a copy of each table for spreadsheets. A
+        folder that has changed since it was loaded is refused, unless `overwrite` is set.
         """
-        save_folder(path, self._kind, *self._to_save(), csv=csv)
+        tables, summary = self._to_save()
+        save_folder(
+            path, self._kind, tables, summary, csv=csv, basis=self._basis, overwrite=overwrite
+        )
 
     def annotate(self, adata: Any, key: str = "gpucommunity") -> None:
         """Write the communities to an AnnData's `obs[key]`, and the summary to `uns[key]`."""
         facts = {name: value for name, value in self.summary.items() if name != "input"}
         annotate(adata, self.vertices.rename(columns={self._column: "partition"}), facts, key)
 
-    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
-        """Draw "network" (the default), "communities", or a kind that this result adds."""
-        return report.draw(self._pictures(), kind, ax)
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        ax: report.Axes = None,
+        pos: Any = None,
+        labels: Any = None,
+        title: str | None = None,
+    ) -> report.Axes:
+        """Draw "network" (the default), "communities", or a kind that this result adds.
+
+        Parameters
+        ----------
+        pos
+            Where the vertices go: (x, y) by ID, as networkx gives, or a row for each of `vertices`.
+        labels
+            What is named: True for all with room, False for none, some IDs, or texts by ID.
+        title
+            In place of the picture's own. An empty one leaves the heading out.
+        """
+        return report.draw(self._pictures(), kind, ax, pos=pos, labels=labels, title=title)
 
     def _to_save(self) -> tuple[dict[str, Frame], dict[str, Any]]:
         return self.tables, self.summary

@@ -1,7 +1,8 @@
 """Tables and a summary, to and from a folder or URL, atomically."""
 
-from ._destination import check_destination, check_output_file, is_unused
-from ._encoding import arrow_reader, to_json
+from ._basis import Basis
+from ._destination import check_destination, check_output_file, is_unused, save_file
+from ._encoding import STATE, arrow_reader, as_state, to_json
 from ._folder import Saved, load_folder, save_folder
 from ._manifest import FORMAT_VERSION
 from ._places import (
@@ -13,17 +14,21 @@ from ._places import (
     expand,
     is_hidden,
     place_of,
-    without_secrets,
+    resolved,
 )
+from ._secrets import without_secrets
 
 __all__ = [
     "FORMAT_VERSION",
+    "STATE",
+    "Basis",
     "PathLike",
     "Place",
     "Saved",
     "Url",
     "ancestry",
     "arrow_reader",
+    "as_state",
     "check_destination",
     "check_output_file",
     "entries",
@@ -32,6 +37,8 @@ __all__ = [
     "is_unused",
     "load_folder",
     "place_of",
+    "resolved",
+    "save_file",
     "save_folder",
     "to_json",
     "without_secrets",

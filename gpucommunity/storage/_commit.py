@@ -1,143 +1,183 @@
 """Putting a set of files in place, so that a kill at any point leaves the old set or the new.
 
-The files are written to a draft folder, and one rename commits them:
+A disk and an object store are treated alike. The files are written to a draft inside the folder,
+with the summary last, and a draft with a whole summary is committed. Its files then move up one by
+one. Should that be cut short, `Commit` still finds them, and the next save finishes the move.
 
-- A new folder is the draft under its final name.
-- A folder that holds only our files changes places with the draft.
-- Any other (a mount point, the current folder, one with the user's files, one on a file system
-  that cannot swap) stays where it is. The draft becomes its `PENDING` folder, whose files then
-  move up one by one. Should that be cut short, `locate` still finds them and `settle` finishes.
-
-An object store renames no folder, but a single object appears whole or not at all. There the files
-are written straight to `PENDING`, and the summary's arrival beside them commits them.
+A save looks for a rival's commit after making its own, and withdraws if there is one. Of two at
+once, the later always sees the earlier, so no lock is needed for safety. On a disk there is one
+all the same, so that saves wait for each other and need not withdraw.
 """
 
 import os
 import shutil
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from secrets import token_hex
 
 from ..errors import InputError
-from ._manifest import SUMMARY, Manifest
-from ._places import Place, Url, names_in
-from ._system import exchange, locked, sync, write_durably
+from ._encoding import STATE
+from ._manifest import SUMMARY, DamagedError, Manifest, checksum
+from ._places import Place, Url, content_of, names_in
 
-DRAFT = ".gpucommunity-draft"
-PENDING = ".gpucommunity-pending"
-LOCK = ".gpucommunity-lock"
+OUR_MARK = ".gpucommunity-"
+_DRAFT = f"{OUR_MARK}pending"
+_LOCK = f"{OUR_MARK}lock"
 
 _LARGEST_OBJECT = 5 * 2**30  # that S3 moves in one step
 
 
+@dataclass(frozen=True)
+class Commit:
+    """A save that counts: in its folder, or with some files still in its draft."""
+
+    folder: Place
+    manifest: Manifest
+    draft: Place | None = None
+
+    def read(self, name: str) -> bytes | None:
+        content = None if self.draft is None else content_of(self.draft / name)
+        return content_of(self.folder / name) if content is None else content
+
+    def wrote(self, name: str) -> bool:
+        """Whether a file is still as this save wrote it. Once edited, it is the user's."""
+        content = self.read(name) if name in self.manifest.files else None
+        return content is not None and checksum(content) == self.manifest.files[name]
+
+
+def commits(folder: Place, but: Place | None = None) -> list[Commit]:
+    """Return the folder's own save and those in its drafts, the latest last."""
+    found = []
+    # The drafts come first, since a summary may be moving up from one.
+    for draft in _drafts(folder):
+        if draft != but and (text := content_of(draft / SUMMARY)):
+            with suppress(DamagedError):
+                found.append(Commit(folder, Manifest.decode(text, folder), draft))
+    if (text := content_of(folder / SUMMARY)) is not None:
+        found.insert(0, Commit(folder, Manifest.decode(text, folder)))
+    return found
+
+
 @contextmanager
 def own_turn(folder: Place) -> Iterator[None]:
-    """Wait for our other saves to this folder, and for nobody else. URLs have no locks."""
+    """Make the folder, and wait for other saves to it where it can be locked."""
     with ExitStack() as held:
         if isinstance(folder, Path):
-            # The first stands for a folder that is absent or being swapped; the second is what two
-            # containers with one volume have in common.
-            held.enter_context(locked(_beside(folder, LOCK)))
-            held.enter_context(locked(folder / LOCK))
+            from filelock import FileLock
+
+            folder.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):
+                held.enter_context(FileLock(folder / _LOCK, fallback_to_soft=False))
+                held.callback((folder / _LOCK).unlink, missing_ok=True)
         yield
 
 
-def commit(folder: Place, files: Iterable[tuple[str, bytes]], replaced: set[str]) -> None:
-    """Make `files` the content of a folder, in place of the files named in `replaced`."""
-    settle(folder)
-    if isinstance(folder, Url):
-        _commit_objects(folder, files)
-    else:
-        _commit_draft(folder, files, replaced)
+def commit(folder: Place, files: Iterable[tuple[str, bytes]], found: list[Commit]) -> Manifest:
+    """Put `files`, of which the summary is the last, in place of the saves `found` in a folder."""
+    for unfinished in found:
+        _move_up(unfinished)
+    expected = [each.manifest for each in found[-1:]]
+    draft = folder / f"{_DRAFT}-{token_hex(8)}"
 
+    def refuse_if_overtaken() -> None:
+        if [each.manifest for each in commits(folder, but=draft)] != expected:
+            raise _overtaken(folder)
 
-def _commit_objects(folder: Url, files: Iterable[tuple[str, bytes]]) -> None:
-    for name, content in files:
-        if len(content) > _LARGEST_OBJECT:
-            raise InputError(f"{name} is over 5 GiB, the limit at a URL; save to a local folder")
-        # An interrupted write can leave a short object, which the summary must never be.
-        (folder / PENDING / (DRAFT if name == SUMMARY else name)).write_bytes(content)
-    (folder / PENDING / DRAFT).replace(folder / PENDING / SUMMARY)
-    settle(folder)
-
-
-def _commit_draft(folder: Path, files: Iterable[tuple[str, bytes]], replaced: set[str]) -> None:
-    is_new = not folder.exists()
-    draft = _beside(folder) if is_new else folder / DRAFT
     try:
-        draft.mkdir()
+        written = []
         for name, content in files:
-            write_durably(draft / name, content)
-        sync(draft)
-        if is_new:
-            draft.rename(folder)
-        elif not (_can_move(folder, replaced) and _swap(draft, folder)):
-            draft.rename(folder / PENDING)
-            sync(folder)
-        sync(folder.parent)
-        settle(folder)
+            if name == SUMMARY:
+                refuse_if_overtaken()
+                _sync(draft / STATE, draft)
+            _write(draft / name, content)
+            written.append(name)
+        refuse_if_overtaken()
+        if not files_in(draft) >= {*written}:  # a rival saved the same again, and cleared up
+            raise _overtaken(folder)
     except BaseException:
-        settle(folder)
+        with suppress(OSError):
+            (draft / SUMMARY).unlink()
+        _remove(draft)
         raise
+    _sync(draft, folder, folder.parent)
+    for abandoned in {*_drafts(folder)} - {draft}:
+        _remove(abandoned)
+    _move_up(saved := Commit(folder, Manifest.decode(content, folder), draft))
+    return saved.manifest
 
 
-def pending_names(folder: Place) -> set[str]:
-    """Return the files of a committed save that have yet to move up from `PENDING`."""
-    names = names_in(folder / PENDING)
-    return names if SUMMARY in names else set()
-
-
-def locate(folder: Place, name: str, pending: set[str]) -> Place:
-    """Return where the latest committed version of a file is."""
-    return folder / PENDING / name if name in pending else folder / name
-
-
-def settle(folder: Place) -> None:
-    """Finish a save that was committed, and clear away one that was not."""
-    if isinstance(folder, Path):
-        for draft in (folder / DRAFT, _beside(folder)):
-            shutil.rmtree(draft, ignore_errors=True)
-    pending = folder / PENDING
-    if waiting := pending_names(folder):
-        new = Manifest.decode((pending / SUMMARY).read_bytes(), folder)
-        if (folder / SUMMARY).exists():
-            old = Manifest.decode((folder / SUMMARY).read_bytes(), folder)
-            for name in old.files.keys() - new.files.keys():
-                if old.wrote(folder / name):
-                    (folder / name).unlink()
-        # The summary goes last, since the old one says which files are stale.
-        for name in [*new.files, SUMMARY]:
-            if name in waiting:
-                (pending / name).replace(folder / name)  # type: ignore[arg-type]
-        if isinstance(folder, Path):
-            sync(folder)
-    if pending.exists():
-        pending.rmdir()
-
-
-def _beside(folder: Path, kind: str = DRAFT) -> Path:
-    return folder.parent / f"{kind}-{zlib.crc32(os.fsencode(folder.name)):08x}"
-
-
-def _can_move(folder: Path, replaced: set[str]) -> bool:
-    """Whether a twin could take a folder's place without anyone losing by it."""
-    old, new = folder.stat(), (folder / DRAFT).stat()
-    return (
-        (old.st_uid, old.st_gid) == (new.st_uid, new.st_gid)
-        and not folder.samefile(os.curdir)
-        and {entry.name for entry in folder.iterdir()} - {LOCK} == replaced | {DRAFT}
+def _overtaken(folder: Place) -> InputError:
+    return InputError(
+        f"another job is saving to {str(folder)!r}, so this one saved nothing; run it again"
     )
 
 
-def _swap(draft: Path, folder: Path) -> bool:
-    twin = _beside(folder)
+def files_in(folder: Place) -> set[str]:
+    """Return the names at the top of a folder, and those in its subfolder of inner state."""
+    return names_in(folder) | {f"{STATE}/{name}" for name in names_in(folder / STATE)}
+
+
+def write_whole(file: Place, content: bytes) -> None:
+    """Write a single file, and leave any earlier one whole until the new one is."""
+    draft = file.parent / f"{OUR_MARK}draft-{token_hex(8)}"
     try:
-        shutil.copystat(folder, draft)
-        draft.rename(twin)
-    except OSError:  # a mount point, or a parent that is not ours to write in
-        return False
-    if exchange(twin, folder):
-        return True
-    twin.rename(draft)
-    return False
+        draft.write_bytes(content)
+        draft.replace(file)  # type: ignore[arg-type]
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def _move_up(new: Commit) -> None:
+    if new.draft is None:
+        return
+    folder, waiting = new.folder, files_in(new.draft)
+    if (text := content_of(folder / SUMMARY)) is not None:
+        old = Commit(folder, Manifest.decode(text, folder))
+        for stale in filter(old.wrote, old.manifest.files.keys() - new.manifest.files.keys()):
+            (folder / stale).unlink()
+    if isinstance(folder, Path):
+        with suppress(OSError):
+            (folder / STATE).mkdir() if STATE in waiting else (folder / STATE).rmdir()
+    for name in waiting & new.manifest.files.keys():
+        (new.draft / name).replace(folder / name)  # type: ignore[arg-type]
+    _sync(folder / STATE, folder)
+    # The summary goes last, since the old one says which files are stale.
+    (new.draft / SUMMARY).replace(folder / SUMMARY)  # type: ignore[arg-type]
+    _sync(folder)
+    _remove(new.draft)
+
+
+def _drafts(folder: Place) -> list[Place]:
+    return [folder / name for name in sorted(names_in(folder)) if name.startswith(_DRAFT)]
+
+
+def _write(file: Place, content: bytes) -> None:
+    if isinstance(file, Url):
+        if len(content) > _LARGEST_OBJECT:
+            raise InputError(f"{file.name} is over 5 GiB, the limit at a URL; save it locally")
+        file.write_bytes(content)
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("xb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _remove(draft: Place) -> None:
+    """What cannot be removed now does no harm, and the next save tries again."""
+    with suppress(OSError):
+        shutil.rmtree(draft) if isinstance(draft, Path) else draft.remove_tree()
+
+
+def _sync(*folders: Place) -> None:
+    """Make the names in folders outlast a power cut, on file systems that can."""
+    for folder in folders:
+        if isinstance(folder, Path):
+            with suppress(OSError), ExitStack() as held:
+                held.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                os.fsync(descriptor)

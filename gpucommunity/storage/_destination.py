@@ -4,24 +4,16 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from secrets import token_hex
 
 from ..errors import InputError
-from ._commit import DRAFT, LOCK, PENDING, locate, own_turn, pending_names
-from ._encoding import file_names
-from ._manifest import OUR_FILE, SUMMARY, Manifest
-from ._places import (
-    PathLike,
-    Place,
-    Url,
-    ancestry,
-    names_in,
-    place_of,
-    without_secrets,
-    would_match,
-)
+from ._commit import OUR_MARK, Commit, commits, files_in, own_turn, write_whole
+from ._encoding import STATE, file_names
+from ._manifest import OUR_FILE, SUMMARY
+from ._places import PathLike, Place, Url, ancestry, names_in, resolved, would_match
+from ._secrets import without_secrets
 
-_FOUND_IN_EMPTY_FOLDERS = {DRAFT, LOCK, PENDING, "lost+found", ".DS_Store", ".gitkeep"}
+_FOUND_IN_EMPTY_FOLDERS = {"lost+found", ".DS_Store", ".gitkeep"}
 _CHAINED_KINDS = {"detect", "track"}
 """The next run takes its community numbers from such a folder."""
 
@@ -44,32 +36,43 @@ def check_destination(
     inputs
         Files, folders and patterns that the work reads, and which the save must leave as they are.
     """
-    with folder_at(path, "write") as folder, own_turn(folder):
-        incoming = file_names(tables, csv, report)
-        read = [*map(_resolved, inputs)]
+    with folder_at(path, "write") as folder:
+        incoming, read = file_names(tables, csv, report), [*map(resolved, inputs)]
         for place in read:
             _refuse_inside(place, folder, incoming)
-        replaced = replaced_files(folder, incoming, kind)
-        for file in read:
-            if file.parent == folder and file.name in replaced:
+        _try_writing(folder)
+        if not folder.exists():
+            return
+        with own_turn(folder):
+            found = replaceable(folder, incoming, kind)
+        for name in (name for each in found for name in (*each.manifest.files, SUMMARY)):
+            if folder / name in read:
                 raise InputError(
-                    f"saving to {str(folder)!r} would replace the input {file.name!r}; "
+                    f"saving to {str(folder)!r} would replace the input {name!r}; "
                     "choose another folder"
                 )
-        _try_writing(folder)
 
 
 def is_unused(path: PathLike) -> bool:
     """Whether a folder exists and holds nothing, not even a save that is yet to move into place."""
     with folder_at(path, "read") as folder:
-        is_empty = folder.is_dir() and names_in(folder) <= _FOUND_IN_EMPTY_FOLDERS
-        return is_empty and not pending_names(folder)
+        return folder.is_dir() and not _visible(names_in(folder)) and not commits(folder)
 
 
 def check_output_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse a file that is one of the inputs, or would be read with one."""
-    for read in inputs:
-        _refuse_inside(_resolved(read), _resolved(path), set())
+    with _errors_named(path, "write", "file"):
+        file = resolved(path)
+        for read in map(resolved, inputs):
+            if read == file:
+                raise InputError(f"{str(file)!r} is the input, and would be lost; choose another")
+            _refuse_inside(read, file, set())
+
+
+def save_file(path: PathLike, content: bytes) -> None:
+    """Write a file, all or nothing."""
+    with _errors_named(path, "write", "file"):
+        write_whole(resolved(path), content)
 
 
 def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
@@ -84,10 +87,10 @@ def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
 def _try_writing(folder: Place) -> None:
     """Only a trial sees every obstacle: permissions, a read-only mount, a file in the way."""
     if isinstance(folder, Url):
-        (folder / LOCK).write_bytes(b"")
-        (folder / LOCK).unlink()
+        (trial := folder / f"{OUR_MARK}trial-{token_hex(8)}").write_bytes(b"")
+        trial.unlink()
     else:
-        nearest = next(place for place in (folder, *folder.parents) if place.exists())
+        nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
         tempfile.TemporaryFile(dir=nearest).close()
 
 
@@ -95,53 +98,51 @@ def _try_writing(folder: Place) -> None:
 def folder_at(path: PathLike, verb: str) -> Iterator[Place]:
     """Yield the folder that a path leads to, and report the system's errors under its name."""
     if not isinstance(path, str | os.PathLike) or not str(path) or "\0" in str(path):
-        raise InputError(f"the folder is {path!r}; pass a path")
+        raise InputError(f"the folder is {without_secrets(repr(path))}; pass a path")
+    with _errors_named(path, verb, "folder"):
+        yield resolved(path)
+
+
+@contextmanager
+def _errors_named(path: PathLike, verb: str, noun: str) -> Iterator[None]:
     try:
-        yield _resolved(path)
+        yield
     except OSError as error:
         reason = without_secrets(error.strerror or error).partition("\n")[0]
         raise InputError(
-            f"cannot {verb} the folder {without_secrets(path)!r}: {reason}; "
-            "mend that, or choose another folder"
-        ) from error
+            f"cannot {verb} the {noun} {without_secrets(path)!r}: {reason}; "
+            f"mend that, or choose another {noun}"
+        ) from None
 
 
-def _resolved(path: PathLike) -> Place:
-    """Unlike pathlib's `resolve`, this accepts a loop of links."""
-    place = place_of(path)
-    return place if isinstance(place, Url) else Path(os.path.realpath(place))
-
-
-def replaced_files(folder: Place, incoming: set[str], kind: str | None) -> set[str]:
-    """Return the names of our files in a folder, or refuse if a save would harm any other."""
+def replaceable(folder: Place, incoming: set[str], kind: str | None) -> list[Commit]:
+    """Return the saves in a folder, or refuse if replacing them would harm any other file."""
     for name in incoming:
         if not OUR_FILE.fullmatch(name):
             raise InputError(f"cannot save a table as {name!r}; use letters, digits, - and _")
-    names = names_in(folder)
-    present, pending = (
-        names - _FOUND_IN_EMPTY_FOLDERS,
-        pending_names(folder) if PENDING in names else set(),
-    )
-    if SUMMARY not in present | pending:
-        if present:
-            raise InputError(
-                f"{str(folder)!r} holds files that gpucommunity did not write, such as "
-                f"{min(present)!r}; choose a new or empty folder"
-            )
-        return set()
-    manifest = Manifest.decode(locate(folder, SUMMARY, pending).read_bytes(), folder)
-    if manifest.kind in _CHAINED_KINDS and kind not in (None, manifest.kind):
+    found, present = commits(folder), _visible(files_in(folder))
+    if present and not found:
         raise InputError(
-            f"{str(folder)!r} holds a result of {manifest.kind!r}, whose community numbers the "
+            f"{str(folder)!r} holds files that gpucommunity did not write, such as "
+            f"{min(present)!r}; choose a new or empty folder"
+        )
+    held = found[-1].manifest.kind if found else None
+    if held in _CHAINED_KINDS and kind not in (None, held):
+        raise InputError(
+            f"{str(folder)!r} holds a result of {held!r}, whose community numbers the "
             f"next run continues, and one of {kind!r} would end that; choose another folder"
         )
-    ours = {name for name in manifest.files if manifest.wrote(locate(folder, name, pending))}
-    if pending and SUMMARY in present:
-        earlier = Manifest.decode((folder / SUMMARY).read_bytes(), folder)
-        ours |= {name for name in earlier.files if earlier.wrote(folder / name)}
-    if in_the_way := (incoming & present) - ours:
+    settled = [Commit(folder, each.manifest) for each in found]
+    theirs = {name for name in incoming & present if not any(s.wrote(name) for s in settled)}
+    if STATE in present and (folder / STATE).is_file() and any("/" in name for name in incoming):
+        theirs.add(STATE)
+    if theirs:
         raise InputError(
-            f"{min(in_the_way)!r} in {str(folder)!r} was added or changed since gpucommunity "
+            f"{min(theirs)!r} in {str(folder)!r} was added or changed since gpucommunity "
             "wrote there, and would be lost; move it away, or choose another folder"
         )
-    return ours | {SUMMARY}
+    return found
+
+
+def _visible(names: set[str]) -> set[str]:
+    return {name for name in names if not name.startswith(OUR_MARK)} - _FOUND_IN_EMPTY_FOLDERS

@@ -13,16 +13,26 @@ import pyarrow.compute as pc
 from ..backend import Frame
 
 REPORT = "report.html"
+STATE = "state"
+"""The subfolder for the tables that are no answers, and which only a later run needs."""
 
 # What a spreadsheet would evaluate. Some skip white space first, or accept the full-width signs.
 _FORMULA_START = r"^([\t\r\n]|\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}])"
 
 
+def as_state(tables: Mapping[str, Frame]) -> dict[str, Frame]:
+    """Return tables under the names that save them as inner state."""
+    return {f"{STATE}/{name}": table for name, table in tables.items()}
+
+
 def file_names(tables: Iterable[str], csv: bool, report: bool) -> set[str]:
-    suffixes = ["parquet", "csv"] if csv else ["parquet"]
-    return {f"{name}.{suffix}" for name in tables for suffix in suffixes} | (
-        {REPORT} if report else set()
-    )
+    names = [*tables]
+    copies = {f"{name}.csv" for name in names if csv and _is_answer(name)}
+    return {f"{name}.parquet" for name in names} | copies | ({REPORT} if report else set())
+
+
+def _is_answer(name: str) -> bool:
+    return not name.startswith(f"{STATE}/")
 
 
 def encode_tables(tables: Mapping[str, Frame], csv: bool) -> Iterator[tuple[str, pa.Buffer]]:
@@ -33,7 +43,7 @@ def encode_tables(tables: Mapping[str, Frame], csv: bool) -> Iterator[tuple[str,
         else:
             table = pa.Table.from_pandas(_objects_as_text(frame), preserve_index=False)
         yield f"{name}.parquet", _parquet(table)
-        if csv:
+        if csv and _is_answer(name):
             yield f"{name}.csv", _csv(table)
 
 

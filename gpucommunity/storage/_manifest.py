@@ -1,5 +1,6 @@
 """The keys of summary.json that mark a folder as ours and say which of its files we wrote."""
 
+import hashlib
 import json
 import re
 import zlib
@@ -8,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from ._encoding import REPORT, to_json
+from ._encoding import REPORT, STATE, to_json
 from ._places import Place
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SUMMARY = "summary.json"
-OUR_FILE = re.compile(rf"[\w-]+\.(parquet|csv)|{re.escape(REPORT)}")
+OUR_FILE = re.compile(rf"({STATE}/)?[\w-]+\.parquet|[\w-]+\.csv|{re.escape(REPORT)}")
 _FORMAT = "gpucommunity"
 _RESERVED = ("format", "format_version", "kind", "files", "checksum")
 
@@ -61,10 +62,12 @@ class Manifest:
         content = json.loads(to_json(head | own | {"files": self.files}))
         return f"{to_json(content | {'checksum': _checksum_of(content)})}\n".encode()
 
-    def wrote(self, file: Place) -> bool:
-        """Whether a file is still as we wrote it. Once edited, it is the user's."""
-        listed = self.files.get(file.name)
-        return listed is not None and file.is_file() and checksum(file.read_bytes()) == listed
+    @property
+    def revision(self) -> str:
+        """A name for the saved result, with or without its copies as CSV and its report."""
+        tables = {name: value for name, value in self.files.items() if name.endswith(".parquet")}
+        content = json.dumps([self.kind, self.summary, tables], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()
 
 
 def _checksum_of(content: dict[str, Any]) -> str:

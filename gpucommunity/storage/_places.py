@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,16 +11,29 @@ from typing import Any, Literal, TypeAlias
 from urllib.parse import quote, unquote, urlsplit
 
 from ..errors import UnavailableError
+from ._secrets import split_login, without_secrets
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 # fsspec chains schemes with "::", and pathlib drops a slash.
-_URL = re.compile(r"((?:\w+::)*[a-zA-Z][a-zA-Z0-9+]+):/(?:/|(?=.))(.*)", re.DOTALL)
+_URL = re.compile(r"((?:\w+::)*[a-zA-Z][a-zA-Z0-9+.-]+):/(?:/|(?=.))(.*)", re.DOTALL)
 _ARROW_SCHEMES = {"s3", "gs", "gcs", "abfs", "abfss", "hdfs", "viewfs"}
 _WILDCARD = re.compile(r"[*?[]")
 
 
-@dataclass(frozen=True)
+@contextmanager
+def _discreetly() -> Iterator[None]:
+    """A library's error may quote the whole URL, so it must not show in a traceback either."""
+    try:
+        yield
+    except (MemoryError, NotImplementedError):
+        raise
+    except Exception as error:
+        kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
+        raise kind(without_secrets(error) or type(error).__name__) from None
+
+
+@dataclass(frozen=True, repr=False)
 class Url:
     """A file or folder of a pyarrow file system, with the methods of `Path` that we use."""
 
@@ -31,6 +45,8 @@ class Url:
 
     def __str__(self) -> str:
         return without_secrets(self.path if "://" in self.path else f"{self.scheme}://{self.path}")
+
+    __repr__ = __str__
 
     def __truediv__(self, name: str) -> "Url":
         return Url(self.scheme, f"{self.path}/{name}", self.filesystem)
@@ -60,35 +76,59 @@ class Url:
     def iterdir(self) -> Iterator["Url"]:
         from pyarrow.fs import FileSelector
 
-        for entry in self.filesystem.get_file_info(FileSelector(self.path)):
-            yield replace(self / entry.base_name, listed_as=entry.type.name)
+        # Of Google's folders Arrow lists only those with a marker, which most writers leave out.
+        deep = self.filesystem.type_name == "gcs"
+        with _discreetly():
+            found = self.filesystem.get_file_info(FileSelector(self.path, True, deep))
+        if not found and not self.exists():
+            raise FileNotFoundError(str(self))
+        types = {}
+        for entry in found:
+            inside = entry.path.removeprefix(f"{self.path}/") if deep else entry.base_name
+            name, is_folder, _ = inside.partition("/")
+            types[name] = "Directory" if is_folder else entry.type.name
+        return (replace(self / name, listed_as=kind) for name, kind in types.items())
 
     def absolute(self) -> "Url":
         return self
 
+    @_discreetly()
     def open(self, mode: Literal["rb"]) -> Any:
         return self.filesystem.open_input_stream(self.path, compression=None)
 
+    @_discreetly()
     def read_bytes(self) -> bytes:
         with self.open("rb") as stream:
             return stream.read()
 
+    @_discreetly()
     def write_bytes(self, content: bytes) -> None:
-        if not self.is_native:
-            self.filesystem.create_dir(self.parent.path)
+        self._make_parent()
         with self.filesystem.open_output_stream(self.path, compression=None) as stream:
             stream.write(content)
 
+    @_discreetly()
     def replace(self, target: Any) -> None:
-        self.filesystem.move(self.path, target.path)
+        target._make_parent()
+        try:
+            self.filesystem.move(self.path, target.path)
+        except NotImplementedError:  # as in Azure's flat storage
+            self.filesystem.copy_file(self.path, target.path)
+            self.unlink()
 
+    @_discreetly()
     def unlink(self) -> None:
         self.filesystem.delete_file(self.path)
 
-    def rmdir(self) -> None:
-        """Remove the folder with whatever it holds."""
+    @_discreetly()
+    def remove_tree(self) -> None:
         self.filesystem.delete_dir(self.path)
 
+    def _make_parent(self) -> None:
+        if self.filesystem.type_name not in ("s3", "gcs", "abfs"):  # which need no folders
+            self.filesystem.create_dir(self.parent.path)
+
+    @_discreetly()
     def _type(self) -> str:
         return self.listed_as or self.filesystem.get_file_info(self.path).type.name
 
@@ -98,7 +138,7 @@ Place: TypeAlias = Path | Url
 
 def place_of(path: PathLike) -> Place:
     """Return where a path or URL leads. A URL's path is taken literally, as `aws s3` takes it."""
-    url = _URL.fullmatch(str(path))
+    url = _URL.fullmatch(str(path).lstrip())
     if url is None:
         return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib refuses a name such as ~old)
     scheme, rest = url[1].lower().replace("s3a", "s3"), url[2]
@@ -107,15 +147,28 @@ def place_of(path: PathLike) -> Place:
     try:
         filesystem, inside = _connect(scheme, rest)
     except (ImportError, NotImplementedError) as error:
-        raise UnavailableError(f"{scheme}:// needs a package that is absent: {error}") from error
+        raise UnavailableError(f"{scheme}:// needs a package that is absent: {error}") from None
     except ValueError as error:
-        raise OSError(f"the URL is not valid: {without_secrets(str(error))}") from None
+        # The reason may quote any part of the URL.
+        reason = f": {error}" if without_secrets(path) == str(path) else ""
+        raise OSError(f"the URL is not valid{reason}") from None
     return Url(scheme, inside.rstrip("/"), filesystem)
+
+
+def resolved(path: PathLike | Place) -> Place:
+    """As `place_of`, with links followed. Unlike pathlib's `resolve`, it accepts a loop of them."""
+    place = path if isinstance(path, Url) else place_of(path)
+    return place if isinstance(place, Url) else Path(os.path.realpath(place))
 
 
 def _connect(scheme: str, rest: str) -> tuple[Any, str]:
     from pyarrow import fs
 
+    login, address = split_login(rest)
+    has_port = scheme not in ("s3", "gs", "gcs") and re.match(r"[^/]*:\d+/", login)
+    if login and not has_port and "::" not in login:
+        user, colon, password = login[:-1].partition(":")
+        rest = f"{quote(user, '%')}{colon}{quote(password, '%')}@{address}"
     if scheme in _ARROW_SCHEMES:
         host, path, query = re.split(r"^([^/?]*)(.*?)(?=\?\w+=|$)", rest, maxsplit=1)[1:]
         return fs.FileSystem.from_uri(f"{scheme}://{host}{quote(path)}{query}")
@@ -123,11 +176,6 @@ def _connect(scheme: str, rest: str) -> tuple[Any, str]:
 
     filesystem, path = fsspec.core.url_to_fs(f"{scheme}://{rest}")
     return fs.PyFileSystem(fs.FSSpecHandler(filesystem)), path
-
-
-def without_secrets(path: object) -> str:
-    """Return a path or URL for a message: without a password, and without a signed query."""
-    return re.sub(r"(://?)(?:[^/\s]*(?::\S*)?@)?(.*?)(?:\?[\w-]+=[^\s'\"]*|$)", r"\1\2", str(path))
 
 
 def expand(pattern: Place) -> list[Place]:
@@ -163,8 +211,15 @@ def entries(folder: Place) -> list[Place]:
 def names_in(folder: Place) -> set[str]:
     try:
         return {entry.name for entry in folder.iterdir()}
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return set()
+
+
+def content_of(file: Place) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
 
 
 def is_hidden(name: str) -> bool:

@@ -116,7 +116,7 @@ def edited_csv(out):
 
 def newer(out):
     save(out)
-    edit_summary(out, format_version=3)
+    edit_summary(out, format_version=4)
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_checking_writes_nothing_and_protects_the_input(tmp_path):
         (lambda out: os.truncate(out / "vertices.parquet", 50), "vertices.parquet has changed"),
         (lambda out: os.truncate(out / "summary.json", 50), "not valid JSON"),
         (lambda out: (out / "summary.json").unlink(), "has no summary.json"),
-        (lambda out: edit_summary(out, format_version=3), "version 3.*upgrade"),
+        (lambda out: edit_summary(out, format_version=4), "version 4.*upgrade"),
         (lambda out: edit_summary(out, files={"../a.parquet": ""}), "damaged"),
         (lambda out: save_folder(out, "noise", {}, {}), "result of 'noise'"),
         (lambda out: out.rename(out.with_name("gone")), "No such file"),
@@ -180,7 +180,7 @@ def test_any_edit_of_the_summary_is_damage(value, tmp_path):
         edited = {name: v for name, v in (whole | {key: value}).items() if v != "absent"}
         file.write_text(json.dumps(edited, sort_keys=True))
         if edited == whole:
-            assert load_folder(tmp_path).version == 2
+            assert load_folder(tmp_path).version == 3
         else:
             with pytest.raises(InputError, match="damaged"):
                 load_folder(tmp_path)

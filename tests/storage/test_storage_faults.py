@@ -13,10 +13,14 @@ import pandas as pd
 import pytest
 
 from gpucommunity import InputError
-from gpucommunity.storage import _commit, load_folder, save_folder
+from gpucommunity.storage import load_folder, save_folder
 
-TABLES = {"old": ["vertices", "stale"], "new": ["vertices", "fresh"], "next": ["vertices"]}
-STARTS = ["absent", "empty", "ours", "with_users_file", "no_exchange"]
+TABLES = {
+    "old": ["vertices", "stale", "state/past"],
+    "new": ["vertices", "state/fresh"],
+    "next": ["vertices"],
+}
+STARTS = ["absent", "empty", "ours", "with_users_file"]
 CHANGES = {"os.mkdir", "os.rename", "os.remove", "os.rmdir", "open"}
 
 
@@ -34,7 +38,8 @@ def whole_run(folder):
         assert not list(folder.glob("[!.]*"))
         return None
     run = saved.summary["run"]
-    assert {n: t.run[0] for n, t in saved.tables.items()} == dict.fromkeys(TABLES[run], run)
+    names = [name.removeprefix("state/") for name in TABLES[run]]
+    assert {n: t.run[0] for n, t in saved.tables.items()} == dict.fromkeys(names, run)
     return run
 
 
@@ -65,8 +70,6 @@ def stop_at_every_step(root):
             if start == "with_users_file":
                 (folder / "edges.csv").write_text("mine")
             if os.fork() == 0:
-                if start == "no_exchange":
-                    _commit.exchange = lambda *_: False
                 save_until(step, stop, folder)
             if os.wait()[1] == 0:
                 break
@@ -78,11 +81,11 @@ def fill_a_mounted_disk(volume):
         for run in (None, "old", "new"):
             if run:
                 save(folder, run)
-            before = sorted(volume.rglob("*"))
+            before = {folder, *volume.rglob("*")}
             with pytest.raises(InputError, match="No space left"):
                 save_folder(folder, "test", large, {})
             assert whole_run(folder) == run
-            assert sorted(volume.rglob("*")) == before
+            assert {folder, *volume.rglob("*")} == before
 
 
 @pytest.fixture(scope="module")
@@ -100,12 +103,7 @@ def test_a_stopped_save_leaves_the_old_folder_or_the_new(start, stop, stopped):
     first = None if start in ("absent", "empty") else "old"
     assert [run for run, _ in itertools.groupby(runs)] == [first, "new"]
     theirs = {"edges.csv"} if start == "with_users_file" else set()
-    for folder, run in zip(folders, runs, strict=True):
-        if stop == "SIGINT":
-            assert all(p.name.startswith(_commit.LOCK) for p in folder.parent.rglob(".*"))
-        if start == "ours" and sys.platform == "linux":
-            # Other programs, which know nothing of pending files, see one save too.
-            assert {pd.read_parquet(file).run[0] for file in folder.glob("*.parquet")} == {run}
+    for folder in folders:
         save(folder, "next")
         left = {path.name for path in folder.parent.rglob("*")}
         assert left == {"out", "vertices.parquet", "summary.json", *theirs}

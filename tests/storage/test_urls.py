@@ -116,7 +116,7 @@ class Killed(BaseException):
 def save_until(step, url):
     """Let so many requests change the store. A write may be cut short, and a move is two."""
     steps = itertools.count()
-    write, unlink, rmdir = Url.write_bytes, Url.unlink, Url.rmdir
+    write, unlink, rmdir = Url.write_bytes, Url.unlink, Url.remove_tree
 
     def change(request, *arguments):
         if next(steps) >= step:
@@ -130,7 +130,7 @@ def save_until(step, url):
     with pytest.MonkeyPatch.context() as patch, suppress(Killed):
         patch.setattr(Url, "write_bytes", lambda f, b: (change(write, f, b""), change(write, f, b)))
         patch.setattr(Url, "unlink", lambda file: change(unlink, file))
-        patch.setattr(Url, "rmdir", lambda folder: change(rmdir, folder))
+        patch.setattr(Url, "remove_tree", lambda folder: change(rmdir, folder))
         patch.setattr(Url, "replace", move)
         save(url, "new")
         return True

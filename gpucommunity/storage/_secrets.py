@@ -1,0 +1,26 @@
+"""Keeping the passwords and signed queries of URLs out of messages."""
+
+import re
+
+_START = re.compile(r"(?<![\w+.-])(?:\w+::)*[a-zA-Z][\w+.-]+://?")
+# A password may hold any character, so it runs to the last @.
+_LOGIN = re.compile(r"[^/:]*:.*@|[^/]*@", re.DOTALL)
+_QUERY = re.compile(r"\?[\w.%-]+=")
+
+
+def without_secrets(path: object) -> str:
+    """Return a path or URL for a message. Of other text, anything after a query is lost too."""
+    text = str(path)
+    if (start := _START.search(text)) is None:
+        return text
+    login, rest = split_login(text[start.end() :])
+    if _QUERY.search(login):  # either may hold the other's sign, so nothing is safe to show
+        return f"{text[: start.end()]}..."
+    query = re.compile(r"[?#]") if re.search("https?:", start[0], re.IGNORECASE) else _QUERY
+    return text[: start.end()] + without_secrets(query.split(rest)[0])
+
+
+def split_login(address: str) -> tuple[str, str]:
+    """Return what follows `scheme://` as anything that may be `user:password@`, and the rest."""
+    end = login.end() if (login := _LOGIN.match(address)) else 0
+    return address[:end], address[end:]
