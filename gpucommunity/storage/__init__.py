@@ -2,7 +2,7 @@
 
 from ._basis import Basis
 from ._destination import check_destination, check_output_file, is_unused, save_file
-from ._encoding import STATE, arrow_reader, as_state, to_json
+from ._encoding import STATE, arrow_reader, as_state, to_json, without_private
 from ._folder import Saved, load_folder, save_folder
 from ._manifest import FORMAT_VERSION
 from ._places import (
@@ -41,5 +41,6 @@ __all__ = [
     "save_file",
     "save_folder",
     "to_json",
+    "without_private",
     "without_secrets",
 ]

@@ -62,11 +62,8 @@ def is_unused(path: PathLike) -> bool:
 def check_output_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse a file that is one of the inputs, or would be read with one."""
     with _errors_named(path, "write", "file"):
-        file = resolved(path)
-        for read in map(resolved, inputs):
-            if read == file:
-                raise InputError(f"{str(file)!r} is the input, and would be lost; choose another")
-            _refuse_inside(read, file, set())
+        for read in inputs:
+            _refuse_inside(resolved(read), resolved(path), set())
 
 
 def save_file(path: PathLike, content: bytes) -> None:
@@ -79,8 +76,8 @@ def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
     written = [folder / name for name in incoming if folder / name != read]
     if any(would_match(read, place) for place in (*written, *ancestry(folder))):
         raise InputError(
-            f"{str(folder)!r} is inside the input {str(read)!r}, so the next run would read the "
-            "result as edges; choose a place outside it"
+            f"{str(folder)!r} is at or inside the input {str(read)!r}, which it would replace or "
+            "be read with; choose a place outside it"
         )
 
 

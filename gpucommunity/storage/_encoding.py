@@ -77,6 +77,15 @@ def to_json(summary: Mapping[str, Any]) -> str:
     return json.dumps(_plain(summary), indent=2)
 
 
+def without_private(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a summary fit to be written down: without its entries "private", at any depth."""
+    return {
+        key: without_private(item) if isinstance(item, Mapping) else item
+        for key, item in summary.items()
+        if key != "private"
+    }
+
+
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()

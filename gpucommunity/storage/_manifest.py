@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from ._encoding import REPORT, STATE, to_json
+from ._encoding import REPORT, STATE, to_json, without_private
 from ._places import Place
 
 FORMAT_VERSION = 3
@@ -59,7 +59,7 @@ class Manifest:
     def encode(self) -> bytes:
         head = {"format": _FORMAT, "format_version": self.version, "kind": self.kind}
         own = {key: value for key, value in self.summary.items() if key not in _RESERVED}
-        content = json.loads(to_json(head | own | {"files": self.files}))
+        content = json.loads(to_json(head | without_private(own) | {"files": self.files}))
         return f"{to_json(content | {'checksum': _checksum_of(content)})}\n".encode()
 
     @property
