@@ -1,32 +1,29 @@
 """From what a method found to a `Result`."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ..backend import Array, Device, Frame
 from ..ensemble import Ensemble, Samples
 from ..graph import Graph
-from ..lineage import EVENTS, Lineage, neighbourhoods, renumbered
 from ..report import MOST_VERTICES
 from ._finding import Finding, Level
 from ._links import vertex_degrees
 from ._parts import building_blocks, cores
-from ._result import LevelView, Previous, Result
+from ._previous import Carried
+from ._result import LevelView, Result
 from ._tables import Tabulator, modularity_of
 
 
 def assemble(
     graph: Graph,
     found: Finding,
-    lineage: Lineage,
-    previous: Previous | None,
-    remember: int,
+    carried: Carried,
     key: int,
     device: Device,
 ) -> Result:
-    xp, index, frames, chosen = device.xp, graph._index, graph._index.frames, found.chosen
+    xp, index, chosen = device.xp, graph._index, found.chosen
     answer, here = found.levels[chosen], device.local
     groups = {
         "block": building_blocks(graph, answer.labels, answer.evidence.samples, key, here),
@@ -34,7 +31,7 @@ def assemble(
     }
     tabulate = Tabulator(graph, found.predict, groups, here)
     numbers = [xp.arange(int(level.labels.max()) + 1, dtype=xp.int32) for level in found.levels]
-    numbers[chosen] = device.asarray(lineage.numbers)
+    numbers[chosen] = device.asarray(carried.numbers)
     views = [
         partial(_view, tabulate, level, own, device.label)
         for level, own in zip(found.levels, numbers, strict=True)
@@ -43,35 +40,16 @@ def assemble(
         f"level_{place}": own.take(level.labels)
         for place, (level, own) in enumerate(zip(found.levels, numbers, strict=True))
     }
-    flows, events = (
-        table.assign(partition=renumbered(table["partition"].to_numpy(), lineage.numbers))
-        for table in (lineage.flows[["previous", "partition", "shared"]], lineage.events)
-    )
-    remembered = index.take(np.empty(0, np.int32)).table(
-        dict.fromkeys(["partition", "runs_ago"], np.empty(0, np.int32))
-    )
-    changes = None
-    if previous is not None:
-        remembered = frames.adopt(
-            previous.past.to_remember(lineage.flows, lineage.numbers, remember)
-        )
-        changes = _changes(previous, flows, events)
     tables = {
         "levels": partial(_levels_table, graph, found.levels, here),
         "hierarchy": index.table(hierarchy),
         "degrees": index.table(vertex_degrees(graph, here)),
-        "events": frames.adopt(events),
-        "flows": frames.adopt(flows),
-        "remembered": remembered,
-        "neighbourhoods": frames.table(
-            {"hash": neighbourhoods(graph, xp.arange(graph.n_vertices, dtype=xp.int32), here)}
-        ),
+        **carried.tables,
     }
     summary = {
         **{f"n_{name}s": groups[name].count for name in groups},
         "communities_by_level": [*map(len, numbers)],
-        "next_partition": lineage.next_number,
-        "previous": changes,
+        **carried.facts,
         **found.facts,
     }
     sketch = graph._sketch(here) if graph.n_vertices <= MOST_VERTICES else None
@@ -97,12 +75,3 @@ def _view(tabulate: Tabulator, level: Level, numbers: Array, computed_on: str) -
     ensemble = Ensemble(samples)
     ensemble.computed_on = computed_on
     return LevelView(*tabulate(level, numbers), ensemble)
-
-
-def _changes(previous: Previous, flows: Any, events: Any) -> dict[str, Any]:
-    return {
-        "fingerprint": previous.fingerprint,
-        "shared_vertices": int(flows["shared"].sum()),
-        "kept_number": int(flows["shared"][flows["previous"] == flows["partition"]].sum()),
-        "events": {event: int((events["event"] == event).sum()) for event in EVENTS},
-    }

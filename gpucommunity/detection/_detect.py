@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from ..backend import Client, Device, DeviceName, progress_bar, public_call, stream_key
 from ..graph import Graph, fingerprint, takes_graph
-from ..lineage import first_run, hold
 from ..modularity import Engine, graph_and_device, select_engine
 from ..options import check_count
 from ._assembly import assemble
@@ -17,9 +16,11 @@ from ._finding import Finding, Level
 from ._hidden import Prediction
 from ._levels import capped, nested
 from ._options import Method, Options
-from ._result import Previous, Result, read_previous
+from ._previous import Previous, carry_forward
+from ._result import Result, read_previous
 from ._runs import Evidence, Job
 from ._scales import Choice
+from ._verdict import verdict
 from ._weighting import Weighting, weighted
 
 WORTH_IN_RUNS = 10
@@ -101,9 +102,12 @@ def detect(
         graph, device, client, runs=WORTH_IN_RUNS, engine=engine, like=like
     )
     with progress_bar("Detecting communities", None, progress) as advance:
-        return detect_with(
+        result = detect_with(
             graph, options, earlier, level, engine, random_state, target, partial(advance, 1)
         )
+    if level is not None and previous is None:
+        check_count("level", level, 0, result.summary["level"])
+    return result
 
 
 def detect_with(
@@ -123,7 +127,7 @@ def detect_with(
     weighting = _weighting(graph, options, device) if has_links else "none"
     if has_links and options.method != "sbm":
         job = replace(job, graph=weighted(graph, weighting, device))
-    held = previous.choice_under(options) if previous else None
+    held = previous.choice_under(options, graph) if previous else None
     found = (
         _find(job, options, held if level is None else None)
         if has_links
@@ -139,21 +143,28 @@ def detect_with(
     levels, chosen = arranged(found.levels, found.chosen)
     if level is not None:
         # A job gives its level every day, and must outlast a day that has fewer.
-        last = len(levels) - 1
-        chosen = check_count("level", min(level, last) if previous else level, 0, last)
+        chosen = level = min(level, len(levels) - 1)
         levels[chosen] = levels[chosen].as_given()
-    if previous is None:
-        lineage = first_run(int(levels[chosen].labels.max()) + 1)
-    else:
-        same_level = level is None or level == previous.level
-        # Other options or another level make news of every link.
-        is_alike = held is not None and same_level and options.max_size == previous.options.max_size
-        past = previous.past if is_alike else replace(previous.past, neighbourhoods=None)
-        (old, has_news), samples = past.seen_in(graph, device), levels[chosen].evidence.samples
-        labels = hold(old, has_news, levels[chosen].labels, samples, graph, device)
-        levels[chosen] = levels[chosen].with_labels(labels)
-        levels, chosen = arranged(levels, chosen)
-        lineage = previous.past.lineage(old, levels[chosen].labels, samples, graph, device)
+    answer, evidence = levels[chosen], levels[chosen].evidence
+
+    def constrain(labels: Any) -> Any:
+        held, place = arranged([answer.with_labels(labels)], 0)
+        return held[place].labels
+
+    carried = carry_forward(
+        previous,
+        graph,
+        answer.labels,
+        evidence.samples,
+        options=options,
+        level=level,
+        has_structure=verdict(True, found.predict(evidence.runs), evidence.stability) != "none",
+        constrain=constrain,
+        device=device,
+    )
+    if previous is not None:
+        levels[chosen] = answer.with_labels(carried.labels)
+        levels, chosen = nested(job, levels, chosen)
 
     facts = {
         "warnings": [],
@@ -168,7 +179,7 @@ def detect_with(
         **graph.summary(),
     }
     found = replace(found, levels=levels, chosen=chosen, facts=found.facts | facts)
-    return assemble(graph, found, lineage, previous, options.remember, job.key, device)
+    return assemble(graph, found, carried, job.key, device)
 
 
 def _weighting(graph: Graph, options: Options, device: Device) -> Weighting:

@@ -160,10 +160,7 @@ class Result(Partition):
         return self.tables | tables, self.summary | {"other_levels": summaries}
 
     def _as_previous(self) -> Previous:
-        vertices = self.vertices[[*self._id_columns, "partition"]]
-        remembered = PANDAS.adopt(self._table("remembered"))
-        hashes = self._table("neighbourhoods")["hash"].values
-        return Previous.of(vertices, remembered, hashes, self.summary)
+        return Previous.of_result(self)
 
     @public_call
     def at(self, level: int) -> "Result":
