@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ..backend import Array, Device, Series, to_host
+from ..tables import frames_of, holds_objects, is_integer
 from ._graph import Graph
-from ._ids import frames_of, holds_objects, is_integer
 
 
 def fingerprint(graph: Graph, device: Device) -> str:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backend import Array, Device, to_host
-from ._ids import from_arrow
+from ..tables import from_arrow
 
 MOST_KEYS = 2**31 - 1
 

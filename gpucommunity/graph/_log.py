@@ -1,12 +1,13 @@
 """Numbered rows, and the graph of any of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..backend import PANDAS, Array, Series, any_true, count_true, device_of
 from ..errors import EmptyInputError
+from ..tables import holds_objects, is_integer
 from ._arrays import EdgeList
 from ._graph import Graph
-from ._ids import holds_objects, is_integer
 from ._merge import merge_rows
 from ._numbering import compact
 from ._report import ReadReport
@@ -34,6 +35,8 @@ class EdgeLog:
     directed: bool
     report: ReadReport
     """How the input was read. The counts of what is merged and dropped are each graph's own."""
+    extra: Sequence[Series] = ()
+    """As in `Rows`."""
 
     def __len__(self) -> int:
         return len(self.source)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..backend import PANDAS, Array, Frames, Series, device_of, select_device
 from ..errors import UnavailableError
+from ..tables import is_integer
 from . import _hashing
-from ._ids import is_integer
 
 
 def number_ids(columns: Sequence[Series], frames: Frames) -> tuple[list[Array], Series]:

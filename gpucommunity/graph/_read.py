@@ -14,6 +14,7 @@ from ._listed import with_vertices
 from ._log import EdgeLog
 from ._report import ReadReport
 from .readers import ColumnName, ReadOptions, rows_of
+from .records import RECORD_OPTIONS, read_record_log
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -118,9 +119,20 @@ def read_graph(
 
 @public_call
 def read_log(
-    data: Any, time: ColumnName, *, vertices: Iterable[Any] | None = None, **options: Any
+    data: Any,
+    time: ColumnName,
+    *,
+    extra: Iterable[ColumnName] = (),
+    vertices: Iterable[Any] | None = None,
+    **options: Any,
 ) -> EdgeLog:
-    """Read and number rows once, with one more column. The options are those of `read_graph`."""
+    """Read and number rows once, with a time and any `extra` columns.
+
+    The options are those of `read_graph` or of `read_records`.
+    """
+    options |= {"extra": (*extra,)} if extra else {}
+    if options.keys() & RECORD_OPTIONS or getattr(options.get("like"), "records", None):
+        return read_record_log(data, time=time, vertices=vertices, **options)
     return _read(data, vertices, ReadOptions(time=time, **options), lambda log: log)
 
 
@@ -130,6 +142,8 @@ def as_graph(
     """Return a `Graph` as it is, and read anything else: unaided, or as an earlier input was."""
     if isinstance(graph, Graph):
         return graph
+    if like and like.records:
+        return read_record_log(graph, like=like, missing=like.missing, device=device).graph()
     options = ReadOptions(missing=like.missing if like else "error", like=like, device=device)
     return _read(graph, None, options, EdgeLog.graph)
 

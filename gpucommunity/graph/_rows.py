@@ -23,6 +23,8 @@ class Rows:
     destination: Series | Array
     weight: Series | Array | None = None
     time: Series | None = None
+    extra: Sequence[Series] = ()
+    """Any other columns that `read_log` was asked for."""
     repeats: Array | None = None
     """How many of the input's rows each one stands for, where a cluster has summed them."""
     vertices: Series | None = None

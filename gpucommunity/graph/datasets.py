@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from ..backend import stream_key
 from ..errors import InputError
 from ..options import check_count
+from ..tables import from_arrow
 from ._graph import Graph
-from ._ids import from_arrow
 from ._read import read_graph
 from ._rows import check_size
 

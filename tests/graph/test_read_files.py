@@ -13,7 +13,7 @@ import pytest
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
-from gpucommunity.graph.readers import _tidying
+from gpucommunity.tables.text import _tidying
 
 CLEAN = "source,target,weight\nann,bo,2.5\nbo,cy,1200\ncy,ann,3\n"
 BODY = CLEAN.partition("\n")[2]
@@ -399,5 +399,5 @@ def test_printed_tuples_are_refused(read, text):
 
 
 def test_a_second_header_that_swaps_the_ends_is_not_passed_over(read):
-    with pytest.raises(InputError, match="'target source' may be an edge or a header"):
+    with pytest.raises(InputError, match="'target source' may be a row or a header"):
         read("source,target\n1,2\ntarget,source\n3,4\n", directed=True)

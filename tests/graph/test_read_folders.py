@@ -139,9 +139,8 @@ def test_a_table_with_a_log_is_never_read_as_loose_files(tmp_path, where, log, k
         read_graph(tmp_path / where)
 
 
-def test_float_ids_are_not_spelt_to_match_the_text_of_another_file(tmp_path):
+def test_float_ids_match_the_text_of_another_file(tmp_path):
     floats, text = {"source": [1e10], "target": [7]}, {"source": ["10000000000"], "target": [7]}
     write(tmp_path, {"a.parquet": floats, "b.parquet": text})
 
-    with pytest.raises(InputError, match="floats in some files"):
-        read_graph(tmp_path)
+    assert edges_of(read_graph(tmp_path)) == [("10000000000", "7", 2)]

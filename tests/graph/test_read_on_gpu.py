@@ -11,7 +11,8 @@ from reading import edges_of, ids_of
 from gpucommunity import InputError, read_graph
 from gpucommunity.backend import PANDAS, cudf_frames, device_of, select_device
 from gpucommunity.graph import datasets, fingerprint
-from gpucommunity.graph.readers import _csv, _options
+from gpucommunity.tables import _table
+from gpucommunity.tables.text import TextFile
 
 pytestmark = pytest.mark.gpu
 
@@ -118,7 +119,7 @@ def by_cudf(monkeypatch):
     """Take every file for large, and list the readers that give its rows."""
     import cudf
 
-    monkeypatch.setattr(_options, "_MANY_ROWS", 0)
+    monkeypatch.setattr(_table, "_MANY_ROWS", 0)
     used = []
 
     def watch(owner, name):
@@ -127,7 +128,7 @@ def by_cudf(monkeypatch):
 
     watch(cudf, "read_parquet")
     watch(cudf, "read_csv")
-    watch(_csv.TextTable, "columns")
+    watch(TextFile, "_by_arrow")
     return used
 
 

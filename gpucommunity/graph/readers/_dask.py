@@ -4,17 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ...backend import Array, Frame, Series, device_of
+from ...backend import Array, Frame, device_of
 from ...errors import InputError
-from .._ids import frames_of, is_decimal
+from ...tables import as_numbers, frames_of, open_table, with_keys_as_columns
 from .._merge import LIMB_BITS, limbs
 from .._rows import Rows
-from .._weights import as_numbers
 from ._columns import choose_columns
 from ._options import ReadOptions
-from ._tables import holds_numbers, with_keys_as_columns
 
-_SAMPLE_ROWS = 200
 _SCALE_STEP = 12  # so that a float's 53 bits fit in two limbs, wherever in its step it lies
 _ODD_WEIGHTS = np.array([0.0, np.nan, np.inf, -1.0])
 _FIRST_ODD_SCALE = 2000  # past any float's
@@ -23,18 +20,11 @@ _FIRST_ODD_SCALE = 2000  # past any float's
 def dask_rows(frame: Any, options: ReadOptions) -> Rows:
     """Sum in integers, so that how the rows are split among partitions changes no bit."""
     frame = with_keys_as_columns(frame, list(frame._meta.index.names), options)
-
-    def has_numbers(at: int) -> bool:
-        column = frame._meta.iloc[:, at]
-        if column.dtype.kind in "iuf" or is_decimal(column):
-            return True
-        first = frame[column.name].partitions[0]  # as text, if it was all read so to keep 007
-        return holds_numbers(first.map_partitions(_head, meta=column).compute())
-
-    columns = choose_columns(list(frame.columns), options, has_numbers)
-    labels = {role: frame.columns[at] for role, at in columns.positions.items()}
+    columns = choose_columns(open_table(frame, options), options)
+    extra = {f"extra {number}": at for number, at in enumerate(columns.extra)}
+    labels = {role: frame.columns[at] for role, at in (columns.positions | extra).items()}
     keys = [role for role in labels if role != "weight"]
-    chosen = frame[[*labels.values()]]
+    chosen = frame[[*dict.fromkeys(labels.values())]]
     terms = chosen.map_partitions(
         _terms, labels, options.decimal, meta=_terms(chosen._meta, labels, options.decimal)
     )
@@ -50,11 +40,14 @@ def dask_rows(frame: Any, options: ReadOptions) -> Rows:
         )
         table = table[keys].take(rows).reset_index(drop=True)
         table["weight"] = weight
-    return columns.rows([table[role] for role in labels], repeats=repeats)
-
-
-def _head(column: Series) -> Series:
-    return column.dropna().iloc[:_SAMPLE_ROWS]
+    return Rows(
+        **{role: table[role] for role in columns.positions},
+        extra=[table[name] for name in extra],
+        repeats=repeats,
+        sides=columns.sides,
+        callers=frames,
+        facts=columns.facts,
+    )
 
 
 def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:

@@ -10,12 +10,9 @@ from typing import Any
 import pyarrow as pa
 
 from ...errors import InputError
-from .._fields import parse_ids
+from ...tables import is_number, name_the_ends, parse_ids, split, words
 from .._rows import check_size
-from .._words import name_the_ends, words
-from ._columns import is_number
 from ._graphs import Network, networkx_network
-from ._layout import WHITESPACE, split
 
 _GEXF = b"http://gexf.net/1.3"
 _GML_TOKEN = re.compile(
@@ -116,7 +113,7 @@ def pajek_network(text: str) -> Network:
     lines = (line.strip() for line in text.replace("\t", " ").splitlines())
     kept = (line for line in lines if line and not line.startswith("%"))
     section, sizes, labels, edges, used = "", [0], {}, [], set()
-    for first, *rest in (split(line, WHITESPACE) for line in kept):
+    for first, *rest in (split(line, " ") for line in kept):
         if first.startswith("*"):
             section = first.lower()
             if section == "*vertices":

@@ -1,57 +1,36 @@
 """The options of `read_graph` that say how to get rows from the input."""
 
-from collections.abc import Sized
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-from ...backend import PANDAS, Device, DeviceName, Frames, select_device
 from ...errors import InputError
+from ...tables import SURE_NAMES, ColumnName, TableOptions
 from .._report import ReadReport
-
-ColumnName: TypeAlias = str | int | None
-
-_MANY_ROWS = 10**6
 
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(TableOptions):
     source: ColumnName = None
     destination: ColumnName = None
     weight: ColumnName | Literal[False] = None
     time: ColumnName = None
+    extra: tuple[ColumnName, ...] = ()
     directed: bool = False
     bipartite: bool | None = None
     missing: Literal["error", "drop"] = "error"
-    separator: str | None = None
-    decimal: str | None = None
-    header: bool | None = None
-    skip_lines: int | None = None
-    comment: str | None = None
-    encoding: str = "utf-8"
     like: ReadReport | None = None
-    device: DeviceName | Device = "auto"
+    of_edges: bool = True
 
     def __post_init__(self) -> None:
-        if self.separator == r"\t":  # as it is typed in a shell
-            object.__setattr__(self, "separator", "\t")
-        mark, lines = self.separator, self.skip_lines
+        super().__post_init__()
         if self.missing not in ("error", "drop"):
             raise InputError(f"missing= (--missing) is {self.missing!r}; choose 'error' or 'drop'")
-        if mark is not None and not (len(mark) == 1 and mark.isascii() and mark not in '"\r\n'):
-            raise InputError(f"separator= (--separator) is {mark!r}; pass one ASCII character")
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal= (--decimal) is {self.decimal!r}; choose '.' or ','")
-        for name in "header", "bipartite":
-            if not isinstance(value := getattr(self, name), bool | None):
-                raise InputError(f"{name} is {value!r}; pass True (--{name}) or False")
-        if lines is not None and not (isinstance(lines, int) and lines >= 0):
-            raise InputError(f"skip_lines= (--skip-lines) is {lines!r}; pass a count from 0")
-        try:
-            "".encode(self.encoding)
-        except LookupError:
-            raise InputError(
-                f"encoding= (--encoding) is {self.encoding!r}; pass one such as utf-8 or cp1252"
-            ) from None
+        if not isinstance(self.bipartite, bool | None):
+            raise InputError(f"bipartite is {self.bipartite!r}; pass True (--bipartite) or False")
+        names = self.source, self.destination, self.weight or None, self.time, *self.extra
+        earlier = self.like.columns.values() if self.like else ()
+        object.__setattr__(self, "names", names)
+        object.__setattr__(self, "usual_names", (*{*self.usual_names, *SURE_NAMES, *earlier},))
 
     def sides(self, *names: str, named: bool = False, implied: bool = False) -> tuple[str, ...]:
         """Return what to call the two sides, or nothing if there is one.
@@ -62,15 +41,6 @@ class ReadOptions:
         if not ((implied or bool(earlier)) if self.bipartite is None else self.bipartite):
             return ()
         return names if named else earlier or names
-
-    def device_for(self, rows: Sized) -> Device:
-        return select_device(self.device, data=rows, kernels=False).local
-
-    def frames_for(self, n_rows: int) -> Frames:
-        """Return the library to parse a file with: cuDF, if it is there and the file repays it."""
-        if n_rows < _MANY_ROWS:
-            return PANDAS
-        return self.device_for(range(n_rows)).frames
 
     def refuse_columns(self, kind: str, *roles: str) -> None:
         for role in roles:

@@ -1,37 +1,38 @@
-"""Telling a header, a title or a comment from an edge. A line that could be an edge is no other."""
+"""Telling a header, a title or a comment from a row. A line that could be a row is no other."""
 
 import re
 from functools import cached_property
 from typing import TypeAlias
 
 from ...errors import InputError
-from .._fields import MISSING_WORDS
+from .._fields import MISSING_WORDS, is_number
+from .._options import TableOptions
 from .._words import (
     AMOUNTS,
     END_WORDS,
+    ID_NAMES,
     SURE_NAMES,
     fold,
     is_column_name,
     name_the_ends,
     share_a_stem,
 )
-from ._columns import is_number
-from ._options import ReadOptions
 
 Fields: TypeAlias = list[str]
 
 _DETAIL = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|.*:")  # a date, or a label such as "Author:"
 
 
-def names_columns(row: Fields, options: ReadOptions) -> bool:
-    """Whether two fields are names that the caller gave, now or before, or the usual ones."""
-    earlier = options.like.columns.values() if options.like else ()
-    return len({*map(fold, row)} & (SURE_NAMES | _given_names(options, *earlier))) > 1
+def names_columns(row: Fields, options: TableOptions) -> bool:
+    """Whether a row has two names that the caller gave or such tables have, or the IDs' name."""
+    fields, given = [*map(fold, row)], _given_names(options)
+    if len({*fields} & {*given, *map(fold, options.usual_names)} - {""}) > 1:
+        return True
+    return not options.of_edges and any(name in (*given, *ID_NAMES) for name in fields[:1])
 
 
-def _given_names(options: ReadOptions, *others: str) -> set[str]:
-    given = (options.source, options.destination, options.weight, options.time, *others)
-    return {fold(name) for name in given if isinstance(name, str) and not name.isdecimal()}
+def _given_names(options: TableOptions) -> set[str]:
+    return {fold(name) for name in options.names if isinstance(name, str) and not name.isdecimal()}
 
 
 class Body:
@@ -50,15 +51,30 @@ class Body:
 
     @cached_property
     def ids(self) -> set[str]:
-        return {*self.columns[0], *self.columns[1]}
+        return {id_ for column in self.columns[:2] for id_ in column}
 
-    def is_header(self, row: Fields, options: ReadOptions) -> bool:
+    def is_header(self, row: Fields, options: TableOptions) -> bool:
+        if {*map(fold, row)} & _given_names(options):
+            return True
+        return self._heads_edges(row) if options.of_edges else self._heads_others(row)
+
+    def _heads_others(self, row: Fields) -> bool:
+        """A table has a header unless its first row is like the others, and a list has none."""
+        if not row[0] or self.clashes(row) or {*map(fold, row)} & {*ID_NAMES}:
+            return True
+        if self.width == 1:
+            is_word = _shape(row[0]) == row[0] and " " not in row[0].strip()
+            return is_word and len(row[0]) > 1 and is_column_name(row[0])
+        is_alike = (_is_one_of(f, c) or f in c for f, c in zip(row, self.columns, strict=True) if c)
+        return not any(is_alike) and not is_number(row[0])
+
+    def _heads_edges(self, row: Fields) -> bool:
         """Take a first row for names or an edge only if nothing speaks for the other."""
         ids, firsts = self.ids, {*self.columns[0]}
         tops_labels = not row[0] or (
             len(row) > 3 and bool(firsts) and firsts <= {*row[1:]} and not is_number(row[0])
         )
-        is_named = {*map(fold, row)} & _given_names(options) or {*map(fold, row[2:])} & SURE_NAMES
+        is_named = {*map(fold, row[2:])} & SURE_NAMES
         if is_named or (len(row) > 2 and tops_labels):  # as above an index, or in a matrix
             return True
         has_words = not all(map(is_number, row[:2]))  # numbers need no search of the whole file
@@ -85,16 +101,18 @@ class Body:
                 return False
         is_prose = " " in "".join(filled[:2]) and " " not in "".join(self.ids)
         stands_out = is_prose or self.clashes([field or "-" for field in row])
+        if self.width == 1:
+            return stands_out
         if not above_header:  # nothing marks where the table starts
             return len(filled) == 1 and (len(row) == 1 or stands_out)
         return len(filled) == 1 or len(row) != self.width or stands_out
 
-    def is_commented_header(self, row: Fields, is_prose: bool, options: ReadOptions) -> bool:
+    def is_commented_header(self, row: Fields, is_prose: bool, options: TableOptions) -> bool:
         """`is_prose` says that the fields are apart as the words of a sentence would be."""
         if len(row) != self.width or not all(row) or any(map(is_number, row)):
             return False
-        if names_columns(row, options):
-            return True
+        if (is_named := names_columns(row, options)) or self.width == 1:
+            return is_named
         if len(row) == 3 and fold(row[2]) in AMOUNTS:
             return False  # it says only what the convention does
         stands_out = self.clashes(row) or share_a_stem(*row[:2])

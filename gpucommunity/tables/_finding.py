@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ...errors import InputError
-from ...storage import Place, ancestry, entries, expand, is_hidden
+from ..errors import InputError
+from ..storage import Place, ancestry, entries, expand, is_hidden
 
 _LOGS = {
     "_delta_log": ("Delta", "deltalake.DeltaTable(path).to_pyarrow_dataset()"),
@@ -18,6 +18,7 @@ def find_files(places: Sequence[Place]) -> list[Place]:
     files: dict[Place, None] = {}
     for place in places:
         found = [file for match in expand(place) for file in _files_at(match)]
+        found = [file for file in found if not file.name.endswith("_$folder$")]  # EMR's markers
         if not found:
             raise InputError(f"there are no files at {str(place)!r}; check the path")
         files |= dict.fromkeys(found)

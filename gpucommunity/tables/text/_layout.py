@@ -11,10 +11,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...errors import EmptyInputError, InputError
+from .._fields import is_number
+from .._options import TableOptions
 from .._words import fold
-from ._columns import is_number
 from ._header import Body, Fields, names_columns
-from ._options import ReadOptions
 
 WHITESPACE = " "
 
@@ -47,32 +47,33 @@ class _Line(NamedTuple):
     stop: int
 
 
-def comment_pattern(options: ReadOptions) -> bytes:
+def comment_pattern(options: TableOptions) -> bytes:
     """Match a whole comment line, or a rule of dashes. `#tag`, with no space, may be an ID."""
     if options.comment is None:
         return rb"(?:[#%]+(?: .*)?|```\w*|[+|: ]*+---[-+|:;, \t]*+)"
     return re.escape(options.comment.encode()) + rb".*" if options.comment else rb"(?!)"
 
 
-def find_layout(data: bytes, options: ReadOptions) -> Layout:
+def find_layout(data: bytes, options: TableOptions) -> Layout:
     lines = _sample(data, options)
     separator = options.separator or _find_separator([line.text for line in lines], options)
     rows = [split(line.text, separator) for line in lines]
     headers = (at for at, row in enumerate(rows) if names_columns(row, options))
     known = None if options.header is False else next(headers, None)
-    usual = _usual_width(rows)[0]
-    full = (at for at, row in enumerate(rows) if len(row) == usual and sum(map(bool, row)) > 1)
+    least = 2 if options.of_edges else 1
+    usual = 1 if least == 1 and _is_a_list(rows) else _usual_width(rows)[0]
+    full = (at for at, row in enumerate(rows) if len(row) == usual and _is_filled(row, least))
     first = 0 if options.skip_lines is not None else next(full, 0) if known is None else known
     top = first if first == known else max(first - 1, 0)
-    if len(rows[top]) == usual - 1 > 1 and _has_row_names(lines[top:], rows[top:]):
+    if len(rows[top]) == usual - 1 >= least and _has_row_names(lines[top:], rows[top:], options):
         rows[top].insert(0, "")
         first = top
     line, width = lines[first], len(rows[first])
-    if width < 2:
+    if width < least:
         raise _one_field(line.text)
     filled = [at for row in rows[first:] for at, field in enumerate(row[:width]) if field]
-    left = min(*filled, width - 2)
-    places = range(left, max(*filled, left + 1) + 1)
+    left = min(*filled, width - least)
+    places = range(left, max(*filled, left + least - 1) + 1)
     rows = [row[left : places.stop] if len(row) == width else row for row in rows]
 
     others = [row for row in rows[first:] if [*map(fold, row)] != [*map(fold, rows[first])]]
@@ -105,15 +106,26 @@ def split(line: str, separator: str) -> Fields:
     return [field.strip() for field in next(fields, [])]
 
 
-def _has_row_names(lines: list[_Line], rows: list[Fields]) -> bool:
+def _is_a_list(rows: list[Fields]) -> bool:
+    """Whether most rows have no second field to separate."""
+    return 2 * sum(len(row) > 1 for row in rows) <= len(rows)
+
+
+def _is_filled(row: Fields, least: int) -> bool:
+    """A title fills only its first cell, and the header of a series only its second."""
+    return sum(map(bool, row)) > 1 or (least == 1 and len(row) <= 2 and bool(row[-1]))
+
+
+def _has_row_names(lines: list[_Line], rows: list[Fields], options: TableOptions) -> bool:
     """R writes no name above the labels of a matrix, or above the quoted numbers of its rows."""
     labels, firsts = rows[0], {row[0] for row in rows[1:]}
-    are_counted = len(firsts) == len(rows) - 1 and all(map(str.isdecimal, firsts))
+    are_counted = len(firsts) == len(rows) - 1
+    are_counted &= all(map(str.isdecimal, firsts)) or not options.of_edges
     are_quoted = all(line.text.startswith('"') for line in lines)
     return (are_counted and are_quoted) or (len(labels) > 2 and firsts <= {*labels})
 
 
-def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
+def _sample(data: bytes, options: TableOptions) -> list[_Line]:
     """Return the first lines that are neither blank nor comments."""
     ignored = re.compile(rb'[\s,;|"]*|[ \t]*' + comment_pattern(options))
     starts = (line.start() for line in re.finditer(rb"(?m)^", data))
@@ -124,7 +136,7 @@ def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
         raise EmptyInputError("the file has no rows; check how it was written")
     if any("\0" in line.text for line in lines):
         raise InputError("the file holds NUL bytes; if it is UTF-16, pass encoding= (--encoding)")
-    if _PRINTED.fullmatch(last := lines[-1].text):
+    if options.of_edges and _PRINTED.fullmatch(last := lines[-1].text):
         raise InputError(
             f"the line {last[:60]!r} is a Python tuple or list, or ends in a dictionary; save the "
             "graph as CSV, or with networkx's write_weighted_edgelist or write_graphml"
@@ -133,7 +145,7 @@ def _sample(data: bytes, options: ReadOptions) -> list[_Line]:
 
 
 def _commented_header(
-    above: list[str], body: Body, separator: str, options: ReadOptions
+    above: list[str], body: Body, separator: str, options: TableOptions
 ) -> Fields | None:
     marks = "#", "%", options.comment or "#"
     for line in [line for line in reversed(above) if line.startswith(marks)]:
@@ -155,8 +167,13 @@ class _Reading(NamedTuple):
     n_integer_pairs: int
 
 
-def _find_separator(lines: list[str], options: ReadOptions) -> str:
+def _find_separator(lines: list[str], options: TableOptions) -> str:
     tables = {mark: [split(line, mark) for line in lines] for mark in _SEPARATORS}
+    if not options.of_edges:
+        if not _is_spaced_table(tables[WHITESPACE], options):
+            tables[WHITESPACE] = [[line] for line in lines]
+        if all(map(_is_a_list, tables.values())):
+            return ","
     shapes = {mark: _usual_width(rows) for mark, rows in tables.items()}
     most = max(n_fitting for _, n_fitting in shapes.values())
     if most == 0:
@@ -190,6 +207,15 @@ def _find_separator(lines: list[str], options: ReadOptions) -> str:
     return best
 
 
+def _is_spaced_table(rows: list[Fields], options: TableOptions) -> bool:
+    """Tell `7 sales` and `ann 3` from a list of names such as `Ann Lee` or `Room 3`."""
+    width = _usual_width(rows)[0]
+    whole = [row for row in rows if len(row) == width]
+    has_numbers = any(all(map(is_number, column)) for column in zip(*whole[1:], strict=True))
+    are_distinct = 2 * len({row[0] for row in whole}) > len(whole)
+    return (has_numbers and are_distinct) or any(names_columns(row, options) for row in whole)
+
+
 def _usual_width(rows: list[Fields]) -> tuple[int, int]:
     """Return the commonest number of fields above one, and how many rows have it."""
     widths = Counter(len(row) for row in reversed(rows) if len(row) > 1)
@@ -211,6 +237,6 @@ def _not_a_title(line: str, row: Fields, width: int, n_above: int) -> InputError
             f"it or, if it is a title, pass {skip}"
         )
     return InputError(
-        f"the line {line[:60]!r} above the table could be an edge; pass skip_lines=0 "
-        f"(--skip-lines 0) to read such lines as edges, or {skip} if they are titles"
+        f"the line {line[:60]!r} above the table could be a row; pass skip_lines=0 "
+        f"(--skip-lines 0) to read such lines as rows, or {skip} if they are titles"
     )

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from .._options import TableOptions
 from ._layout import WHITESPACE, Layout, comment_pattern
-from ._options import ReadOptions
 
 _CACHED_PAIRS = 2**17
 
 
-def tidy(data: bytes, layout: Layout, options: ReadOptions) -> tuple[bytes, int, list[str]]:
+def tidy(data: bytes, layout: Layout, options: TableOptions) -> tuple[bytes, int, list[str]]:
     """Return the text, the offset of its first row, and the comments that were among them."""
     start = layout.start
     if layout.above or _may_be_padded(data, layout):
@@ -31,7 +31,7 @@ def _may_be_padded(data: bytes, layout: Layout) -> bool:
     return b" " in (data[:1], data[-1:]) or any(_contains(data, sign) for sign in signs)
 
 
-def _may_have_comments(data: bytes, layout: Layout, options: ReadOptions) -> bool:
+def _may_have_comments(data: bytes, layout: Layout, options: TableOptions) -> bool:
     blanks = {'""'} if layout.separator == WHITESPACE else {'""', " ", "\t", layout.separator}
     signs = (options.comment or "#", "%", "`", "---", *(f"\n{start}" for start in blanks))
     return any(_contains(data, sign.encode()) for sign in signs)
@@ -82,7 +82,9 @@ def _single_spaced(text: bytes) -> bytes:
     return text.replace(b"\n ", b"\n").replace(b" \n", b"\n")
 
 
-def _without_comments(data: bytes, layout: Layout, options: ReadOptions) -> tuple[bytes, list[str]]:
+def _without_comments(
+    data: bytes, layout: Layout, options: TableOptions
+) -> tuple[bytes, list[str]]:
     """Remove comments, and rows of bare separators or spaces. Also return the comments."""
     mark = layout.separator.encode()
     blank = rb'(?:[ \t]|""|%b)++' % re.escape(mark)

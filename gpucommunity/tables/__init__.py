@@ -1,0 +1,98 @@
+"""The one reader of tables: edges, logs, records, attributes, vertex lists and partitions.
+
+`open_table` finds a table's columns, `Table.load` reads those that the caller picks, and `Columns`
+gives each as IDs, as numbers or as it came.
+"""
+
+from ._columns import Columns
+from ._fields import (
+    MISSING_WORDS,
+    NUMBER,
+    are_numbers,
+    as_numbers,
+    holds_numbers,
+    integers_if_so_spelt,
+    is_number,
+    parse_ids,
+    refuse_rounded_text,
+)
+from ._files import File, open_files, reading
+from ._ids import (
+    TEXT,
+    frames_of,
+    from_arrow,
+    holds_objects,
+    id_series,
+    is_blank,
+    is_decimal,
+    is_integer,
+    one_type,
+    packed_if_text,
+    plain_id,
+)
+from ._open import is_a, open_table, type_name
+from ._options import ColumnName, TableOptions
+from ._parts import with_keys_as_columns
+from ._table import Table, find_column
+from ._vertex_tables import read_vertex_table
+from ._words import (
+    AMOUNTS,
+    END_WORDS,
+    SURE_NAMES,
+    USUAL_NAMES,
+    are_roles,
+    fold,
+    is_unnamed,
+    listing,
+    name_the_ends,
+    words,
+)
+from .text import in_doubt, split
+
+__all__ = [
+    "AMOUNTS",
+    "END_WORDS",
+    "MISSING_WORDS",
+    "NUMBER",
+    "SURE_NAMES",
+    "TEXT",
+    "USUAL_NAMES",
+    "ColumnName",
+    "Columns",
+    "File",
+    "Table",
+    "TableOptions",
+    "are_numbers",
+    "are_roles",
+    "as_numbers",
+    "find_column",
+    "fold",
+    "frames_of",
+    "from_arrow",
+    "holds_numbers",
+    "holds_objects",
+    "id_series",
+    "in_doubt",
+    "integers_if_so_spelt",
+    "is_a",
+    "is_blank",
+    "is_decimal",
+    "is_integer",
+    "is_number",
+    "is_unnamed",
+    "listing",
+    "name_the_ends",
+    "one_type",
+    "open_files",
+    "open_table",
+    "packed_if_text",
+    "parse_ids",
+    "plain_id",
+    "read_vertex_table",
+    "reading",
+    "refuse_rounded_text",
+    "split",
+    "type_name",
+    "with_keys_as_columns",
+    "words",
+]

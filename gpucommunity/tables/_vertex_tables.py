@@ -1,0 +1,172 @@
+"""A table with a row for each vertex: attributes, a list of IDs or a partition."""
+
+import logging
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..backend import PANDAS, Frame, Series
+from ..errors import InputError
+from ._columns import Columns
+from ._fields import NUMBER, SAMPLE_ROWS, matches, parse_numbers
+from ._ids import TEXT, frames_of, from_arrow, holds_objects, is_integer, to_arrow
+from ._open import open_table
+from ._options import ColumnName, TableOptions
+from ._words import ID_NAMES, fold, is_column_name, is_unnamed, listing
+
+_log = logging.getLogger(__name__)
+
+_COUNTERS = ("index", "level_0", "x", "row", "no", "no.")
+_GAPS = r"|NA|N/A|n/a|NaN|nan|NULL|null|None|\\N|#N/A|#[A-Z/0]+[!?]"
+_NO_AMOUNT = r"(?i)[-–—?.]+|na|n/a|nan|null|none"  # noqa: RUF001
+_UNIT = r"[\p{Sc}%]"
+_NEARLY_ALL = 0.8
+
+
+def read_vertex_table(
+    data: Any, vertex: ColumnName = None, categories: Collection[str] = (), **options: Any
+) -> Frame:
+    """Return a frame whose IDs come first, as `vertex`. The options are those of `read_graph`.
+
+    The IDs are the column that `vertex` names; else `vertex`, `id` or `node`; else the first, which
+    may be a frame's index, unless it only numbers the rows. Other text becomes flags or amounts
+    where it spells them, except in `categories`.
+    """
+    table = open_table(data, TableOptions(names=(vertex, *categories), **options))
+    names = [name for name in table.names if not is_unnamed(name)]
+    if len({*names}) < len(names):
+        raise InputError("two columns have the same name; rename one")
+    if not table.names:
+        raise InputError("the table has no columns; give it the vertices' IDs")
+    as_spelt = {table.find(name, "categories") for name in categories}
+    columns = table.load(range(len(table.names)))
+    at = _find_ids(table.names, columns) if vertex is None else table.find(vertex, "vertex")
+    others = {
+        name: _typed(name, place, columns, place in as_spelt or name == "side")
+        for place, name in enumerate(table.names)
+        if place != at and name in names and name != "vertex"
+    }
+    return columns.callers.table({"vertex": columns.ids(at)[0], **others})
+
+
+def _find_ids(names: list[str], columns: Columns) -> int:
+    folded = [*map(fold, names)]
+    for usual in ID_NAMES:
+        if usual in folded:
+            return names.index(usual) if usual in names else folded.index(usual)
+    if len(names) == 1 or not (is_unnamed(names[0]) or folded[0] in _COUNTERS):
+        return 0
+    if not is_integer(first := PANDAS.adopt(columns.ids(0)[0])) or first.hasnans:
+        return 0
+    counts = any(np.array_equal(np.sort(first), np.arange(len(first)) + n) for n in (0, 1))
+    keys = [at for at in range(1, len(names)) if _may_be_ids(PANDAS.adopt(columns.values(at)))]
+    if keys[:1] == [1] and (counts or is_column_name(names[1])):
+        return 1
+    if not (counts or keys):
+        return 0
+    raise InputError(
+        f"cannot tell which of {listing([name or 'index' for name in names])} holds the IDs, as "
+        "the first may only number the rows; name it with vertex= (--vertex), or call the column "
+        "vertex"
+    )
+
+
+def _may_be_ids(column: pd.Series) -> bool:
+    text = column.iloc[:SAMPLE_ROWS].astype(str)
+    are_fractions = text.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any()
+    return not are_fractions and text.nunique() > _NEARLY_ALL * len(text)
+
+
+def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
+    """Return text with nulls for its gaps, and as flags or amounts where it is such."""
+    stored = columns.stored[at]
+    if isinstance(stored, pa.ChunkedArray) and not (
+        pa.types.is_string(stored.type) or pa.types.is_large_string(stored.type)
+    ):
+        try:
+            column = columns.values(at)
+        except InputError:  # such as bytes, which stop no other column
+            return stored.to_pandas()
+        if pa.types.is_dictionary(stored.type):
+            return column.astype("category")
+    else:
+        column = columns.values(at)
+    if holds_objects(column) and pd.api.types.infer_dtype(column) in ("mixed", "mixed-integer"):
+        if column.map(pd.api.types.is_list_like).any():
+            return column
+    elif not _is_text(column):
+        return column
+    column = column.astype(TEXT) if holds_objects(column) else column
+    positions, distinct = column.factorize()
+    text = pc.utf8_trim_whitespace(to_arrow(distinct).cast(pa.large_string()))
+    positions = PANDAS.beside(positions)
+    text = _without(text, _GAPS.replace("|NA|", "|") if _are_short_codes(text) else _GAPS)
+    if not as_spelt:
+        counts = np.bincount(positions + 1, minlength=len(text) + 1)[1:]
+        text = _as_flags(text) or _as_amounts(name, text, counts, columns) or text
+    return frames_of(column).series(from_arrow(text.take(pa.array(positions, mask=positions < 0))))
+
+
+def _is_text(column: Series) -> bool:
+    if holds_objects(column):
+        return pd.api.types.infer_dtype(column) == "string"
+    return bool(re.match(r"object|str|large_string", column.dtype.name))
+
+
+def _without(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+    return pc.if_else(matches(text, pattern), pa.scalar(None, text.type), text)
+
+
+def _are_short_codes(text: pa.ChunkedArray) -> bool:
+    """Among DE and EU, NA is Namibia or North America."""
+    codes = {*text[:SAMPLE_ROWS].to_pylist()} - {"NA", "NO", ""}
+    return any(len(code) == 2 for code in codes) and all(
+        re.fullmatch("[A-Z]{2,5}", code) for code in codes
+    )
+
+
+def _as_flags(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    is_flag = pc.all(matches(text, "(?i)true|false")).as_py()
+    return matches(text, "(?i)true") if is_flag else None
+
+
+def _as_amounts(
+    name: str, text: pa.ChunkedArray, counts: np.ndarray, columns: Columns
+) -> pa.ChunkedArray | None:
+    """Read distinct fields as numbers if nearly all of them are, or those of nearly all rows."""
+    bare = pc.replace_substring_regex(text, rf"\s*{_UNIT}\s*", "")
+    bare = pc.replace_substring_regex(bare, r"^\((.*)\)$|^\x{2212}(.*)", r"-\1\2")
+    bare = _without(bare, _NO_AMOUNT)
+    is_given = bare.is_valid().to_numpy()
+    ungrouped = pc.replace_substring_regex(bare, r"['\s\x{a0}\x{202f}](\d{3})", r"\1")
+    is_number = matches(ungrouped, NUMBER).fill_null(False).to_numpy()
+    shares = (weights @ is_number / max(weights @ is_given, 1) for weights in (counts, counts**0))
+    if (
+        max(shares) < _NEARLY_ALL
+        or pc.any(matches(bare, r"0\d+|\+\d{7,}|.*\..*\..*\.\d\d?")).as_py()
+    ):
+        return None  # the latter are codes, such as those of post offices, telephones and hosts
+    units = pc.struct_field(pc.extract_regex(text, r"(?P<unit>\p{Sc})"), 0).drop_null().unique()
+    if len(units) > 1:
+        shown = listing(units.to_pylist())
+        _log.warning("The amounts of %r are in several currencies: %s", name, shown)
+    bare = pc.if_else(is_number, bare, pa.scalar(None, bare.type))
+    if pc.all(matches(bare, r"-?\d{1,18}")).as_py():
+        numbers = bare.cast(pa.int64())
+    else:
+        numbers = parse_numbers(bare, columns.decimal, columns.among_semicolons)
+        if not pa.types.is_floating(numbers.type):
+            return None  # such as dates with dots
+    if (is_word := is_given & ~is_number).any():
+        _log.warning(
+            "%r holds amounts, so its other values count as gaps: %s. If all are categories, name "
+            "it in categories= (--category)",
+            name,
+            listing(text.filter(is_word)[:5].to_pylist()),
+        )
+    return numbers
