@@ -7,17 +7,20 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 BIN := $(VENV)/bin
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*.* kernels/*/*.c*)
-CPP := $(wildcard kernels/*.cpp kernels/*/*.c* tests/kernels/*.cu tests/doubles/gpu/cupy/*.[hc]*)
+CPP := $(wildcard kernels/*.cpp kernels/*/*.c* tests/kernels/*.cu tests/emulator/*.cu tests/emulator/*/driver/*)
 INSTALL := GPUCOMMUNITY_REQUIRE_CPU=1 $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
 PYTEST := $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that the sanitizers watch.
 WATCHED ?= tests/kernels/test_every_kernel.py
 SANITIZER ?= compute-sanitizer
 SANITIZER_TOOLS := memcheck racecheck initcheck synccheck
+# The CuPy that the emulated GPU runs: newest or oldest.
+CUPY ?= newest
+EMULATOR := build/emulator
 KERNELS = $(shell grep -ohP '^KERNEL.\K\w+' kernels/*/*.cu)
 
-.PHONY: demo docs gpu-check notebooks test test-notebooks test-simulated lint
-.PHONY: sanitize $(SANITIZER_TOOLS) sanitize-simulated simulated-memory simulated-hazards
+.PHONY: demo docs gpu-check notebooks test test-notebooks emulator test-emulated lint
+.PHONY: sanitize $(SANITIZER_TOOLS) sanitize-emulated
 
 demo: $(VENV)/installed
 	$(BIN)/gpucommunity detect --example lesmis
@@ -25,9 +28,10 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-$(EXTRA)
 	$(PYTEST) $(TEST_FLAGS)
 
-test-simulated: $(VENV)/installed-$(EXTRA)
-	$(PYTEST) --simulate-gpu
-	$(PYTEST) --simulate-gpu --cupy-only --ignore tests/kernels/test_every_kernel.py
+emulator: $(EMULATOR)/toolkit $(EMULATOR)/newest $(EMULATOR)/oldest
+
+test-emulated: $(VENV)/installed-$(EXTRA) emulator
+	EMULATED_CUPY=$(CUPY) $(PYTEST) --emulate-gpu $(TEST_FLAGS)
 
 # It installs nothing, so that it needs no network.
 gpu-check:
@@ -41,17 +45,10 @@ memcheck: TOOL_FLAGS := --padding 64 --report-api-errors no
 initcheck: TOOL_FLAGS := --initcheck-track-filtered-global-memory yes
 $(SANITIZER_TOOLS): $(VENV)/installed-$(EXTRA)
 	$(SANITIZER) --tool $@ $(TOOL_FLAGS) --error-exitcode 1 $(KERNELS:%=--kernel-name kne=%) \
-	  $(BIN)/python -m pytest --quiet -m gpu --cupy-only --no-memory-pool $(WATCHED)
+	  $(BIN)/python -m pytest --quiet -m gpu --cupy-only --sanitize $(WATCHED)
 
-sanitize-simulated: simulated-memory simulated-hazards
-
-# AddressSanitizer must load first, to guard NumPy's allocations. An abort shows Python's stack.
-simulated-memory: CHECKED := \
-  LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
-  ASAN_OPTIONS=detect_leaks=0:abort_on_error=1 UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
-simulated-memory simulated-hazards: simulated-%: $(VENV)/installed-$(EXTRA)
-	SIMULATED_CHECK=$* $(CHECKED) $(BIN)/python -m pytest --quiet --capture=sys \
-	  --simulate-gpu --cupy-only tests/kernels/test_simulator.py $(WATCHED)
+sanitize-emulated: $(VENV)/installed-$(EXTRA) emulator
+	EMULATED_CUPY=$(CUPY) $(PYTEST) --emulate-gpu --cupy-only --sanitize $(WATCHED)
 
 test-notebooks: $(VENV)/installed-dev
 	$(BIN)/python notebooks/run.py
@@ -71,6 +68,16 @@ lint: $(VENV)/installed-dev
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/hadolint docker/Dockerfile
 	$(BIN)/python docs/build_api.py | diff docs/api.md - || { echo 'stale: run make docs'; exit 1; }
+
+# These stay out of the environment, where every test would find a CuPy without a GPU.
+$(EMULATOR)/newest: WHEELS := cupy-cuda13x==14.3.0
+$(EMULATOR)/oldest: WHEELS := cupy-cuda13x==14.0.1
+$(EMULATOR)/toolkit: WHEELS := cuda-bindings~=13.5.1 cuda-core~=1.3.1 cuda-pathfinder~=1.10.2 \
+  nvmath-python~=1.1.0 $(patsubst %,nvidia-cuda-%==13.5.*,crt nvrtc runtime) nvidia-cuda-cccl~=13.3
+$(EMULATOR)/%: | $(VENV)/pyvenv.cfg
+	rm -rf $@.draft
+	$(INSTALL) --no-deps --no-compile --target $@.draft $(WHEELS:%='%')
+	mv $@.draft $@
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

@@ -43,7 +43,7 @@ def parse_options():
     add("--minutes", type=float, default=8, help="for all the steps together (default: 8)")
     add("--data", type=Path, metavar="DIR", help="also compare detect on its edge lists")
     add("--only", nargs="+", choices=SHARES, default=list(SHARES), help="run just these steps")
-    add("--simulate-gpu", action="store_true", help="try this script on the tests' simulated GPU")
+    add("--emulate-gpu", action="store_true", help="try this script on the tests' emulated GPU")
     add("--cupy-only", action="store_true", help="do without cuDF and cuGraph")
     options = parser.parse_args()
     if not 0 < options.minutes < 10**4:
@@ -58,9 +58,10 @@ def parse_options():
 
 
 def environment(options, package):
-    doubles = ["gpu"] + ["rapids"] * (not options.cupy_only) if options.simulate_gpu else []
-    folders = [package, ROOT / "benchmarks", *(ROOT / "tests/doubles" / name for name in doubles)]
-    path = [str(folder) for folder in [*folders, os.environ.get("PYTHONPATH")] if folder]
+    folders = [package, ROOT / "benchmarks", os.environ.get("PYTHONPATH")]
+    if options.emulate_gpu:
+        folders += [ROOT / "tests/emulator", not options.cupy_only and ROOT / "tests/doubles"]
+    path = [str(folder) for folder in folders if folder]
     return os.environ | {"PYTHONPATH": os.pathsep.join(path)}
 
 
@@ -73,7 +74,7 @@ def run_step(name, seconds, options, scratch, variables):
         "rows": str(rows),
         "deadline": started + seconds,
         "data": options.data and str(options.data.resolve()),
-        "simulated": options.simulate_gpu,
+        "emulated": options.emulate_gpu,
         "cupy_only": options.cupy_only,
     }
     with log.open("w") as output:

@@ -7,7 +7,7 @@ import os
 from functools import partial
 
 import numpy as np
-from simulated import simulate_h100
+from emulated import emulate_h100
 from timing import common_options, peak_bytes
 
 from gpucommunity import detect, louvain, read_graph, sample_pool, sample_sbm
@@ -25,16 +25,22 @@ CALLS = {
 CARDS_IN_GB, USABLE_SHARE, EDGES_A_VERTEX = (16, 24, 80), 0.75, 8
 
 
-def simulate_gpu():
-    """Return a meter for the simulated GPU, whose kernels then run at the host build's speed."""
-    cuda = simulate_h100().cuda
-    card = cuda.card
-    cuda.set_allocator(None)
+def emulate_gpu():
+    """Return a meter for the emulated GPU, whose kernels then run at the host build's speed."""
+    cuda = emulate_h100().xp.cuda
 
     def gpu_peak(work, _):
-        before = card.peak = card.used
-        work()
-        return card.peak - before
+        pool = cuda.MemoryPool()
+
+        def allocate(size):
+            block = pool.malloc(size)
+            peaks.append(pool.used_bytes())
+            return block
+
+        peaks = []
+        with cuda.using_allocator(allocate):
+            work()
+        return max(peaks)
 
     return gpu_peak
 
@@ -46,10 +52,10 @@ def peak_of(call, edges, **options):
 
 
 parser = common_options(__doc__)
-parser.add_argument("--simulate-gpu", action="store_true", help="count the GPU path's arrays")
+parser.add_argument("--emulate-gpu", action="store_true", help="count the GPU path's arrays")
 arguments = parser.parse_args()
 os.environ["GPUCOMMUNITY_THREADS"] = "1"
-meter = simulate_gpu() if arguments.simulate_gpu else peak_bytes
+meter = emulate_gpu() if arguments.emulate_gpu else peak_bytes
 target = select_device(arguments.device)
 device, target.best_batch_bytes, type(target).concurrent_blocks = target.name, 0, 1
 tables = [planted(n, degree=degree).edges for n, degree in GRAPHS]

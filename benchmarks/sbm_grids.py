@@ -3,18 +3,18 @@
 A stint is the part of a sweep that one launch takes. Graphs have mean degree 16.
 """
 
-from simulated import simulate_h100
+from emulated import emulate_h100
 
 from gpucommunity import datasets, read_graph
-from gpucommunity.backend import WARP_LANES, select_device
+from gpucommunity.backend import WARP_LANES
 from gpucommunity.sbm._grid import plan_grid, stints_a_sweep
 from gpucommunity.sbm._model import build_model
 from gpucommunity.sbm._schedule import plan_chains
 
 
 def main():
-    multiprocessors = simulate_h100().cuda.card.multiprocessors
-    device = select_device("gpu")
+    device = emulate_h100()
+    multiprocessors = device.xp.cuda.Device().attributes["MultiProcessorCount"]
     print(" vertices  chains  samples each  blocks  lanes  warps an SM  stints  whole-grid blocks")
     for n in 10**2, 10**4, 10**6:
         graph = read_graph(datasets.planted(n, group_size=n // 10).edges, device="cpu")

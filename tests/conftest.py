@@ -1,47 +1,42 @@
-"""The devices that tests run on, real or simulated. See docs/testing.md."""
+"""The devices that tests run on, real or emulated. See docs/testing.md."""
 
 import os
 import sys
 from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from gpucommunity.backend import _libraries, _select, select_device
+from gpucommunity.backend import _compiling, _libraries, _select, select_device
 from gpucommunity.errors import UnavailableError
 
-DOUBLES = Path(__file__).parent / "doubles"
-collect_ignore = ["doubles"]
+EMULATOR, DOUBLES = Path(__file__).parent / "emulator", Path(__file__).parent / "doubles"
+collect_ignore = ["doubles", "emulator/gpu_emulator", "emulator/sitecustomize.py"]
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--simulate-gpu",
-        action="store_true",
-        help="run the gpu and rapids tests on stand-ins for CuPy, cuDF and cuGraph",
-    )
-    parser.addoption("--cupy-only", action="store_true", help="do without cuDF and cuGraph")
-    parser.addoption(
-        "--no-memory-pool",
-        action="store_true",
-        help="with --cupy-only: give each array its own allocation, for compute-sanitizer",
-    )
+    add = partial(parser.addoption, action="store_true")
+    add("--emulate-gpu", help="run the gpu and rapids tests on the emulated GPU")
+    add("--cupy-only", help="do without cuDF and cuGraph")
+    add("--sanitize", help="give each array its own allocation and each kernel its source lines")
 
 
 def pytest_configure(config):
-    if config.option.simulate_gpu:
-        _simulate(config)
+    if config.option.emulate_gpu:
+        _emulate(config)
     if config.option.cupy_only:
         sys.modules.update(dict.fromkeys(["cudf", "cugraph", "pylibcugraph"]))
-    if config.option.no_memory_pool:
-        import cupy
+    if config.option.sanitize:
+        import_module("cupy").cuda.set_allocator(None)
+        _compiling.NVRTC_OPTIONS += ("--generate-line-info",)
 
-        cupy.cuda.set_allocator(None)
 
-
-def _simulate(config):
-    folders = [str(DOUBLES / name) for name in ["gpu"] + ["rapids"] * (not config.option.cupy_only)]
+def _emulate(config):
+    folders = [str(EMULATOR)] + [str(DOUBLES)] * (not config.option.cupy_only)
     sys.path[:0] = folders
+    import_module("gpu_emulator").plug_in()
     # Child processes see the same machine.
     inherited = filter(None, [os.environ.get("PYTHONPATH")])
     os.environ["PYTHONPATH"] = os.pathsep.join([*folders, *inherited])
@@ -50,8 +45,8 @@ def _simulate(config):
 
 def pytest_runtest_setup(item):
     marks = {mark.name for mark in item.iter_markers()}
-    if "heavy" in marks and item.config.option.simulate_gpu:
-        pytest.skip("too heavy for the simulated GPU")
+    if "heavy" in marks and item.config.option.emulate_gpu:
+        pytest.skip("too heavy for the emulated GPU")
     if marks & {"gpu", "rapids"}:
         try:
             select_device("gpu")
@@ -77,9 +72,23 @@ def device(request):
 
 
 @pytest.fixture(scope="session")
-def simulated(request):
-    """Whether the GPU is simulated, for a test to shrink its work."""
-    return request.config.option.simulate_gpu
+def emulated(request):
+    """Whether the GPU is emulated, for a test to shrink its work."""
+    return request.config.option.emulate_gpu
+
+
+@pytest.fixture(scope="session")
+def simulated(emulated):
+    return emulated
+
+
+@pytest.fixture
+def meter(emulated):
+    """What the test has asked of the emulated GPU."""
+    if not emulated:
+        pytest.skip("reads the emulated GPU's meter")
+    with import_module("gpu_emulator.meter").metered() as meter:
+        yield meter
 
 
 @pytest.fixture

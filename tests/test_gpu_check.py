@@ -1,4 +1,4 @@
-"""benchmarks/gpu_check.py as a user runs it, on the simulated GPU with faults planted."""
+"""benchmarks/gpu_check.py as a user runs it, on the emulated GPU with faults planted."""
 
 import json
 import os
@@ -45,9 +45,7 @@ def check(tmp_path):
 
 
 def test_a_crash_costs_its_step_alone(check):
-    found = check(
-        "--simulate-gpu", "--only", "detect", "louvain", step="detect", fault="os.abort()"
-    )
+    found = check("--emulate-gpu", "--only", "detect", "louvain", step="detect", fault="os.abort()")
 
     assert (found.status, found.statuses) == (1, ["crashed", "ok"])
     assert "| karate | cut short |" in found.page
@@ -61,7 +59,7 @@ def test_a_hang_is_stopped_with_its_children(check, tmp_path):
     started = time.monotonic()
 
     found = check(
-        *("--simulate-gpu", "--cupy-only", "--minutes", "0.2", "--only", "self-check", "sanitizer"),
+        *("--emulate-gpu", "--cupy-only", "--minutes", "0.2", "--only", "self-check", "sanitizer"),
         step="self-check",
         fault=f"{child}; time.sleep(99)",
     )
@@ -81,7 +79,7 @@ def test_the_page_has_no_name_path_or_id_of_the_users(check, tmp_path):
     paths = '/srv/secret/x.so, ~/secret, "/a secret"'
     fault = f"raise RuntimeError(next(TEXTS))\n    TEXTS = iter({[paths, 'vertex secret']})"
 
-    found = check("--simulate-gpu", "--only", "detect", "--data", data, step="detect", fault=fault)
+    found = check("--emulate-gpu", "--only", "detect", "--data", data, step="detect", fault=fault)
 
     assert [row["status"] for row in found.steps["detect"]["rows"]] == ["failed"] * 2 + ["skipped"]
     assert 'RuntimeError: x.so, <path>, "<path>"' in found.page
@@ -95,7 +93,7 @@ def test_the_sanitizers_errors_are_shown(check, tmp_path):
     )
     program.chmod(0o755)
 
-    found = check("--simulate-gpu", "--only", "sanitizer", CUDA_HOME="", PATH=str(tmp_path))
+    found = check("--emulate-gpu", "--only", "sanitizer", CUDA_HOME="", PATH=str(tmp_path))
 
     assert [row["status"] for row in found.steps["sanitizer"]["rows"]] == ["ok", "failed", "ok"]
     assert "Race reported in sum_rows" in found.page
@@ -109,7 +107,7 @@ def test_a_tree_that_is_not_installed_runs_with_cupy_alone_and_no_compiler(check
         (root / name).symlink_to(ROOT / name)
 
     found = check(
-        *("--simulate-gpu", "--cupy-only", "--only", "self-check"),
+        *("--emulate-gpu", "--cupy-only", "--only", "self-check"),
         root=root,
         CC="no-compiler",
         CXX="no-compiler",

@@ -42,7 +42,7 @@ def _card():
 def detect_on_both(step):
     """Each device reads the input itself, so cuDF is on trial too."""
     inputs = {"karate": lambda: gc.datasets.example("karate").edges}
-    if not step.simulated:
+    if not step.emulated:
         inputs["Les Miserables"] = lambda: gc.datasets.example("lesmis").edges
         inputs["planted"] = lambda: gc.datasets.planted(20_000).edges
         inputs["R-MAT"] = partial(gc.datasets.rmat, 13)

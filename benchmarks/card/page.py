@@ -33,7 +33,7 @@ class Report:
         )
         self.facts = {
             "card": "none found",
-            "simulated": options.simulate_gpu,
+            "emulated": options.emulate_gpu,
             "commit": _commit(),
             "date": time.strftime("%Y-%m-%d"),
             "host": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
@@ -70,8 +70,8 @@ class Report:
         facts = self.facts
         versions = ", ".join(f"{name} {number}" for name, number in facts["versions"].items())
         yield f"# GPU check, {facts['date']}\n"
-        if facts["simulated"]:
-            yield "**The GPU is simulated. The work is small, and its times mean nothing.**\n"
+        if facts["emulated"]:
+            yield "**The GPU is emulated. The work is small, and its times mean nothing.**\n"
         yield f"- Card: {facts['card']}\n- Host: {facts['host']}\n- Versions: {versions}"
         yield f"- Commit: {facts['commit']}; ran {facts.get('package', 'nothing yet')}\n"
         yield "| step | what | status | result |\n|---|---|---|---|"

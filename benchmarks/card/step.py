@@ -17,7 +17,7 @@ class Step:
     rows: str
     deadline: float
     data: str | None
-    simulated: bool
+    emulated: bool
     cupy_only: bool
 
     @property

@@ -61,9 +61,9 @@ class Tally:
 def gpu_tests(step):
     import pytest
 
-    # `make test-simulated` runs the rest there.
-    tests = [TESTS / "backend/test_rapids.py", TESTS / "partition"] if step.simulated else [TESTS]
-    flags = ["--simulate-gpu"] * step.simulated + ["--cupy-only"] * step.cupy_only
+    # `make test-emulated` runs the rest there.
+    tests = [TESTS / "backend/test_rapids.py", TESTS / "partition"] if step.emulated else [TESTS]
+    flags = ["--emulate-gpu"] * step.emulated + ["--cupy-only"] * step.cupy_only
     choice = ["-m", "gpu or rapids", "--continue-on-collection-errors"]
     status = pytest.main([*map(str, tests), *PYTEST_OPTIONS, *flags, *choice], [Tally(step)])
     if status not in (status.OK, status.TESTS_FAILED, status.INTERRUPTED):
@@ -80,7 +80,7 @@ def sanitizer(step):
     sources = "".join(path.read_text() for path in ROOT.glob("kernels/*/*.cu"))
     ours = [f"--kernel-name=kne={name}" for name in re.findall(r"^KERNEL\((\w+)", sources, re.M)]
     tour = [sys.executable, "-m", "pytest", TOUR, *PYTEST_OPTIONS]
-    tour += ["--cupy-only", "--no-memory-pool"]
+    tour += ["--cupy-only", "--sanitize"]
     for tool, flags in SANITIZER_TOOLS.items():
         with step.case(tool) as say:
             step.needs(10)

@@ -31,7 +31,7 @@ def measure(step, what, prepare, target=None):
         work = prepare()
         first, found = seconds_of(work)
         warm = []
-        for _ in range(1 if step.simulated else 3):
+        for _ in range(1 if step.emulated else 3):
             if step.seconds_left > 2 * min([first, *warm]) + 2:
                 warm.append(seconds_of(work)[0])
         quality = f", modularity {found.modularity:.4f}" if hasattr(found, "modularity") else ""
@@ -39,7 +39,7 @@ def measure(step, what, prepare, target=None):
 
 
 def report(step, say, seconds, target, more=""):
-    if step.simulated:
+    if step.emulated:
         say(f"ran on a small stand-in{more}")
         return
     if target is not None:
@@ -57,7 +57,7 @@ class Planted:
         if n_vertices not in self._last:
             self._last.clear()
             size = {"n_vertices": 24, "group_size": 8, "degree": 6, "mixing": 0.05}
-            if not self._step.simulated:
+            if not self._step.emulated:
                 self._step.needs(8 * n_vertices / ROWS_A_SECOND)
                 size = {"n_vertices": n_vertices}
             self._last[n_vertices] = gc.read_graph(gc.datasets.planted(**size).edges, device="gpu")
@@ -65,7 +65,7 @@ class Planted:
 
 
 def cold_start(step):
-    words = "louvain --example karate" if step.simulated else "detect --example lesmis"
+    words = "louvain --example karate" if step.emulated else "detect --example lesmis"
     command = [sys.executable, "-m", "gpucommunity", *words.split(), "--device", "gpu"]
     with tempfile.TemporaryDirectory(dir=".") as cache:
         variables = os.environ | {"CUPY_CACHE_DIR": cache, "CUDA_CACHE_PATH": cache}
@@ -95,13 +95,13 @@ def samplers(step):
     planted, example = Planted(step), gc.datasets.example
 
     def draw(sampler, graph, n_samples, **few):
-        options = {"n_samples": 8, **few} if step.simulated else {"n_samples": n_samples}
+        options = {"n_samples": 8, **few} if step.emulated else {"n_samples": n_samples}
         return partial(sampler, graph, **options, **ON_GPU)
 
     def to_blocks():
         sample = draw(
             gc.sample_sbm,
-            planted(1) if step.simulated else example("lesmis"),
+            planted(1) if step.emulated else example("lesmis"),
             10**4,
             warmup=2,
             thin=1,
@@ -120,7 +120,7 @@ def detect(step):
     planted = Planted(step)
 
     def prepare(n_vertices, target):
-        step.needs(0 if step.simulated else target + 8 * n_vertices / ROWS_A_SECOND)
+        step.needs(0 if step.emulated else target + 8 * n_vertices / ROWS_A_SECOND)
         return partial(gc.detect, planted(n_vertices), **ON_GPU)
 
     for n_vertices, target in (125_000, 1), (10**7, 90):

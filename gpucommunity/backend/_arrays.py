@@ -24,6 +24,13 @@ def to_host(array: Array) -> np.ndarray:
     return array.get() if is_on_gpu(array) else np.asarray(array)
 
 
+def to_gpu(array: Array, dtype: Any = None) -> Array:
+    """Return the array in a GPU's memory, copied only if it must be."""
+    # CuPy would follow the `__cuda_array_interface__` of cudf.pandas' arrays to a host address.
+    plain = array.view(np.ndarray) if isinstance(array, np.ndarray) else array
+    return sys.modules["cupy"].asarray(plain, dtype)
+
+
 # CuPy takes a second to compile `any` or `count_nonzero`, and has these two reductions built in.
 
 

@@ -84,6 +84,10 @@ class Device(ABC):
         device.cluster = cluster
         return device
 
+    def resident_blocks(self, kernel: str) -> int:
+        """Return how many of a kernel's blocks run at once, given its registers and memory."""
+        return self.concurrent_blocks
+
     def with_threads(self, most: int) -> "Device":
         """Return this device, held to so many of the host's threads."""
         return self

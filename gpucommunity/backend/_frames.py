@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ._arrays import Array, is_on_gpu, to_host
+from ._arrays import Array, is_on_gpu, to_gpu, to_host
 from ._libraries import require
 
 Frame: TypeAlias = Any
@@ -48,7 +48,7 @@ class Frames:
 
     def beside(self, array: Array) -> Array:
         """Return an array of any device where this library's columns are."""
-        return to_host(array) if self.xp is np else self.xp.asarray(array)
+        return to_host(array) if self.xp is np else to_gpu(array)
 
     def adopt(self, data: Frame | Series) -> Frame | Series:
         """Return a frame or series of either library in this one."""

@@ -9,7 +9,7 @@ import cupy
 import numpy as np
 
 from ._allocation import free_gpu_bytes, release_idle_memory
-from ._arrays import Array
+from ._arrays import Array, to_gpu
 from ._compiling import compiled_kernel, start_compiling
 from ._device import Device
 from ._frames import PANDAS, Frames, cudf_frames
@@ -19,8 +19,6 @@ from ._sums import sum_by
 
 _BLOCKS_PER_MULTIPROCESSOR = 8
 _MOST_WAVES = 16
-# CuPy's bincount runs CUB's histogram, in which each of hundreds of blocks has a copy of the bins.
-_MOST_BINS_FOR_CUB = 2**12
 
 
 @cache
@@ -52,6 +50,11 @@ class GPU(Device):
     def concurrent_blocks(self) -> int:
         return self._multiprocessors * _BLOCKS_PER_MULTIPROCESSOR
 
+    def resident_blocks(self, kernel: str) -> int:
+        function = compiled_kernel(kernel, self._lanes).kernel.ptr
+        each = cupy.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor(function, self._lanes, 0)
+        return self._multiprocessors * each
+
     @property
     def narrow(self) -> Device:
         device = copy(self)
@@ -63,13 +66,11 @@ class GPU(Device):
         return min(math.ceil(items * min(lanes, self._lanes) / self._lanes), most)
 
     def asarray(self, array: Array, dtype: Any = None) -> Array:
-        return cupy.ascontiguousarray(cupy.asarray(array, dtype))
+        return cupy.ascontiguousarray(to_gpu(array, dtype))
 
     def bincount(self, values: Array, minlength: int = 0) -> Array:
-        n_bins = max(int(values.max()) + 1 if values.size else 0, minlength)
-        if values.size and n_bins <= _MOST_BINS_FOR_CUB:
-            return super().bincount(values, minlength)
-        return sum_by(values, 1, n_bins, self)
+        # CuPy's own takes seconds to compile, and keeps hundreds of copies of the bins.
+        return sum_by(values, 1, max(int(values.max()) + 1 if values.size else 0, minlength), self)
 
     def most_for_one_warp(self, n_items: int) -> int:
         return max(1024, n_items // 16)

@@ -87,7 +87,10 @@ def sum_counts(counts: Array, starts: Array, device: Device) -> Array:
 def least_in_runs(groups: Array, values: Array, device: Device) -> Array:
     """Return the position of the least float in each run of sorted groups; of ties, the first."""
     xp = device.xp
-    least = xp.full(int(groups[-1]) + 1 if len(groups) else 0, np.inf)
-    xp.minimum.at(least, groups, values)
-    ties = xp.flatnonzero(values == least[groups])
+    # CuPy's `minimum.at` rounds doubles to floats. These integers sort as the doubles do.
+    bits = (values.astype(np.float64, copy=False) + 0.0).view(np.int64)  # which has no -0.0
+    keys = (bits ^ (bits >> 63 | -(2**63))).view(np.uint64)
+    least = xp.full(int(groups[-1]) + 1 if len(groups) else 0, 2**64 - 1, np.uint64)
+    xp.minimum.at(least, groups, keys)
+    ties = xp.flatnonzero(keys == least[groups])
     return ties[run_starts(groups[ties], device)[:-1]]

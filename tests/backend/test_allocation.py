@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,9 +21,9 @@ def cupy():
 
 
 @pytest.fixture
-def mr(cupy, simulated):
+def mr(cupy, emulated):
     """RMM's resources, in a program that has imported cuDF."""
-    if "PYTEST_XDIST_WORKER" in os.environ and not simulated:
+    if "PYTEST_XDIST_WORKER" in os.environ and not emulated:
         pytest.skip("needs the card to itself")
     mr, usual = import_module("rmm").mr, cupy.cuda.get_allocator()
     resource = mr.get_current_device_resource()
@@ -51,6 +52,20 @@ def test_a_call_reuses_memory_and_hands_it_back(cupy, mr, monkeypatch):
     assert churn() + 2**25 < driver_free(cupy)
     assert sizes == [2**26]
     assert cupy.cuda.get_allocator() is rmm.rmm_cupy_allocator
+
+
+def test_a_result_holds_its_own_memory_alone_and_only_while_it_lives(cupy, mr):
+    @public_call
+    def small_result_after_large_work():
+        cupy.empty(2**28, "u1")
+        return cupy.empty(2**24, "u1")
+
+    before = driver_free(cupy)
+    result = small_result_after_large_work()
+
+    assert before - driver_free(cupy) < 2**25
+    del result
+    assert before - driver_free(cupy) < 2**23
 
 
 def test_idle_memory_gives_way_to_a_larger_array_and_to_cudf(cupy, mr):
@@ -83,6 +98,25 @@ def test_memory_that_rmm_has_reserved_counts_as_free(cupy, mr, reserve):
     assert louvain(read_graph(ring_of_cliques(3, 4).edges), engine="native").n_communities == 3
     with pytest.raises(OutOfMemoryError):
         require(2 * cupy.cuda.runtime.memGetInfo()[1], "sorting", "sort less")
+
+
+def test_the_managed_pool_of_cudf_pandas_counts_once(cupy, mr):
+    free = driver_free(cupy)
+    pool = mr.PoolMemoryResource(mr.ManagedMemoryResource(), int(0.8 * free) // 256 * 256)
+    mr.set_current_device_resource(mr.PrefetchResourceAdaptor(pool))
+
+    assert 0.7 * free < select_device("gpu").free_bytes() <= free
+
+
+def test_the_limits_that_dask_cuda_sets_hold(mr, monkeypatch):
+    gpu, most = select_device("gpu"), 2**26
+    mr.set_current_device_resource(mr.LimitingResourceAdaptor(mr.CudaMemoryResource(), most))
+    assert gpu.free_bytes() == most
+
+    worker = SimpleNamespace(plugins={"RMMSetup": SimpleNamespace(maximum_pool_size=most)})
+    monkeypatch.setitem(sys.modules, "distributed", SimpleNamespace(get_worker=lambda: worker))
+    mr.set_current_device_resource(mr.PoolMemoryResource(mr.CudaMemoryResource(), most // 2, most))
+    assert gpu.free_bytes() == most
 
 
 @pytest.mark.parametrize(

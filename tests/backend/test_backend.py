@@ -28,8 +28,8 @@ def test_importing_loads_no_gpu_or_plotting_library():
         "import sys; sys.path += sys.argv[1:]; from gpucommunity import *;"
         "print(*{name.partition('.')[0] for name in sys.modules})"
     )
-    doubles = (Path(__file__).parents[1] / "doubles").iterdir()
-    loaded = subprocess.check_output([sys.executable, "-c", script, *doubles], text=True).split()
+    doubles = Path(__file__).parents[1] / "doubles"
+    loaded = subprocess.check_output([sys.executable, "-c", script, doubles], text=True).split()
 
     assert "gpucommunity" in loaded
     assert not {"cuda", "cudf", "cugraph", "cupy", "matplotlib", "pylibcugraph"} & set(loaded)

@@ -1,4 +1,4 @@
-"""How work is laid on a GPU, as the simulated one sees it."""
+"""How work is laid on a GPU, as the emulated one sees it."""
 
 import re
 import threading
@@ -10,39 +10,20 @@ from gpucommunity.backend import _compiling, _sources, select_device
 from gpucommunity.graph import datasets
 
 
-@pytest.fixture
-def cupy(simulated):
-    if not simulated:
-        pytest.skip("reads the simulated GPU's meter")
-    cupy = select_device("gpu").xp
-    cupy._meter.reset()
-    return cupy
-
-
-def lanes_of(kernel, cupy):
-    return {lanes for name, _, lanes in cupy._meter.launches if name == kernel}
-
-
 @pytest.mark.gpu
 @pytest.mark.parametrize(("n_samples", "lanes"), [(2, 128), (8, 32)])
-def test_many_tiny_variants_take_a_warp_each(cupy, n_samples, lanes):
+def test_many_tiny_variants_take_a_warp_each(meter, n_samples, lanes):
     sample_pool(datasets.example("karate"), n_samples=n_samples, device="gpu")
 
-    assert lanes_of("climb_levels", cupy) == {lanes}
+    assert {each.lanes for each in meter.launches if each.kernel == "climb_levels"} == {lanes}
 
 
 @pytest.mark.gpu
-def test_a_launch_passes_one_argument(cupy, monkeypatch):
-    counts, launch = set(), cupy.RawKernel.__call__
+def test_a_card_holds_more_narrow_blocks_than_wide_ones():
+    gpu = select_device("gpu")
+    wide, narrow = (each.resident_blocks("sum_runs") for each in (gpu, gpu.narrow))
 
-    def spy(self, grid, block, arguments):
-        counts.add(len(arguments))
-        launch(self, grid, block, arguments)
-
-    monkeypatch.setattr(cupy.RawKernel, "__call__", spy)
-    louvain([(0, 1), (1, 2)], engine="native", device="gpu")
-
-    assert counts == {1}
+    assert 0 < wide < narrow <= 32 * gpu.xp.cuda.Device().attributes["MultiProcessorCount"]
 
 
 @pytest.mark.gpu

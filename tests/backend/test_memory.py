@@ -38,11 +38,11 @@ def batch_bytes(monkeypatch):
     return sizes
 
 
-def ready(name, simulated):
+def ready(name, emulated):
     """Return the call, with an analysis's ensemble already made."""
     # On a real card, batches must outweigh CuPy's rounding and scratch space.
-    edges = edge_table() if simulated else planted(500).edges
-    options = (SOME_WORK if simulated else MORE_WORK).get(name, {})
+    edges = edge_table() if emulated else planted(500).edges
+    options = (SOME_WORK if emulated else MORE_WORK).get(name, {})
     labels = pd.DataFrame(noisy_labels(0, n_samples=40, n=edges.destination.max() + 1))
     if name not in ANALYSES:
         return partial(use, name, edges, labels, device="gpu", **options)
@@ -53,10 +53,10 @@ def ready(name, simulated):
 @pytest.mark.gpu
 @pytest.mark.parametrize("name", CALLS)
 def test_any_cap_gives_our_error_or_the_same_answer_in_more_batches(
-    name, memory_cap, batch_bytes, monkeypatch, simulated
+    name, memory_cap, batch_bytes, monkeypatch, emulated
 ):
     monkeypatch.setattr(_validate, "_SINGLE_RUNS", 16)
-    tight, roomy, refusals = ready(name, simulated), ready(name, simulated), []
+    tight, roomy, refusals = ready(name, emulated), ready(name, emulated), []
     for size in (int(100 * 1.5**step) for step in range(50)):
         batch_bytes.clear()
         try:
@@ -75,8 +75,8 @@ def test_any_cap_gives_our_error_or_the_same_answer_in_more_batches(
 
 
 @pytest.mark.gpu
-def test_a_16_gb_card_draws_the_pool_of_a_larger_one(memory_cap, batch_bytes, simulated):
-    gpu, card = select_device("gpu"), 16 * GB // (10**5 if simulated else 1)
+def test_a_16_gb_card_draws_the_pool_of_a_larger_one(memory_cap, batch_bytes, emulated):
+    gpu, card = select_device("gpu"), 16 * GB // (10**5 if emulated else 1)
     if gpu.free_bytes() < 2.5 * card:
         pytest.skip("needs a card of 40 GB to compare with")
     # While memory lasts, a batch has a variant for each block that the card runs at once.

@@ -1,9 +1,7 @@
 """Choosing a device, and naming a GPU library that cannot be used."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +12,6 @@ from gpucommunity import InputError, UnavailableError, louvain, read_graph
 from gpucommunity.backend import _cpu, _libraries, _select, select_device
 from gpucommunity.modularity import graph_and_device
 
-DOUBLES = Path(__file__).parents[1] / "doubles"
 TRIANGLE = [(0, 1), (1, 2), (2, 0)]
 
 
@@ -145,14 +142,14 @@ def test_auto_takes_the_gpu_for_any_work_where_the_cpu_cannot_run(monkeypatch):
     assert select_device(data=range(3)).name == "gpu"
 
 
+@pytest.mark.gpu
 def test_little_work_does_not_import_cupy():
     script = (
         "import sys; from gpucommunity.backend import select_device as select;"
         "print(select(data=range(999_999)).name, 'cupy' in sys.modules);"
         "print(select(data=range(1000), passes=1000).name)"
     )
-    with_a_gpu = os.environ | {"PYTHONPATH": str(DOUBLES / "gpu")}
 
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=with_a_gpu)
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
 
     assert printed.split() == ["cpu", "False", "gpu"]

@@ -44,7 +44,7 @@ def visit(call, name):
         launches.add(Launch(kernel, blocks, words))
         return prepare(self, kernel, blocks, **fixed)
 
-    # Any card then takes the simulated one's grids, and small inputs take the paths of large ones.
+    # Any card then takes the emulated one's grids, and small inputs take the paths of large ones.
     with (
         patch.multiple(gpu, prepare=spy, concurrent_blocks=8, fewest_to_share_out=1024),
         patch.object(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 1000),

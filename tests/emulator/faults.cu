@@ -1,4 +1,4 @@
-// Planted faults for the simulated GPU to find. Each kernel is sound when `fault` is 0.
+// Planted faults for the emulated GPU to find. Each kernel is sound when `fault` is 0.
 #define KERNEL(name, ...) extern "C" __global__ void name(__VA_ARGS__)
 
 // `out` holds one number for each of a block's lanes.
@@ -20,7 +20,7 @@ KERNEL(diverge, int* out, long long fault) {
 }
 
 template <class T>
-T* shared_cells() {
+__device__ T* shared_cells() {
   __shared__ T cells[LANES];
   return cells;
 }
@@ -28,13 +28,10 @@ T* shared_cells() {
 KERNEL(overstep, int* out, long long fault) {
   const int lane = threadIdx.x;
   int* volatile cells = shared_cells<int>();  // volatile hides its length from the compiler
-  int own[2] = {};
   out[lane + (fault == 1)] = 0;
   cells[lane + (fault == 2)] = 0;
-  out[lane] = own[1 + (fault == 3)];
-  if (lane == 0) *reinterpret_cast<long long*>(out + (fault == 4)) = 0;
-  out[lane] = 1u << (fault == 5 ? lane : 0);
-  out[lane] = int(fault == 6 ? 1e8f * lane : 0);
+  __syncthreads();
+  if (lane == 0) *reinterpret_cast<long long*>(out + (fault == 3)) = 0;
 }
 
 // None of these races changes the answer, so that only a check of the accesses can tell.
@@ -67,6 +64,16 @@ KERNEL(race_between_blocks, int* out, long long fault) {
   __syncthreads();
   if (threadIdx.x == 0) out[2 + blockIdx.x] = out[blockIdx.x ^ fault];
 }
+
+KERNEL(walk_alone, int* out, long long steps) {
+#pragma unroll 1
+  for (int step = 0; threadIdx.x == 0 && step < steps; ++step) atomicAdd(out, 1);
+  __syncthreads();
+#pragma unroll 1
+  for (int step = 0; threadIdx.x == 1 && step < steps; ++step) atomicAdd(out, 1);
+}
+
+KERNEL(take_a_nap, int* out, long long) { asm volatile("nanosleep.u32 1;"); }
 
 // `out` comes from `empty`.
 KERNEL(read_unset, int* out, long long fault) {

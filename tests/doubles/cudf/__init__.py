@@ -1,8 +1,9 @@
 """A stand-in for cuDF: pandas, with no promise of row order and no quiet way to the host."""
 
-import csv
 import inspect
-import io
+from contextlib import contextmanager
+from unittest.mock import patch
+from zoneinfo import ZoneInfo
 
 import cupy
 import numpy as np
@@ -12,11 +13,15 @@ from call_log import record, recorded
 from rmm.allocators.cupy import rmm_cupy_allocator
 
 from ._decimals import cast, decimal_type_of
+from ._files import read_csv as read_csv
+from ._files import read_parquet as read_parquet
 from ._wrapped import Wrapped, on_device, shuffled, unwrap, wrap
 
 __version__ = "26.10.0"
 
 _FUNCTIONS = {"concat", "factorize", "merge", "to_numeric"}
+_OPTIONS = {"mode.pandas_compatible": False}  # cudf.pandas turns it on
+MOST_CHARACTERS = 2**31 - 1  # of `code_points`; a test may lower it
 
 cupy.cuda.set_allocator(rmm_cupy_allocator)
 
@@ -34,26 +39,10 @@ def from_pandas(obj):
     return wrap(_storable(obj.copy()))
 
 
-@recorded
-def read_csv(filepath_or_buffer, sep, names, usecols, dtype, na_filter):
-    """Only for text. A short row is filled with nulls and a long one is cut, without a word."""
-    assert (dtype, na_filter) == ("str", False)
-    lines = csv.reader(io.TextIOWrapper(filepath_or_buffer, "utf-8"), delimiter=sep)
-    rows = [(row + [None] * len(names))[: len(names)] for row in lines if row]
-    return DataFrame(pd.DataFrame(rows, columns=names).iloc[:, usecols])
-
-
-@recorded
-def read_parquet(filepath_or_buffer, columns, use_pandas_metadata):
-    from pyarrow.parquet import ParquetFile
-
-    assert not use_pandas_metadata
-    table = ParquetFile(filepath_or_buffer).read(columns).replace_schema_metadata()
-    # An integer beside a null stays one.
-    gapped = {c.type for c in table.columns if c.null_count and pa.types.is_integer(c.type)}
-    return DataFrame(
-        table.to_pandas(types_mapper={kind: pd.ArrowDtype(kind) for kind in gapped}.get)
-    )
+@contextmanager
+def option_context(name, value):
+    with patch.dict(_OPTIONS, {name: value}):
+        yield
 
 
 def _storable(data):
@@ -63,7 +52,17 @@ def _storable(data):
     for column in [data[name] for name in data] if is_table else [data]:
         if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
             raise TypeError("Cannot create column with mixed types")
+        if (zone := getattr(column.dtype, "tz", None)) and not isinstance(zone, ZoneInfo):
+            _check_zone(zone)
     return data
+
+
+def _check_zone(zone):
+    if _OPTIONS["mode.pandas_compatible"]:
+        raise NotImplementedError(f"{zone} must be a ZoneInfo object in pandas_compatible mode")
+    has_a_name = getattr(zone, "zone", None) or getattr(zone, "_filename", None)
+    if not has_a_name and zone.tzname(None) != "UTC":
+        raise NotImplementedError(f"cudf does not support {zone}")
 
 
 class _Data(Wrapped):
@@ -118,7 +117,8 @@ class _Column(_Data):
     def __cuda_array_interface__(self):
         if self._pandas.dtype.kind not in "biuf":
             raise AttributeError("only number columns have __cuda_array_interface__")
-        return self.to_cupy().__cuda_array_interface__
+        vars(self)["_exported"] = self.to_cupy()  # which must outlive this call
+        return self._exported.__cuda_array_interface__
 
 
 class _Groupable(_Data):
@@ -212,6 +212,8 @@ class _Strings(Wrapped, wraps=["StringMethods"], path="cudf.core.accessors.strin
         """Not Unicode's numbers: each character's UTF-8 bytes, as one number."""
         record(f"{self._path}.code_points", ())
         points = [int.from_bytes(char.encode()) for text in self._pandas._data for char in text]
+        if len(points) > MOST_CHARACTERS:
+            raise SystemExit("cuDF sums the lengths in int32, and would write out of bounds")
         return Series(np.array(points, np.uint32).view(np.int32))
 
 

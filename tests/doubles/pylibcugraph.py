@@ -4,7 +4,6 @@ import cupy
 import networkx as nx
 import numpy as np
 from call_log import recorded
-from cupy.cuda.memory import card
 from scipy import sparse
 
 __version__ = "26.10.0"
@@ -34,7 +33,7 @@ def _read(array, *dtypes):
 
 
 def _require_memory(n_arcs):
-    if n_arcs * _BYTES_PER_ARC > card.free:
+    if n_arcs * _BYTES_PER_ARC > cupy.cuda.runtime.memGetInfo()[0]:
         raise RuntimeError("non-success value: CUGRAPH_UNKNOWN_ERROR std::bad_alloc: out_of_memory")
 
 

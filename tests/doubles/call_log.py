@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 _LOG = os.environ.get("DOUBLES_CALL_LOG")
-_DOUBLES = Path(__file__).parents[1]
+_DOUBLES = Path(__file__).parent
 _seen = set()
 
 
@@ -24,7 +24,7 @@ def record(name, args=None, kwargs=()):
 
 def recorded(function):
     """Record a hand-written function, method or constructor under its public name."""
-    module = function.__module__.partition("._")[0].removesuffix(".memory")
+    module = function.__module__.partition("._")[0]
     name = f"{module}.{function.__qualname__}".removesuffix(".__init__")
     is_method = "." in function.__qualname__
 

@@ -2,6 +2,7 @@
 
 import inspect
 from functools import partial
+from types import SimpleNamespace
 
 import cupy
 import numpy as np
@@ -24,6 +25,13 @@ def shuffled(rows):
     return rows.take(np.random.default_rng().permutation(len(rows)))
 
 
+def _host_view(array):
+    """The emulated card's memory is the host's, so pandas can share it as cuDF would."""
+    interface = array.__cuda_array_interface__
+    view = SimpleNamespace(__array_interface__=interface | {"version": 3}, owner=array)
+    return np.asarray(view) if array.size else array.get()
+
+
 def wrap(value):
     if isinstance(value, np.ndarray):
         return cupy.asarray(value)
@@ -40,7 +48,7 @@ def unwrap(value, *, pandas_allowed=False, shared=False):
     if isinstance(value, Wrapped):
         return value._pandas
     if isinstance(value, cupy.ndarray):
-        return (value._host if shared else value.get())[()]
+        return (_host_view(value) if shared else value.get())[()]
     if type(value) in (tuple, list):
         return type(value)(map(inner, value))
     if type(value) is dict:

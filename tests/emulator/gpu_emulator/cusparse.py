@@ -1,0 +1,9 @@
+"""Takes the place of cupyx.cusparse, whose library is machine code. We need one conversion."""
+
+import cupy
+from cupyx.scipy.sparse import coo_matrix
+
+
+def csr2coo(matrix, data, indices):
+    rows = cupy.searchsorted(matrix.indptr, cupy.arange(matrix.nnz), "right") - 1
+    return coo_matrix((data, (rows.astype(indices.dtype), indices)), shape=matrix.shape)
