@@ -23,6 +23,8 @@ def explain(
     result, graph = load_with_graph(saved, data, level)
     found = result.explain(vertex if side is None else (side, vertex), graph)
     tables = {"communities": found.communities, "neighbours": found.neighbours}
+    if found.shared is not None:
+        tables["shared"] = found.shared
     if as_json:
         rows = {name: PANDAS.adopt(table).to_dict("records") for name, table in tables.items()}
         say(to_json(found.summary | rows).splitlines())

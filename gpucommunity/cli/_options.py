@@ -1,6 +1,7 @@
 """The options that commands share. A command takes a group by naming it as a parameter's type."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import csv
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
@@ -9,11 +10,22 @@ from typer import Argument, Option
 
 from ..backend import Client, DeviceName, Frame, connect, select_device
 from ..errors import InputError
-from ..graph import Graph, ReadReport, datasets, input_lines, read_graph, read_vertex_table
+from ..graph import (
+    RECORD_OPTIONS,
+    Graph,
+    ReadReport,
+    datasets,
+    input_lines,
+    read_graph,
+    read_records,
+    read_vertex_table,
+)
 from ..storage import PathLike, check_destination, save_folder, to_json, without_secrets
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
+
+_EDGE_OPTIONS = "source", "destination", "weight", "unweighted", "vertices", "directed", "bipartite"
 
 
 def optional(metavar: str, help: str, *names: str) -> Any:
@@ -27,7 +39,7 @@ class Input:
 
     file: Annotated[
         str | None,
-        Argument(metavar="FILE", help="A file, folder, URL or quoted pattern of edges or a graph."),
+        Argument(metavar="FILE", help="A file, folder, URL or quoted pattern: edges or records."),
     ] = None
     example: Annotated[
         str | None,
@@ -37,6 +49,21 @@ class Input:
     destination: Annotated[str | None, optional("COLUMN", "The column of the other end.")] = None
     weight: Annotated[str | None, optional("COLUMN", "The column of the weights.")] = None
     unweighted: Annotated[bool, Option("--unweighted", help="Give every row weight 1.")] = False
+    entity: Annotated[
+        str | None, optional("COLUMN", "Of records: the IDs to link by the values that they share.")
+    ] = None
+    via: Annotated[
+        list[str] | None, optional("COLUMNS", "The columns of those values, such as card,device.")
+    ] = None
+    max_shared: Annotated[
+        list[str] | None,
+        optional("[COLUMN=]N", "Set aside just the values that more hold.  [default: auto]"),
+    ] = None
+    ignore: Annotated[list[str] | None, optional("[COLUMN=]VALUE", "Set this aside too.")] = None
+    keep_values: Annotated[
+        bool | None,
+        Option(help="Let the folder and report hold shared values.", show_default=False),
+    ] = None
     vertices: Annotated[
         str | None, optional("FILE", "IDs to include even if no row names them, one a line.")
     ] = None
@@ -74,18 +101,42 @@ class Input:
             if self != Input(example=self.example, unweighted=self.unweighted):
                 raise InputError("an --example takes no reading option but --unweighted; drop it")
             return datasets.example(self.example, weighted=not self.unweighted)
-        return read_graph(self.file, **self.options(like), device=device)
+        options = self.options(like)
+        read: Callable[..., Graph] = read_records if "entity" in options else read_graph
+        return read(self.file, **options, device=device)
 
     def options(self, like: ReadReport | None = None) -> dict[str, Any]:
-        """Return the keywords of `read_graph`, other than the device."""
+        """Return the keywords of `read_graph` or `read_records`, other than the device."""
         if self.unweighted and self.weight is not None:
             raise InputError("--weight and --unweighted contradict each other; drop one")
-        own = {"file", "example", "unweighted"}
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in own} | {
+        own = {"file", "example", "unweighted", *RECORD_OPTIONS}
+        options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in own} | {
             "weight": False if self.unweighted else self.weight,
             "vertices": self._listed_vertices(),
             "missing": self.missing or (like.missing if like else "error"),
             "like": like,
+        }
+        if not (like and like.records) and all(getattr(self, n) is None for n in RECORD_OPTIONS):
+            return options
+        for name in _EDGE_OPTIONS:
+            if getattr(self, name) != getattr(Input, name):
+                raise InputError(f"--{name} is for edges, and these are records; drop it")
+            options.pop(name, None)
+        return options | self._record_options(like)
+
+    def _record_options(self, like: ReadReport | None) -> dict[str, Any]:
+        via = self.via and [name.strip() for names in csv.reader(self.via) for name in names]
+        known = via or (like.records["via"] if like and like.records else [])
+        limits = self.max_shared and {
+            column: int(most[-1]) if most[-1].isdecimal() else most[-1]
+            for column, most in _by_column(self.max_shared, known).items()
+        }
+        return {
+            "entity": self.entity,
+            "via": via,
+            "max_shared": limits,
+            "ignore": self.ignore and _by_column(self.ignore, known),
+            "keep_values": self.keep_values,
         }
 
     def _listed_vertices(self) -> Any:
@@ -98,6 +149,17 @@ class Input:
                 "quotes if it holds a comma, or the columns vertex and side"
             )
         return table if "side" in table else table["vertex"]
+
+
+def _by_column(words: list[str], columns: list[str]) -> dict[str, list[str]]:
+    """Sort out words that are for one column, as COLUMN=TEXT, and those that are for all."""
+    named = {column: f"{column}=" for column in columns}
+    for_all = [word for word in words if not word.startswith((*named.values(),))]
+    texts = {
+        column: for_all + [word.removeprefix(start) for word in words if word.startswith(start)]
+        for column, start in named.items()
+    }
+    return {column: each for column, each in texts.items() if each}
 
 
 @dataclass(frozen=True)

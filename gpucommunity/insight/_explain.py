@@ -9,12 +9,12 @@ import pandas as pd
 from .. import report
 from ..backend import PANDAS, Device, Frame, device_of, sum_runs, to_host
 from ..errors import InputError
-from ..graph import Graph, VertexIndex, fingerprint
+from ..graph import TEXT, Graph, RecordGraph, VertexIndex, fingerprint
 from ..partition import Partition
 from ..report import counted, figure, printable, short_id
 from ._matching import rows_in_result
 
-_NAMED_NEIGHBOURS, _PRINTED_ROWS = 3, 8
+_NAMED_NEIGHBOURS, _NAMED_VALUES, _PRINTED_ROWS = 3, 4, 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +29,13 @@ class Explanation:
     chance, `lift` (the weight over what is expected), and the `probability` that it belongs there.
     """
     neighbours: Frame
-    """Each linked `vertex`, heaviest first, with the `weight`, its `partition` and `confidence`."""
+    """Each linked `vertex`, heaviest first, with the `weight`, its `partition` and `confidence`.
+    Of records, also what it `shares` with the vertex.
+    """
+    shared: Frame | None = None
+    """Of records: each `column` and `value` that the vertex shares, with how many other `members`
+    of its community, how many `entities` hold it in all, and whether it was `set_aside`.
+    """
 
     def describe(self) -> list[str]:
         """Return the reasons as a few plain sentences."""
@@ -42,6 +48,7 @@ class Explanation:
             f"({counted(own['size'], 'vertex', 'vertices')}) with confidence "
             f"{facts['confidence']:.2f}{core}.",
             self._ties(own, "there") if facts["links"] else "It has no link to another vertex.",
+            *self._values(own["size"]),
         ]
         others = [row for row in others if row["partition"] >= 0]
         if rival := max(others, key=lambda row: (row["probability"], row["weight"]), default=None):
@@ -70,9 +77,34 @@ class Explanation:
             text += f"; that is {share:.0%} of its weight, against {expected:.0%} by chance"
         return f"{text}."
 
+    def _values(self, size: int) -> list[str]:
+        if self.shared is None:
+            return []
+        rows, lines = PANDAS.adopt(self.shared).to_dict("records"), []
+        linking = [row for row in rows if not row["set_aside"]]
+        for row in linking[:_NAMED_VALUES]:
+            outside = row["entities"] - 1 - row["members"]
+            if row["members"]:
+                whom = f"{row['members']:,} of its {size:,} members"
+                whom += f", and with {outside:,} outside" * bool(outside)
+                lines.append(f"In that community it shares {_value(row)} with {whom}.")
+            else:
+                lines.append(f"It shares {_value(row)} with {outside:,} outside that community.")
+        if (n_more := len(linking) - _NAMED_VALUES) > 0:
+            lines.append(f"It shares {counted(n_more, 'more value', 'more values')}.")
+        if aside := rows[len(linking) :]:
+            named = (
+                f"{_value(row)} (held by {row['entities']:,})" for row in aside[:_NAMED_VALUES]
+            )
+            more = f", and {len(aside) - _NAMED_VALUES:,} more" * (len(aside) > _NAMED_VALUES)
+            lines.append(f"Set aside, and so no link: {', '.join(named)}{more}.")
+        return lines
+
     def _heaviest(self) -> str:
         def one(row: dict[str, Any]) -> str:
             weight = f"weight {figure(row['weight'])}, " if self.summary["is_weighted"] else ""
+            if "shares" in row:
+                weight = f"{short_id(row['shares'])}; "
             home = f"community {row['partition']}" if row["partition"] >= 0 else "no community"
             return f"{_named(row)} ({weight}{home})"
 
@@ -88,6 +120,10 @@ class Explanation:
     def __repr__(self) -> str:
         table = report.text_table(self.communities, _PRINTED_ROWS)
         return "\n".join([*self.describe(), "", *table])
+
+
+def _value(row: dict[str, Any]) -> str:
+    return f"{short_id(row['column'])} {short_id(row['value'])}"
 
 
 def _named(row: dict[str, Any]) -> str:
@@ -141,9 +177,23 @@ def explain(result: Partition, vertex: Any, graph: Graph) -> Explanation:
         "verdict": result.summary["verdict"],
         "same_graph": _is_same(graph, result.summary, device),
     }
+    shared = None
+    if isinstance(graph, RecordGraph):
+        held = graph.holdings.of_entity(code)
+        shared = frames.adopt(_by_value(held, np.append(labels == own["partition"], False)))
+        texts = (held["column"] + " " + held["value"]).groupby(held["other"]).agg(", ".join)
+        neighbours["shares"] = texts.reindex(linked).astype(TEXT)
     return Explanation(
-        summary, frames.adopt(table), frames.adopt(index.take(linked).table(neighbours))
+        summary, frames.adopt(table), frames.adopt(index.take(linked).table(neighbours)), shared
     )
+
+
+def _by_value(held: pd.DataFrame, is_member: np.ndarray) -> pd.DataFrame:
+    held = held.assign(members=is_member[held["other"]], set_aside=held["other"] < 0)
+    table = held.groupby(["column", "value"], as_index=False).agg(
+        {"members": "sum", "entities": "first", "set_aside": "first"}
+    )
+    return table.sort_values(["set_aside", "members"], ascending=[True, False], ignore_index=True)
 
 
 def _code_of(vertex: Any, index: VertexIndex, row_of: np.ndarray) -> int:

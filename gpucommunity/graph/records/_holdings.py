@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from ...backend import (
@@ -56,20 +55,25 @@ class Holdings:
             parts.append(self._named(name, codes))
         return _joined(parts, ["entities"], [False])
 
-    def of_entity(self, entity: int, is_mate: np.ndarray) -> pd.DataFrame:
-        """Return the values that an entity shares, each with how many `members` among its mates."""
+    def of_entity(self, entity: int) -> pd.DataFrame:
+        """Return one row for each value that an entity shares and `other` entity that it links.
+
+        A value that was set aside has one row, whose `other` is -1.
+        """
         parts = []
         for name, column in self.columns.items():
-            xp = device_of(column.entities).xp
+            xp, is_linking = device_of(column.entities).xp, self.is_linking[name]
             places = xp.flatnonzero(column.entities == entity)
-            is_held = xp.zeros(len(column.values), bool)
-            is_held[xp.searchsorted(column.starts, places, side="right") - 1] = True
-            codes = xp.flatnonzero(is_held := is_held & (column.sizes > 1))
-            values, holders = map(to_host, column.holdings(is_held))
-            members = np.bincount(values[is_mate[holders]], minlength=len(is_held))[to_host(codes)]
-            is_aside = ~to_host(self.is_linking[name][codes])
-            parts.append(self._named(name, codes).assign(members=members, set_aside=is_aside))
-        return _joined(parts, ["set_aside", "members"], [True, False])
+            is_shared = xp.zeros(len(column.values), bool)
+            is_shared[xp.searchsorted(column.starts, places, side="right") - 1] = True
+            is_shared &= column.sizes > 1
+            codes, others = column.holdings(is_shared & is_linking)
+            parts.append(self._named(name, codes).assign(other=to_host(others)))
+            parts.append(
+                self._named(name, xp.flatnonzero(is_shared & ~is_linking)).assign(other=-1)
+            )
+        table = pd.concat(parts, ignore_index=True)
+        return table[table["other"] != entity]
 
     def by_community(self, labels: Array) -> pd.DataFrame:
         """Return the values that link the most `members` of each `partition`."""
