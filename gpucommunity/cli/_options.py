@@ -20,7 +20,7 @@ from ..graph import (
     read_records,
     read_vertex_table,
 )
-from ..storage import PathLike, check_destination, save_folder, to_json, without_secrets
+from ..storage import Basis, PathLike, check_destination, save_folder, to_json, without_secrets
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
@@ -233,9 +233,20 @@ class Output:
         tables: Mapping[str, Frame],
         summary: Mapping[str, Any],
         report: str | None = None,
+        basis: Basis | None = None,
+        overwrite: bool = False,
     ) -> None:
         if self.folder is not None:
-            save_folder(self.folder, kind, tables, summary, csv=self.csv, report=report)
+            save_folder(
+                self.folder,
+                kind,
+                tables,
+                summary,
+                csv=self.csv,
+                report=report,
+                basis=basis,
+                overwrite=overwrite,
+            )
 
     def show(self, summary: Mapping[str, Any], lines: Iterable[str]) -> None:
         """Print the summary for a machine, or the lines for a person."""

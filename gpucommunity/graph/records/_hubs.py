@@ -18,7 +18,9 @@ _FAR = 4
 _LARGEST_SHARE = 1 / 50
 """Of the entities. A common value that more hold is a hub, unless another bears it out."""
 _LARGEST_RING = 100
-"""Or the root of the number of entities. Placeholders come in pairs too, but on more."""
+"""Or twice the root of the number of entities. Placeholders come in pairs too, but on more."""
+_LEAST_PUBLIC_HUBS = 3
+"""Fewer in a column may be placeholders, which say nothing of its other values."""
 _LEAST_CORRELATION = 0.5
 _MOST_VALUES_PAIRED = 16
 """Of one entity, so that the pairs stay in proportion to the rows."""
@@ -28,7 +30,7 @@ def find_links(
     columns: Sequence[Holders], is_kept: Sequence[Array], n_entities: int
 ) -> list[Array]:
     """Return for each column which of the kept values are shared, and no hub."""
-    largest = max(_LARGEST_RING, isqrt(n_entities))
+    largest = max(_LARGEST_RING, 2 * isqrt(n_entities))
     usual = min(_FAR * _typical_size(columns, n_entities), largest, max(n_entities // 2, 2 * _FAR))
     most = min(max(int(n_entities * _LARGEST_SHARE), usual), _FAR * usual, largest)
     sizes = [column.sizes * kept for column, kept in zip(columns, is_kept, strict=True)]
@@ -61,11 +63,11 @@ def _cut(sizes: Array, usual: int, most: int) -> int:
 
     Public values come in every size, so one that is not far below a hub is a hub too.
     """
-    cut, least_hub = most, np.inf
-    for size in np.unique(to_host(sizes[sizes > usual]))[::-1]:
-        if size > most or size * _FAR >= least_hub:
-            cut, least_hub = min(cut, int(size) - 1), size
-    return cut
+    falling = np.sort(to_host(sizes[sizes > usual]))[::-1]
+    if (n_hubs := np.count_nonzero(falling > most)) < _LEAST_PUBLIC_HUBS:
+        return most
+    after_gap = falling[n_hubs:][falling[n_hubs:] * _FAR < falling[n_hubs - 1 : -1]]
+    return int(after_gap.max(initial=usual))
 
 
 def _borne_out(columns: Sequence[Holders], is_common: list[Array], n_entities: int) -> list[Array]:
