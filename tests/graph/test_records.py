@@ -16,7 +16,7 @@ VIA = ["card", "device", "ip"]
 
 
 def read(table, **options):
-    via = [name for name in table.keys() if name != "account"]  # noqa: SIM118
+    via = [name for name in table.columns if name != "account"]
     return read_records(table, **{"entity": "account", "via": via} | options)
 
 
@@ -57,7 +57,8 @@ def households(n=2000, **planted):
 
 
 @pytest.mark.parametrize(("seed", "most"), [(0, 2), (1, 6), (2, 1000)])
-def test_links_are_those_of_enumeration(seed, most, device):
+def test_links_are_those_of_enumeration(seed, most, device, monkeypatch):
+    monkeypatch.setattr(_links, "_PAIRS_AT_ONCE", 500)
     table = random_rows(seed)
     graph = read(table, max_shared=most, device=device.name)
     assert weights(graph) == pytest.approx(enumerated(table, most))
@@ -127,7 +128,8 @@ def test_placeholders_and_public_addresses_are_set_aside_and_rings_are_not():
     )
     graph = read(table)
     assert aside(graph) == {("card", "-3"), ("device", "-3"), *(("ip", str(n)) for n in public)}
-    assert "5 values of 'ip' set aside: '-5' (held by 400), " in repr(result := detect(graph))
+    result = detect(graph)
+    assert "5 values of 'ip' set aside: '-5' (held by 400), " in repr(result)
     labels = result.labels
     assert len({*labels[ring]}) == len({*labels[lone_ring]}) == 1
     assert np.bincount(labels).max() <= 2 * len(ring)

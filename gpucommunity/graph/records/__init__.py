@@ -1,5 +1,6 @@
 """From a table of entities and their values to the graph of those that share values."""
 
+from ._example import customers
 from ._graph import RecordGraph, RecordLog
 from ._holdings import Holdings
 from ._read import RECORD_OPTIONS, read_record_log, read_records
@@ -9,6 +10,7 @@ __all__ = [
     "Holdings",
     "RecordGraph",
     "RecordLog",
+    "customers",
     "read_record_log",
     "read_records",
 ]
