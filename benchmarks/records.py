@@ -1,4 +1,4 @@
-"""Time `read_records` on ordinary and awkward tables. Its time and memory should follow the rows."""
+"""Time `read_records` on ordinary and awkward tables. Its cost should follow the rows."""
 
 from functools import partial
 
