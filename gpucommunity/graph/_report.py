@@ -1,10 +1,11 @@
 """What reading did to the input."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..report import counted
+from ..tables import listing
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class ReadReport:
     """Whether the input says that its edges have no direction, as a symmetric matrix does."""
     sides: dict[str, int] = field(default_factory=dict)
     """Of a two-sided graph: the name of each side, and its number of vertices."""
+    records: dict[str, Any] | None = None
+    """Of `read_records`: its options, and how many values of each column were set aside.
+
+    The values `set_aside` and those to `ignore` are under `private`, which is never saved, unless
+    `keep_values` puts them beside the rest.
+    """
 
     def notes(self) -> list[str]:
         """Return a short phrase for each change to the input."""
@@ -80,13 +87,28 @@ def input_lines(summary: Mapping[str, Any], directed: bool = False) -> list[str]
     vertices = counted(summary["n_vertices"], "vertex", "vertices")
     edges, rows = counted(summary["n_edges"], "edge", "edges"), counted(report.rows, "row", "rows")
     choices = _weight_choice(report)
-    if report.sides:
+    if report.records:
+        choices = _record_choices(report.records | report.records.get("private", {}))
+    elif report.sides:
         sizes = (f"{size:,} of {listing([name])}" for name, size in report.sides.items())
         choices.append(f"two sides: {' and '.join(sizes)}")
     elif not (directed or report.undirected):
         choices.append("directions ignored")
     notes = [f"  {note}" for note in (*choices, *report.notes())]
     return [f"Read {vertices} and {edges} from {rows}.", *notes]
+
+
+def _record_choices(records: Mapping[str, Any]) -> list[str]:
+    lines = [f"each {listing([records['entity']])} linked by shared {listing(records['via'])}"]
+    for column, count in records["n_set_aside"].items():
+        rows = [row for row in records.get("set_aside", []) if row["column"] == column][:3]
+        named = ", ".join(
+            f"{listing([row['value']])} (held by {row['entities']:,})" for row in rows
+        )
+        named += f" and {count - len(rows):,} more" * (0 < len(rows) < count)
+        line = f"{counted(count, 'value', 'values')} of {listing([column])} set aside"
+        lines.append(f"{line}: {named}" if named else line)
+    return lines
 
 
 def _weight_choice(report: ReadReport) -> list[str]:
@@ -96,9 +118,3 @@ def _weight_choice(report: ReadReport) -> list[str]:
         return ["weights from the input's own values"]
     is_known = report.weighted is not None or "source" in report.columns
     return ["unweighted: each row counts 1"] if is_known else []
-
-
-def listing(names: Sequence[str], most: int = 12) -> str:
-    """Return the caller's names on one short line, with control characters escaped."""
-    shown = ", ".join(repr(name[:40]) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

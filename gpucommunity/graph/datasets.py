@@ -17,8 +17,18 @@ from ..tables import from_arrow
 from ._graph import Graph
 from ._read import read_graph
 from ._rows import check_size
+from .records import customers
 
-__all__ = ["EXAMPLES", "Generated", "example", "messages", "planted", "ring_of_cliques", "rmat"]
+__all__ = [
+    "EXAMPLES",
+    "Generated",
+    "customers",
+    "example",
+    "messages",
+    "planted",
+    "ring_of_cliques",
+    "rmat",
+]
 
 _NETWORKX_EXAMPLES = {
     "davis": "davis_southern_women_graph",

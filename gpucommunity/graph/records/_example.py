@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...options import check_count
-from .._ids import from_arrow
+from ...tables import from_arrow
 
 _CUSTOMERS_A_RING = 500
 

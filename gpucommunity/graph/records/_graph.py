@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from ...backend import Array, Frame, Frames, device_of, public_call
+from ...backend import Array, Frame, Series, device_of, public_call
 from ...errors import EmptyInputError
+from ...tables import frames_of
 from .._graph import Graph
-from .._ids import frames_of
 from .._log import EdgeLog, _count_isolated, _like_gaps
 from .._report import ReadReport
 from ._holders import Holders
@@ -29,7 +29,9 @@ class RecordGraph(Graph):
             {name: int(count) for name, count in by_column.size().items()},
             by_column.head(_MOST_NAMED).to_dict("records"),
         )
-        report = replace(report, isolated_vertices=_count_isolated(edges, n_entities), **facts)
+        report = replace(
+            report, isolated_vertices=_count_isolated(edges, n_entities), records=facts
+        )
         super().__init__(holdings.index, edges, report)
         self.holdings = holdings
 
@@ -44,7 +46,7 @@ class RecordGraph(Graph):
 class RecordLog(EdgeLog):
     """Records whose entities are numbered. A row's entity is both its source and destination."""
 
-    values: Frame = field(kw_only=True)
+    values: dict[str, Series] = field(kw_only=True)
     """The columns of `via`, as they came."""
 
     def graph(self, rows: Array | None = None) -> RecordGraph:
@@ -52,10 +54,10 @@ class RecordLog(EdgeLog):
         n_rows, is_named = len(log), log.source >= 0
         if len(log.index) == 0:
             raise EmptyInputError("the records have no row with an ID; check them")
-        frames = log._frames()
+        frames = device_of(log.source).frames
         columns = {}
-        for name in log.values.columns:
-            column = number_values(log.values[name], name, frames)
+        for name, values in log.values.items():
+            column = number_values(values, name, frames)
             column.codes[~is_named] = -1
             columns[name] = Holders.of(column, log.source)
         report = replace(
@@ -67,8 +69,8 @@ class RecordLog(EdgeLog):
         return RecordGraph(Holdings(log.index, columns, Rules.of(self.report)), report)
 
     def _of(self, rows: Array) -> "RecordLog":
-        at = rows if isinstance(rows, slice) else frames_of(self.values).beside(rows)
-        return replace(super()._of(rows), values=self.values.iloc[at])
-
-    def _frames(self) -> Frames:
-        return device_of(self.source).frames
+        values = {
+            name: column.iloc[rows if isinstance(rows, slice) else frames_of(column).beside(rows)]
+            for name, column in self.values.items()
+        }
+        return replace(super()._of(rows), values=values)

@@ -16,7 +16,7 @@ from ...backend import (
     run_starts,
     running_starts,
 )
-from .._ids import frames_of
+from ...tables import frames_of
 
 
 class Column(NamedTuple):

@@ -15,8 +15,8 @@ from ...backend import (
     split_keys,
     to_host,
 )
+from ...tables import TEXT, frames_of, one_type
 from .._build import unite
-from .._ids import TEXT, frames_of, one_type
 from .._numbering import number_ids
 from .._vertices import VertexIndex
 from ._holders import Column, Holders, taken

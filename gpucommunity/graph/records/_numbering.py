@@ -4,10 +4,18 @@ import numpy as np
 
 from ...backend import PANDAS, Array, Frames, Series, any_true
 from ...errors import InputError
-from .._fields import MISSING_WORDS, refuse_rounded_text
-from .._ids import TEXT, frames_of, is_blank, is_integer, one_type, packed_if_text
+from ...tables import (
+    MISSING_WORDS,
+    TEXT,
+    frames_of,
+    is_blank,
+    is_integer,
+    listing,
+    one_type,
+    packed_if_text,
+    refuse_rounded_text,
+)
 from .._numbering import number_ids, used_categories
-from .._report import listing
 from ._holders import Column, taken
 
 

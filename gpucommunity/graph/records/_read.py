@@ -3,23 +3,22 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-import pandas as pd
-
 from ...backend import DeviceName, Series, any_true, count_true, public_call, to_host
 from ...errors import InputError
+from ...options import check_choice
 from ...report import counted
+from ...tables import ColumnName, TableOptions, holds_objects, listing, open_table
 from .._graph import Graph
-from .._ids import frames_of, holds_objects
-from .._report import ReadReport, listing
+from .._report import ReadReport
 from .._rows import check_size
 from .._vertices import VertexIndex
-from ..readers import ColumnName, ReadOptions
 from ._graph import RecordGraph, RecordLog
 from ._holders import Column
 from ._numbering import number_entities
 from ._rules import Rules
 
 Limit = int | Literal["auto"]
+Missing = Literal["error", "drop"]
 
 RECORD_OPTIONS = ("entity", "via", "max_shared", "ignore", "keep_values")
 _EDGE_OPTIONS = ("source", "destination", "weight", "vertices", "directed", "bipartite")
@@ -34,7 +33,7 @@ def read_records(
     max_shared: Limit | Mapping[str, Limit] | None = None,
     ignore: Iterable[Any] | Mapping[str, Any] | None = None,
     keep_values: bool | None = None,
-    missing: Literal["error", "drop"] = "error",
+    missing: Missing = "error",
     separator: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
@@ -117,31 +116,44 @@ def read_record_log(data: Any, **given: Any) -> RecordLog:
             value is not False or name == "weight"
         ):
             raise InputError(f"{name}= (--{name}) is for edges, and these are records; drop it")
-    options = ReadOptions(**given)
-    data = data if hasattr(data, "iloc") else pd.DataFrame(data)
-    ids, callers = data[rules.entity].reset_index(drop=True), frames_of(data)
-    check_size(rows=len(ids))
+    time, extra = given.pop("time", None), [*given.pop("extra", ())]
+    check_choice("missing", missing := given.pop("missing", "error"), Missing)
+    options = TableOptions(names=(rules.entity, *rules.via, time, *extra), **given)
+    table = open_table(data, options)
+    entity_at = table.find(rules.entity, "entity")
+    via_at = {name: table.find(name, "via") for name in rules.via}
+    time_at = [] if time is None else [table.find(time, "time")]
+    extra_at = [table.find(name, "key") for name in extra]
+    columns = table.load([entity_at, *via_at.values(), *time_at, *extra_at])
+    check_size(rows=len(columns))
+
+    (ids,), callers = columns.ids(entity_at), columns.callers
     frames = options.device_for(ids).frames
     entities, ids_as_text = number_entities(ids, rules.entity, frames)
-    if options.missing == "error" and any_true(no_id := entities.codes < 0):
+    if missing == "error" and any_true(no_id := entities.codes < 0):
         raise InputError(
             f"{counted(count_true(no_id), 'row has', 'rows have')} no {listing([rules.entity])}, "
-            f"first at row {int(no_id.argmax())}; fill the gaps, or drop those rows with "
-            "missing='drop' (--missing drop)"
+            f"first at {columns.place(int(no_id.argmax()))}; fill the gaps, or drop those rows "
+            "with missing='drop' (--missing drop)"
         )
     own = _own_objects(ids, entities) if ids_as_text else entities.values
-    report = ReadReport(rows=len(ids), missing=options.missing, **rules.facts({}, []))
     return RecordLog(
         index=VertexIndex(callers.series(own), callers),
         source=entities.codes,
         destination=entities.codes,
         weight=None,
         repeats=None,
-        time=None if options.time is None else data[options.time].reset_index(drop=True),
+        time=columns.values(*time_at) if time_at else None,
+        extra=[columns.ids(at)[0] for at in extra_at],
         listed=[],
         directed=False,
-        report=report,
-        values=data[rules.via].reset_index(drop=True),
+        report=ReadReport(
+            rows=len(columns),
+            skipped_lines=columns.skipped_lines,
+            missing=missing,
+            records=rules.facts({}, []),
+        ),
+        values={name: columns.ids(at)[0] for name, at in via_at.items()},
     )
 
 

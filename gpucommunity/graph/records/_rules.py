@@ -7,8 +7,8 @@ from typing import Any
 
 from ...errors import InputError
 from ...report import counted
-from .._ids import plain_id
-from .._report import ReadReport, listing
+from ...tables import listing, plain_id
+from .._report import ReadReport
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Rules:
         keep_values: bool | None = None,
     ) -> "Rules":
         """Check the options, and take those not given from an earlier reading of records."""
-        earlier = (like.records or {}) | (like.private or {}) if like else {}
+        earlier = like.records | like.records.get("private", {}) if like and like.records else {}
         entity = earlier.get("entity") if entity is None else str(entity)
         via = earlier.get("via") if via is None else [*dict.fromkeys(map(str, _several(via)))]
         if entity is None or not via:
@@ -64,7 +64,7 @@ class Rules:
         )
 
     def facts(self, n_set_aside: dict[str, int], set_aside: list[dict[str, Any]]) -> dict[str, Any]:
-        """Return the fields of a `ReadReport`. Only those that are not private are ever saved."""
+        """Return a `ReadReport`'s `records`."""
         records = {
             "entity": self.entity,
             "via": self.via,
@@ -74,9 +74,7 @@ class Rules:
             "n_set_aside": n_set_aside,
         }
         values = {"set_aside": set_aside, "ignore": self.ignore}
-        if self.keep_values:
-            return {"records": records | values, "private": None}
-        return {"records": records, "private": values}
+        return records | (values if self.keep_values else {"private": values})
 
 
 def _several(given: Any) -> list[Any]:
