@@ -21,7 +21,7 @@ from .._numbering import number_ids
 from .._vertices import VertexIndex
 from ._holders import Column, Holders, taken
 from ._hubs import find_links
-from ._numbering import number_values
+from ._numbering import number_entities, number_values
 from ._rules import Rules
 
 _MOST_FOR_A_GROUP = 5
@@ -88,9 +88,7 @@ class Holdings:
             counts = {"partition": to_host(groups), "members": to_host(members[members > 1])}
             parts.append(self._named(name, codes).assign(**counts))
         table = _joined(parts, ["partition", "members"], [True, False])
-        table = table[table["partition"] >= 0].groupby("partition").head(_MOST_FOR_A_GROUP)
-        names = ["partition", "column", "value", "members", "entities"]
-        return table[names].reset_index(drop=True)
+        return table.groupby("partition").head(_MOST_FOR_A_GROUP).reset_index(drop=True)
 
     def with_earlier(self, earlier: "Holdings") -> "Holdings":
         """Return what reading the rows of both together would give, in these columns."""
@@ -111,8 +109,10 @@ class Holdings:
         return Holdings(index, columns, self.rules)
 
     def table(self) -> Frame:
-        """Return one row for each `vertex`, `column` and `value` that it holds."""
-        frames, parts = self.index.frames, []
+        """Return one row for each `vertex`, `column` and `value` that it holds, and one blank."""
+        frames = self.index.frames
+        # An entity that holds nothing still counts in what is common.
+        parts = [frames.table({"vertex": self.index.ids}).assign(value="", column="")]
         for name, column in self.columns.items():
             codes, entities = column.holdings()
             ids, values = self.index.ids_of(entities), taken(column.values, codes).astype(TEXT)
@@ -120,14 +120,15 @@ class Holdings:
         return frames.module.concat(parts, ignore_index=True)[["vertex", "column", "value"]]
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, index: VertexIndex, rules: Rules) -> "Holdings":
-        entities, columns = index.codes_of(table["vertex"]), {}
+    def from_table(cls, table: pd.DataFrame, rules: Rules) -> "Holdings":
+        (ids, entities), _ = number_entities(table["vertex"], rules.entity, PANDAS)
+        columns = {}
         for name in rules.via:
             rows = (table["column"] == name).to_numpy(bool)
             columns[name] = Holders.of(
                 number_values(table["value"][rows], name, PANDAS), entities[rows]
             )
-        return cls(index, columns, rules)
+        return cls(VertexIndex(ids, PANDAS), columns, rules)
 
     def _named(self, name: str, codes: Array) -> pd.DataFrame:
         column = self.columns[name]

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ...backend import PANDAS, Array, Frames, Series, any_true
+from ...backend import Array, Frames, Series, any_true
 from ...errors import InputError
 from ...tables import (
     MISSING_WORDS,
-    TEXT,
     frames_of,
     is_blank,
     is_integer,
@@ -16,7 +15,7 @@ from ...tables import (
     refuse_rounded_text,
 )
 from .._numbering import number_ids, used_categories
-from ._holders import Column, taken
+from ._holders import Column
 
 
 def number_entities(column: Series, name: str, frames: Frames) -> tuple[Column, bool]:
@@ -44,13 +43,6 @@ def number_values(column: Series, name: str, frames: Frames) -> Column:
     return Column(
         values, frames.xp.where(is_word[codes], -1, codes) if any_true(is_word) else codes
     )
-
-
-def spelt(column: Column) -> Series:
-    """Return each row's value as text, with "" for a gap."""
-    frames = frames_of(column.values)
-    parts = [frames.series(PANDAS.series([""]).astype(TEXT)), column.values.astype(TEXT)]
-    return taken(frames.module.concat(parts, ignore_index=True), column.codes + 1)
 
 
 def _without_gaps(column: Series) -> tuple[Series, Array]:
