@@ -20,12 +20,14 @@ from ..graph import (
     read_records,
     read_vertex_table,
 )
+from ..graph.records import read_entity_table
 from ..storage import Basis, PathLike, check_destination, save_folder, to_json, without_secrets
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
 
 _EDGE_OPTIONS = "source", "destination", "weight", "unweighted", "vertices", "directed", "bipartite"
+_TEXT_OPTIONS = "separator", "decimal", "header", "skip_lines", "comment"
 
 
 def optional(metavar: str, help: str, *names: str) -> Any:
@@ -124,16 +126,33 @@ class Input:
             options.pop(name, None)
         return options | self._record_options(like)
 
+    def attributes(self, path: str, categories: list[str], like: ReadReport | None) -> Frame:
+        """Read a table of the vertices, without the values of records unless they may be saved."""
+        given = {"entity": self.entity, "via": self._via, "keep_values": self.keep_values}
+        records = {"via": [], "keep_values": False, **((like and like.records) or {})}
+        records |= {name: value for name, value in given.items() if value is not None}
+        options = {name: getattr(self, name) for name in _TEXT_OPTIONS if path == self.file}
+        return read_entity_table(
+            path,
+            records if "entity" in records else None,
+            categories=categories,
+            to_save=True,
+            **options | {"encoding": self.encoding},
+        )
+
+    @property
+    def _via(self) -> list[str] | None:
+        return self.via and [name.strip() for names in csv.reader(self.via) for name in names]
+
     def _record_options(self, like: ReadReport | None) -> dict[str, Any]:
-        via = self.via and [name.strip() for names in csv.reader(self.via) for name in names]
-        known = via or (like.records["via"] if like and like.records else [])
+        known = self._via or (like.records["via"] if like and like.records else [])
         limits = self.max_shared and {
             column: int(most[-1]) if most[-1].isdecimal() else most[-1]
             for column, most in _by_column(self.max_shared, known).items()
         }
         return {
             "entity": self.entity,
-            "via": via,
+            "via": self._via,
             "max_shared": limits,
             "ignore": self.ignore and _by_column(self.ignore, known),
             "keep_values": self.keep_values,

@@ -7,22 +7,46 @@ import pandas as pd
 
 from ...backend import PANDAS, Frame
 from ...errors import InputError
-from ...tables import fold, listing
+from ...tables import ColumnName, fold, listing, read_vertex_table
 
 
-def without_via(table: Frame, records: Mapping[str, Any], but: Collection[str] = ()) -> Frame:
-    """Drop the columns that link. They are personal, and gather in communities by themselves."""
-    via = {*map(fold, records["via"])} - {*map(fold, but)}
-    linking = [name for name in table.columns if fold(name) in via and name != "vertex"]
+def read_entity_table(
+    data: Any,
+    records: Mapping[str, Any] | None,
+    vertex: ColumnName = None,
+    categories: Collection[str] = (),
+    *,
+    to_save: bool = False,
+    **options: Any,
+) -> Frame:
+    """As `read_vertex_table`, for a result that may be of `records`, which the table may be too.
+
+    The columns that link are dropped. They gather in communities by themselves, so a test has them
+    only if they are among the `categories`; what is `to_save` has them only under `keep_values`.
+    """
+    if not records:
+        return read_vertex_table(data, vertex, categories, **options)
+    table = read_vertex_table(data, vertex, categories, usual_names=(records["entity"],), **options)
+    via, named = {*map(fold, records["via"])}, {*map(fold, categories)}
+    if not to_save:
+        via -= named
+    elif records["keep_values"]:
+        via = set()
+    elif via & named:
+        raise InputError(
+            f"--category names {listing(sorted(via & named))} of --via, whose values are not "
+            "saved; drop it, or detect with --keep-values"
+        )
+    linking = [name for name in table.columns[1:] if fold(name) in via]
     if linking and len(linking) == len(table.columns) - 1:
         raise InputError(
-            f"the attributes have only the columns that link, {listing([*map(str, linking)])}; add "
-            "one to rank the communities by"
+            f"the attributes have only the columns that link, {listing(linking)}; add one to rank "
+            "the communities by, such as a flag of known fraud"
         )
-    return table.drop(columns=linking)
+    return _one_row_each(table.drop(columns=linking), categories)
 
 
-def one_row_each(table: Frame, categories: Collection[str]) -> Frame:
+def _one_row_each(table: Frame, categories: Collection[str]) -> Frame:
     """Sum up each vertex's rows: by any true flag, the mean amount and the commonest category."""
     if table["vertex"].nunique() == table["vertex"].count():
         return table
