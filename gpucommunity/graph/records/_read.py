@@ -75,7 +75,7 @@ def read_records(
     -------
     Graph
         With a vertex for each entity. A value that d entities share adds 1 / (d - 1) to the
-        weight of each pair. `set_aside` lists the shared values that link nobody.
+        weight of each pair, or more if d is over 9. `set_aside` lists those that link nobody.
 
     Examples
     --------
