@@ -18,6 +18,7 @@ from ._terminal import complain
 COMMANDS = {
     "detect": "Find communities, and say how far they can be trusted.",
     "track": "Follow the communities of a timestamped log through time.",
+    "rewind": "Take the history in DIR back to before WINDOW, to track its rows again.",
     "explain": "Say why VERTEX is in its community, as saved in DIR.",
     "profile": "Rank the communities in DIR by the attributes in FILE.",
     "export": "Write the graph and the communities in DIR for Gephi or igraph.",

@@ -7,6 +7,7 @@ import numpy as np
 from ..backend import Array, Device, Frame
 from ..ensemble import Ensemble, Samples
 from ..graph import Graph
+from ..graph.records import KnownValues
 from ..report import MOST_VERTICES
 from ._finding import Finding, Level
 from ._links import vertex_degrees
@@ -53,7 +54,9 @@ def assemble(
         **found.facts,
     }
     sketch = graph._sketch(here) if graph.n_vertices <= MOST_VERTICES else None
-    return Result._showing(chosen, views, tables, summary, sketch)
+    result = Result._showing(chosen, views, tables, summary, sketch)
+    result._values = KnownValues.of(graph)
+    return result
 
 
 def _levels_table(graph: Graph, levels: list[Level], device: Device) -> Frame:

@@ -20,6 +20,7 @@ from ..backend import (
 from ..ensemble import Ensemble
 from ..errors import EmptyInputError, InputError
 from ..graph import EdgeList, ReadReport, VertexIndex, annotate, as_graph, takes_graph
+from ..graph.records import KnownValues
 from ..lineage import Predictor
 from ..modularity import graph_and_device
 from ..options import check_count
@@ -39,7 +40,7 @@ _SHARED_TABLES = (
     "remembered",
     "neighbourhoods",
 )
-TABLES = (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES)
+TABLES = (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES, "holdings")
 MIN_CONFIDENCE = 0.6
 
 
@@ -111,6 +112,7 @@ class Result(Partition):
     ensemble: Ensemble | None
     """The samples behind the confidence. `save` leaves them out, so a loaded result has None."""
     _views: list[LevelView | Callable[[], LevelView]]
+    _values = KnownValues()
 
     @classmethod
     def _showing(
@@ -142,6 +144,7 @@ class Result(Partition):
             views = [LevelView(unstacked(tables, int(n)), own, None) for n, own in others.items()]
             views.insert(level, LevelView(*own_part(tables, summary), None))
             result = cls._showing(level, views, tables, summary, None)
+            result._values = KnownValues.from_saved(saved.tables, result.input)
             # All that its methods and the next run will need.
             result.describe(), result._as_previous().options.updated(), result._predictor
         return result
@@ -157,6 +160,7 @@ class Result(Partition):
             for name in OWN_TABLES
         }
         summaries = {str(level): view.summary for level, view in others.items()}
+        tables |= self._values.to_save()
         return self.tables | tables, self.summary | {"other_levels": summaries}
 
     def _as_previous(self) -> Previous:
@@ -174,7 +178,18 @@ class Result(Partition):
         fresh = {name: self._table(name).head(0) for name in ("events", "flows", "remembered")}
         unused = int(view.tables["communities"]["partition"].max()) + 1
         summary = self.summary | {"previous": None, "next_partition": unused}
-        return self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
+        result = self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
+        result._values = self._values
+        return result
+
+    @cached_property
+    @public_call
+    def shared(self) -> Frame:
+        """Of records: the five values that link the most `members` of each `partition`.
+
+        Each has its `column`, its `value`, and how many `entities` hold it in all.
+        """
+        return self._values.by_community(self.vertices)
 
     @takes_graph
     @public_call
@@ -331,6 +346,7 @@ class Result(Partition):
         if getattr(edges, "shape", None) != (0, 0):
             with suppress(EmptyInputError):
                 graph, target = graph_and_device(edges, device, like=self.input)
+                graph = self._values.linked_to(graph, self.vertices)
                 with progress_bar("Tagging new vertices", None, progress) as advance:
                     return predictor.tag(graph, min_confidence, target, advance)
         frames = cudf_frames() if hasattr(edges, "to_cupy") else PANDAS
