@@ -25,6 +25,7 @@ __all__ = [
     "load",
     "louvain",
     "read_graph",
+    "read_records",
     "reduced_mutual_information",
     "rewire",
     "sample_pool",
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from ._score import score
     from .detection import Result, detect
     from .ensemble import Ensemble, reduced_mutual_information
-    from .graph import Graph, datasets, read_graph
+    from .graph import Graph, datasets, read_graph, read_records
     from .modularity import leiden, louvain
     from .noise import rewire, sample_pool, validate
     from .partition import Partition
@@ -50,7 +51,7 @@ else:
     # Never from a nested package: two threads could take the import locks in opposite orders.
     _NAMES_IN = {
         "ensemble": ["Ensemble", "reduced_mutual_information"],
-        "graph": ["Graph", "datasets", "read_graph"],
+        "graph": ["Graph", "datasets", "read_graph", "read_records"],
         "modularity": ["leiden", "louvain"],
         "partition": ["Partition"],
         "_score": ["score"],

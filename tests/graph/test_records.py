@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gpucommunity import InputError, detect
+from gpucommunity import InputError, detect, read_records
 from gpucommunity.backend import PANDAS
-from gpucommunity.graph import read_records
 from gpucommunity.graph.records import _links
 
 VIA = ["card", "device", "ip"]
