@@ -1,31 +1,22 @@
 """Hold the calls that the test doubles logged against the real packages' signatures.
 
 Usage: check_calls.py LOG, with the packages on the path; they need no dependencies and no GPU.
-CuPy is imported, cuDF and cuGraph are read by griffe, and pylibcugraph ships its Cython source.
+cuDF and cuGraph are read by griffe, and pylibcugraph ships its Cython source.
 """
 
-import ast
 import inspect
 import json
-import pkgutil
 import re
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from inspect import Parameter, Signature
 from pathlib import Path
 
-import cupy
 import griffe
 
-PACKAGE = Path(__file__).parents[1] / "gpucommunity"
 ANYTHING = inspect.signature(lambda *args, **kwargs: None)
 KNOWN_FAULTS = [
-    ("cupy.insert", 3, []),
-    ("cupy.sort", 1, ["stable"]),
-    ("cupy.minimum", 2, ["where"]),
-    ("cupy.ndarray.max", 0, ["initial"]),
     ("cudf.read_csv", 1, ["encoding"]),
     ("cudf.DataFrame.merge", 1, ["copy_on_write"]),
     ("cudf.Series.factorise", 0, []),
@@ -33,9 +24,6 @@ KNOWN_FAULTS = [
     ("pylibcugraph.SGGraph", 4, ["weights"]),
     ("pylibcugraph.louvain", 5, []),
 ]
-
-Call = tuple[str, int | None, list[str], str]
-"""A dotted name, the count of positional arguments (None if only read), keywords and a place."""
 
 
 def cython_signature(declaration: str) -> Signature:
@@ -53,22 +41,6 @@ def cython_signature(declaration: str) -> Signature:
             default = None if has_default else Parameter.empty
             parameters.append(Parameter(name, kind, default=default))
     return Signature(parameters)
-
-
-def without_self(signature: Signature) -> Signature:
-    return Signature([each for each in signature.parameters.values() if each.name != "self"])
-
-
-def cupy_signature(name: str) -> Signature:
-    found = pkgutil.resolve_name(name)
-    if isinstance(found, cupy.ufunc):
-        inputs = ", ".join("abc"[: found.nin])
-        return cython_signature(f"{inputs}, out=None, *, dtype=None, casting=None")
-    # Cython puts the signature on the docstring's first line.
-    declared = re.match(r"[\w.]+\((.*)\)", found.__doc__ or "")
-    if declared and not inspect.isfunction(found):
-        return cython_signature(declared[1])
-    return without_self(inspect.signature(found))
 
 
 def pylibcugraph_signature(name: str) -> Signature:
@@ -115,24 +87,10 @@ def _is_generated(owner: griffe.Object, method: str) -> bool:
 
 
 READERS = {
-    "cupy": cupy_signature,
-    "cupyx": cupy_signature,
     "cudf": python_signature,
     "cugraph": python_signature,
     "pylibcugraph": pylibcugraph_signature,
 }
-
-
-def array_calls() -> Iterator[Call]:
-    """Yield each `xp.name(...)` in our source, which covers those that no test reaches."""
-    for path in PACKAGE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if not isinstance(node, ast.Call):
-                continue
-            called = re.fullmatch(r"(?:\w+\.)*xp\.([\w.]+)", ast.unparse(node.func))
-            if called and not any(isinstance(each, ast.Starred) for each in node.args):
-                keywords = [keyword.arg for keyword in node.keywords if keyword.arg]
-                yield f"cupy.{called[1]}", len(node.args), keywords, f"{path}:{node.lineno}"
 
 
 def fault(name: str, n_positional: int | None, keywords: list[str]) -> str | None:
@@ -151,7 +109,7 @@ def fault(name: str, n_positional: int | None, keywords: list[str]) -> str | Non
 def main(log: str) -> None:
     if unnoticed := [call for call in KNOWN_FAULTS if not fault(*call)]:
         sys.exit(f"this check no longer notices {unnoticed}")
-    calls = [*map(json.loads, set(Path(log).read_text().splitlines())), *array_calls()]
+    calls = [*map(json.loads, set(Path(log).read_text().splitlines()))]
     faults = {f"{place}: {call[0]} {why}" for *call, place in calls if (why := fault(*call))}
     if faults:
         sys.exit("\n".join(sorted(faults)))

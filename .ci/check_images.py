@@ -2,7 +2,7 @@
 
 A stage gets a fresh environment and a folder that stands for its root. The argument is the folder
 that check_installs left, with its snapshot of the source and its core dependencies. A RAPIDS base
-is played by the simulated GPU, the lack of a compiler, and a conda folder that is closed to others.
+is played by the emulated GPU, the lack of a compiler, and a conda folder that is closed to others.
 """
 
 import json
@@ -113,7 +113,7 @@ def check_job(stage, command="louvain", device="gpu"):
     if device == "gpu":
         for path in (stage.root / "opt").rglob("*"):
             assert path.stat().st_mode & 0o005 == 0o005, f"`docker run --user` cannot use {path}"
-        stage.variables["PYTHONPATH"] = str(CHECKOUT / "tests/doubles/gpu")
+        stage.variables["PYTHONPATH"] = str(CHECKOUT / "tests/emulator")
     assert "Usage" in stage.output(*stage.entrypoint, *stage.command)
     shutil.copy(SCRATCH / "edges.csv", stage.folder)
     printed = stage.output(*stage.entrypoint, command, "edges.csv", "-o", "out", "--json")

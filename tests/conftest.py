@@ -1,5 +1,6 @@
 """The devices that tests run on, real or emulated. See docs/testing.md."""
 
+import gc
 import os
 import sys
 from contextlib import contextmanager
@@ -94,13 +95,18 @@ def meter(emulated):
 @pytest.fixture
 def memory_cap():
     """`with memory_cap(size):` leaves that many bytes for new arrays on the GPU."""
-    cuda = select_device("gpu").xp.cuda
+    cuda, pools = select_device("gpu").xp.cuda, []
 
     @contextmanager
     def capped(size):
         pool = cuda.MemoryPool()
         pool.set_limit(size)
+        pools.append(pool)
         with cuda.using_allocator(pool.malloc):
             yield
 
-    return capped
+    gc.freeze()  # CuPy collects garbage before each refusal
+    yield capped
+    gc.unfreeze()
+    for pool in pools:
+        pool.free_all_blocks()

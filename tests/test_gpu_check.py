@@ -11,17 +11,21 @@ from types import SimpleNamespace
 
 import pytest
 
+pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("meter")]
+
 ROOT = Path(__file__).parents[1]
 PLANT = """
 import os, subprocess, sys, time
 sys.modules.update(dict.fromkeys(["dask", "distributed", "igraph", "polars"]))
+if "tests/emulator" in os.environ["PYTHONPATH"]:  # whose sitecustomize this one hides
+    __import__("gpu_emulator").plug_in()
 if {step!r} in sys.orig_argv[2:4] and "card.steps" in sys.orig_argv:
-    import cupy
+    from gpucommunity.backend._gpu import GPU
 
     def planted_fault(*_):
         {fault}
 
-    cupy.RawKernel.__call__ = planted_fault
+    GPU._run = planted_fault
 """
 
 

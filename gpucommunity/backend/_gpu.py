@@ -73,7 +73,7 @@ class GPU(Device):
         return sum_by(values, 1, max(int(values.max()) + 1 if values.size else 0, minlength), self)
 
     def most_for_one_warp(self, n_items: int) -> int:
-        return max(1024, n_items // 16)
+        return max(WARP_LANES, n_items // self.concurrent_blocks)
 
     def most_for_one_block(self, n_items: int) -> int:
         return max(self.fewest_to_share_out, n_items // self.concurrent_blocks)

@@ -72,7 +72,7 @@ class _Data(Wrapped):
         record(self._path, args, kwargs)
         # cuDF wraps the memory of a CuPy array, and of another column, without a copy.
         args, kwargs = unwrap((args, kwargs), pandas_allowed=True, shared=True)
-        made = getattr(pd, type(self).__name__)(*args, copy=False, **kwargs)
+        made = getattr(pd, type(self).__name__)(*args, **{"copy": False} | kwargs)
         vars(self)["_pandas"] = _storable(made)
 
     def __reduce__(self):

@@ -28,6 +28,9 @@ class _Reserve(CudaMemoryResource):
         if not isinstance(upstream_mr, ManagedMemoryResource):
             self._allocate(size)
 
+    def __del__(self):
+        self._pool.free_all_blocks()  # which CuPy 14.3 does not do for a pool that is dropped
+
 
 class CudaAsyncMemoryResource(_Reserve):
     def __init__(self, initial_pool_size):

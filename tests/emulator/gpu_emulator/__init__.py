@@ -23,7 +23,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
-HOME = (Path(__file__).parents[3] / "build/emulator").resolve()
+HOME = Path(__file__).resolve().parents[3] / "build/emulator"
 TOOLKIT, CACHE = HOME / "toolkit", HOME / "cache"
 
 
