@@ -136,10 +136,10 @@ def test_placeholders_and_public_addresses_are_set_aside_and_rings_are_not():
 
 
 def test_what_is_common_depends_on_the_table():
-    teams = pd.DataFrame({"account": range(2000), "team": np.arange(2000) // 40, "firm": "ours"})
+    teams = pd.DataFrame({"account": range(500), "team": np.arange(500) // 20, "firm": "ours"})
     assert aside(read(teams)) == {("firm", "ours")}
     teams["desk"] = teams["account"] // 2
-    assert len(aside(read(teams))) == 51
+    assert len(aside(read(teams))) == 26
 
 
 @pytest.mark.parametrize("n", [20, 300, 200_000])

@@ -15,8 +15,10 @@ from ._holders import Holders
 
 _FAR = 4
 """One count is far above another at this multiple."""
+_MOST_UNAIDED = 32
+"""A value that more entities hold is a hub, unless another bears it out."""
 _LARGEST_SHARE = 1 / 50
-"""Of the entities. A common value that more hold is a hub, unless another bears it out."""
+"""Of the entities: the same, for a value that is far commoner than the typical one."""
 _LARGEST_RING = 100
 """Or twice the root of the number of entities. Placeholders come in pairs too, but on more."""
 _LEAST_PUBLIC_HUBS = 3
@@ -31,8 +33,9 @@ def find_links(
 ) -> list[Array]:
     """Return for each column which of the kept values are shared, and no hub."""
     largest = max(_LARGEST_RING, 2 * isqrt(n_entities))
-    usual = min(_FAR * _typical_size(columns, n_entities), largest, max(n_entities // 2, 2 * _FAR))
-    most = min(max(int(n_entities * _LARGEST_SHARE), usual), _FAR * usual, largest)
+    typical = min(_typical_size(columns, n_entities), n_entities // (2 * _FAR))
+    usual = min(_FAR * max(typical, 2), _MOST_UNAIDED)
+    most = min(max(int(n_entities * _LARGEST_SHARE), usual), _MOST_UNAIDED)
     sizes = [column.sizes * kept for column, kept in zip(columns, is_kept, strict=True)]
     is_common = [(size > usual) & (size <= largest) for size in sizes]
     return [
@@ -44,7 +47,7 @@ def find_links(
 
 
 def _typical_size(columns: Sequence[Holders], n_entities: int) -> int:
-    """Return the median number of holders of a shared value, and at least 2.
+    """Return the median number of holders of a shared value.
 
     An entity that shares nothing counts as a value of its own, so that hubs are not typical of a
     table in which little else is shared.
@@ -55,7 +58,7 @@ def _typical_size(columns: Sequence[Holders], n_entities: int) -> int:
         sizes.append(column.sizes[is_shared := column.sizes > 1])
         alone[column.holdings(is_shared)[1]] = 0
     ordered = xp.sort(xp.concatenate([*sizes, alone[alone > 0]]))
-    return max(int(ordered[(len(ordered) - 1) // 2]), 2)
+    return int(ordered[(len(ordered) - 1) // 2])
 
 
 def _cut(sizes: Array, usual: int, most: int) -> int:
