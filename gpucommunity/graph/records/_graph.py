@@ -1,6 +1,7 @@
 """The graph of records, and the rows that it is made from."""
 
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from ...backend import Array, Frame, Series, device_of, public_call
 from ...errors import EmptyInputError
@@ -50,27 +51,30 @@ class RecordLog(EdgeLog):
     """The columns of `via`, as they came."""
 
     def graph(self, rows: Array | None = None) -> RecordGraph:
-        log = self if rows is None else self._of(device_of(self.source).asarray(rows))._compacted()
-        n_rows, is_named = len(log), log.source >= 0
-        if len(log.index) == 0:
+        if rows is not None:
+            return cast(
+                RecordLog, self._of(device_of(self.source).asarray(rows))._compacted()
+            ).graph()
+        n_rows, is_named = len(self), self.source >= 0
+        if len(self.index) == 0:
             raise EmptyInputError("the records have no row with an ID; check them")
-        frames = device_of(log.source).frames
+        frames = device_of(self.source).frames
         columns = {}
-        for name, values in log.values.items():
+        for name, values in self.values.items():
             column = number_values(values, name, frames)
             column.codes[~is_named] = -1
-            columns[name] = Holders.of(column, log.source)
+            columns[name] = Holders.of(column, self.source)
         report = replace(
             self.report,
             rows=n_rows,
-            missing_id_rows=log._count(~is_named),
-            ids_like_gaps=_like_gaps(log.index.ids),
+            missing_id_rows=self._count(~is_named),
+            ids_like_gaps=_like_gaps(self.index.ids),
         )
-        return RecordGraph(Holdings(log.index, columns, Rules.of(self.report)), report)
+        return RecordGraph(Holdings(self.index, columns, Rules.of(self.report)), report)
 
     def _of(self, rows: Array) -> "RecordLog":
         values = {
             name: column.iloc[rows if isinstance(rows, slice) else frames_of(column).beside(rows)]
             for name, column in self.values.items()
         }
-        return replace(super()._of(rows), values=values)
+        return replace(cast(RecordLog, super()._of(rows)), values=values)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+from ...backend import PANDAS
 from ...errors import InputError
 from ...report import counted
-from ...tables import listing, plain_id
+from ...tables import id_series, listing, plain_id
 from .._report import ReadReport
 
 
@@ -80,7 +81,7 @@ class Rules:
 def _several(given: Any) -> list[Any]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         return [given]
-    return given.to_arrow().to_pylist() if hasattr(given, "to_cupy") else [*given]
+    return PANDAS.adopt(id_series(given)).dropna().tolist()
 
 
 def _by_column(option: str, given: Any, via: list[str]) -> dict[str, Any]:
