@@ -56,12 +56,12 @@ def _layout(model: Model, lanes: int, capacity: int) -> dict[str, tuple[int, typ
     return {
         "slopes": (2 * capacity, np.int64),
         "groups": ((4 + 2 * model.ways) * capacity, np.int32),
-        "tallies": (model.ways * lanes * capacity, np.int32),
+        "lane_edges": (model.ways * lanes * capacity, np.int32),
         "touched": (lanes * capacity, np.uint16),
         "links": (model.ways * capacity**2, np.int32),
         "labels": (model.n_vertices, np.uint16),
         "members": (2 * model.n_vertices + capacity, np.int32),
-        "fields": (2 * model.n_vertices, np.float32),
+        "fields": (2 * model.n_vertices, np.int32),
     }
 
 

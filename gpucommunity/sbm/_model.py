@@ -8,6 +8,7 @@ import numpy as np
 from ..backend import Array, Device, any_true, pair_keys
 from ..errors import InputError
 from ..graph import Adjacency, EdgeList, Graph
+from ._hubs import Hubs, find_hubs
 
 Weights: TypeAlias = Literal["ignore", "counts"]
 
@@ -33,6 +34,7 @@ class Model:
 
     device: Device
     adjacency: Adjacency
+    hubs: Hubs
     arc_counts: Array | None  # int32, `ways` for each neighbour
     loops: Array  # int32 by vertex
     log_factorials: Array  # int64, in fixed point
@@ -61,6 +63,7 @@ class Model:
             self,
             device=device,
             adjacency=Adjacency(moved(offsets), moved(neighbours), edges=None),
+            hubs=self.hubs._replace(vertices=moved(self.hubs.vertices)),
             arc_counts=moved(self.arc_counts),
             loops=moved(self.loops),
             log_factorials=moved(self.log_factorials),
@@ -97,6 +100,7 @@ def build_model(graph: Graph, weights: Weights, device: Device) -> Model:
     return Model(
         device,
         adjacency,
+        find_hubs(adjacency, device),
         arc_counts,
         loops,
         log_factorials=device.asarray(_log_factorial_table(2 * int(n_links) + n + 1)),

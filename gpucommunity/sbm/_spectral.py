@@ -13,10 +13,12 @@ import numpy as np
 from ..backend import BLOCK_LANES, Array, Device, sample_keys, to_host
 from ..graph import Adjacency, EdgeList, Graph, build_adjacency
 from ..partition import number_by_size
+from ._hubs import Hubs, find_hubs
 
 _TILE = 4  # as in kernels/spectral/eigenvectors.cu
 _WIDTHS = (4, 32)
-_BANDS = 128
+_MOST_PARTIAL_SUMS = 2**17
+_LEAST_BAND = 32  # rows of the basis that one partial sum covers
 _FILTER_STEPS = 120
 # A filter that favours one vector by much more than this loses the others to rounding.
 _MOST_GROWTH = 1e5
@@ -67,7 +69,7 @@ def spectrum_of(
     if branching <= 1:
         return Spectrum(None, n, 0, 1)
 
-    hessian = _Hessian(adjacency, branching, device)
+    hessian = _Hessian(adjacency, find_hubs(adjacency, device), branching, device)
     noise = 1 + _MARGIN / (len(adjacency.neighbours) / len(degree) + branching - 1)
     for width in _WIDTHS:
         basis = hessian.outer_modes(width)
@@ -90,6 +92,7 @@ class _Hessian:
     """The Bethe Hessians of both signs are I - M and I + M, once their diagonal is 1."""
 
     adjacency: Adjacency
+    hubs: Hubs
     branching: float
     device: Device
 
@@ -139,16 +142,17 @@ class _Hessian:
         steps = _TILE * len(self.adjacency.neighbours) / len(basis)
         blocks = self.device.blocks(basis.size // _TILE, steps=steps)
         factor *= math.sqrt(self.branching)
-        self._launch(
-            "filter_basis", blocks, basis, factor=factor, now=basis, before=before, next=product
-        )
+        bases = {"now": basis, "before": before, "next": product}
+        self._launch("filter_basis", blocks, basis, hubs=self.hubs, factor=factor, **bases)
         return product
 
     def inner(self, left: Array, right: Array) -> np.ndarray:
-        parts = self.device.xp.empty((_BANDS, left.shape[1], left.shape[1]))
-        blocks = self.device.blocks(parts.size // _TILE, steps=_TILE * len(left) / _BANDS)
+        n_vertices, width = left.shape
+        bands = min(_MOST_PARTIAL_SUMS // width**2, math.ceil(n_vertices / _LEAST_BAND))
+        parts = self.device.xp.empty((bands, width, width))
+        blocks = self.device.blocks(parts.size // _TILE, steps=_TILE * n_vertices / bands)
         self._launch(
-            "multiply_bases", blocks, left, left=left, right=right, n_bands=_BANDS, products=parts
+            "multiply_bases", blocks, left, left=left, right=right, n_bands=bands, products=parts
         )
         return to_host(parts).sum(axis=0)
 

@@ -5,7 +5,7 @@
 
 namespace sbm {
 
-// The members of a bundle that lie in slot r. Their edges to each slot go to `chain.by_slot`.
+// The members of a bundle that lie in slot r. Their edges to each slot go to `chain.block_edges`.
 template <int WAYS>
 DEVICE Group<WAYS> part_of(const Chain<WAYS>& chain, const i32* members, i32 n_members, i32 r) {
   using Edges = Edges<WAYS>;
@@ -19,7 +19,7 @@ DEVICE Group<WAYS> part_of(const Chain<WAYS>& chain, const i32* members, i32 n_m
     Block::sync();
   };
   Block::sync();
-  for (i64 t : Block::share(chain.width)) chain.by_slot[t] = {};
+  for (i64 t : Block::share(chain.width)) chain.block_edges[t] = {};
   for (i64 i : Block::share(n_members)) {
     prefetch(model.adjacency.neighbours + model.adjacency.offsets[members[i]]);
     prefetch(model.loops + members[i]);
@@ -27,30 +27,29 @@ DEVICE Group<WAYS> part_of(const Chain<WAYS>& chain, const i32* members, i32 n_m
   relabel(r, marked);
   i32 size = 0;
   Edges inner{}, outer{};
-  for (i64 i : Block::share(n_members)) {
+  const auto member = [&](i32 i) { return members[i]; };
+  chain.for_each_vertex(n_members, member, [&](auto team, i32 i) {
     const i32 vertex = members[i];
-    if (chain.label[vertex] != marked) continue;
-    ++size;
-    inner += Edges::loops(model.loops[vertex]);
-    const i64* offsets = model.adjacency.offsets + vertex;
-    for (i64 arc = offsets[0], end = offsets[1]; arc < end; ++arc) {
+    if (chain.label[vertex] != marked) return;
+    if (team.leads()) ++size, inner += Edges::loops(model.loops[vertex]);
+    for (i64 arc : model.arcs(team, vertex)) {
       const i32 t = chain.label[model.adjacency.neighbours[arc]];
       const Edges edges = chain.count(arc), leaving = t == marked ? Edges{} : edges;
-      chain.by_slot[t].add(leaving);
+      chain.block_edges[t].add(leaving);
       outer += leaving;
       inner += edges - leaving;
     }
-  }
+  });
   relabel(marked, r);
   return {Block::sum(size), Block::sum(inner + outer), Block::sum(inner.total()) / 2};
 }
 
-// Draws a slot other than r in proportion to `chain.by_slot`, by a race of exponential clocks.
+// Draws a slot other than r in proportion to `chain.block_edges`, by a race of exponential clocks.
 template <int WAYS>
 DEVICE i32 linked_slot(const Chain<WAYS>& chain, i32 r, u64 key) {
   u64 first = ~0ull;
   for (i64 t : Block::share(chain.width)) {
-    const i32 edges = chain.by_slot[t].total();
+    const i32 edges = chain.block_edges[t].total();
     if (t == r || edges == 0) continue;
     const float time = fabsf(log_uniform_over(random_bits(key, t), 1, 1)) / edges;
     first = smaller(first, u64(float_bits(time)) << 32 | t);
@@ -69,7 +68,7 @@ DEVICE void bundle_step(Chain<WAYS>& chain, u64 key, Record& record) {
   const i32 n_members = offsets[1] - offsets[0];
   const i32 r = chain.label[members[random_below(bits >> 32, n_members)]];
   const Group<WAYS> part = part_of(chain, members, n_members, r);
-  const Edges<WAYS>* edges = chain.by_slot;
+  const Edges<WAYS>* edges = chain.block_edges;
   const i32 choices = chain.k - (part.size == chain.size[r]);
   if (choices == 0) return;
 

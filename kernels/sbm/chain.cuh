@@ -9,11 +9,11 @@ struct Workspace {
   i64* slopes;
   i32* links;
   i32* groups;
-  i32* tallies;
+  i32* lane_edges;
   u16* touched;
   u16* labels;
   i32* members;
-  float* fields;
+  i32* fields;
 };
 
 // What one kind of move has done to a chain.
@@ -68,12 +68,12 @@ struct Chain : Tables<WAYS> {
   Fixed* shrinking;
   Fixed* growing;
   // For the moves' own use.
-  Edges* tally;  // each lane's edges by slot, zero between steps
-  u16* touched;  // each lane's list of the slots in its tally
-  Edges* by_slot;
+  Edges* lane_edges;   // each lane's edges by slot, zero between steps
+  u16* touched;        // each lane's list of the slots where those are not zero
+  Edges* block_edges;  // by slot, of a hub or a bundle
   i32* first_member;
   i32* members;
-  float* field;
+  i32* field;
 
   DEVICE Chain(const Model& model, const Workspace& space, Placement place,
                const Tables<WAYS>& counted, const i32* labels)
@@ -87,8 +87,8 @@ struct Chain : Tables<WAYS> {
     rank = slots + capacity;
     first_member = rank + capacity;
     degree = as_edges(first_member + capacity);
-    by_slot = degree + capacity;
-    tally = as_edges(place(space.tallies, WAYS * Block::size * capacity)) + Block::lane();
+    block_edges = degree + capacity;
+    lane_edges = as_edges(place(space.lane_edges, WAYS * Block::size * capacity)) + Block::lane();
     touched = place(space.touched, Block::size * capacity) + Block::lane();
     this->links = as_edges(place(space.links, i64(WAYS) * capacity * capacity));
     label = place(space.labels, model.n_vertices);
@@ -97,7 +97,7 @@ struct Chain : Tables<WAYS> {
 
     this->copy(counted, [](i32 slot) { return slot; });
     for (i64 t : Block::share(capacity)) slots[t] = rank[t] = t;
-    for (i32 t = 0; t < capacity; ++t) tally[t * Block::size] = {};
+    for (i32 t = 0; t < capacity; ++t) lane_edges[t * Block::size] = {};
     for (i64 vertex : Block::share(model.n_vertices)) label[vertex] = labels[vertex];
     for (i64 t : Block::share(capacity)) k += counted.size[t] > 0;
     k = Block::sum(k);
@@ -109,6 +109,19 @@ struct Chain : Tables<WAYS> {
   DEVICE bool outgrown() const { return k >= width; }
   DEVICE i32 empty_slot() const { return slots[k]; }
   DEVICE Edges count(i64 arc) const { return model.count<WAYS>(arc); }
+
+  // Calls `work(team, i)` for each i below `count`: by a lane or, if `vertex_at(i)` is a hub, a
+  // warp.
+  template <class VertexAt, class Work>
+  DEVICE void for_each_vertex(i32 count, VertexAt vertex_at, Work work) const {
+    for (i32 i = Block::lane(); i - Warp::lane() < count; i += Block::size) {
+      const bool is_hub = i < count && model.is_hub(vertex_at(i));
+      if (i < count && !is_hub) work(Lane{}, i);
+      for (u32 hubs = Warp::ballot(is_hub); hubs; hubs &= hubs - 1) {
+        work(Warp{}, i - Warp::lane() + lowest_bit(hubs));
+      }
+    }
+  }
 
   // Runs `shifts`, which may move vertices between two slots, and then brings all else up to date.
   // Only s may be empty before, and only r may become so.
@@ -126,9 +139,8 @@ struct Chain : Tables<WAYS> {
 
   DEVICE void shift(i32 vertex, i32 from, i32 to) {
     Block::sync();
-    const i64* offsets = model.adjacency.offsets + vertex;
     Edges moved{};
-    ROLLED for (i64 arc : Block::share(offsets[0], offsets[1])) {
+    ROLLED for (i64 arc : model.arcs(Block{}, vertex)) {
       const i32 t = label[model.adjacency.neighbours[arc]];
       const Edges edges = count(arc);
       row(from)[t].add(-edges);
@@ -176,8 +188,9 @@ struct Chain : Tables<WAYS> {
   // The log posterior weight of the unlabelled partition.
   DEVICE double score() const {
     Fixed total = 0;
-    for (i64 i : Block::share(k))
+    for (i64 i : Warp::items(Span{0, k})) {
       total += this->score_term(model, i, [&](i32 j) { return slots[j]; });
+    }
     return Block::sum(total) / double(FIXED_ONE);
   }
 

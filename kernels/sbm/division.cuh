@@ -1,15 +1,16 @@
-// Dealing the vertices of two groups between them, as a split proposes and a merge must undo.
+// Dividing the vertices of two groups afresh, as a split proposes and a merge must undo.
 #pragma once
 #include "sbm/steps.cuh"
 
 namespace sbm {
 
-// The vertices of two slots but for their anchors, as they are dealt between the two.
+// The vertices of two slots but for their anchors, as they are divided between the two.
 template <int WAYS>
 struct Division {
   enum Pass { ROUGH, FREE, TO_ORIGINS };
   static constexpr int ROUGH_PASSES = 2;
   static constexpr int DAMPING = 3;  // added to each degree, or the mode settles on a few leaves
+  static constexpr float FIELD_RANGE = 1 << 29;
 
   Chain<WAYS>& chain;
   const i32 r, s;
@@ -40,7 +41,7 @@ struct Division {
 
   template <class Destination>
   DEVICE void send(Destination destination) {
-    const auto try_step = [&](i64 member) {
+    const auto try_step = [&](auto, i64 member) {
       const i32 from = chain.label[vertex(member)], to = destination(member);
       return Trial{{vertex(member), from, to}, from != to};
     };
@@ -48,10 +49,10 @@ struct Division {
               [&](Move move) { chain.shift(move.vertex, move.from, move.to); });
   }
 
-  // Deals the members out afresh, looking at nothing but the edges among them, and refines that by
+  // Divides the members afresh, looking at nothing but the edges among them, and refines that by
   // passes of a heat bath. Returns the log chance of the last pass's choices.
-  DEVICE Fixed deal(i32 first_anchor, i32 second_anchor, Pass last, u64 key) {
-    const float* field = leading_mode(first_anchor, second_anchor, random_bits(key, 0));
+  DEVICE Fixed divide(i32 first_anchor, i32 second_anchor, Pass last, u64 key) {
+    const i32* field = leading_mode(first_anchor, second_anchor, random_bits(key, 0));
     const bool first_is_higher = field[first_anchor] > field[second_anchor];
     send([&](i64 member) { return (field[vertex(member)] > 0) == first_is_higher ? r : s; });
     for (int pass = 1;; ++pass) {
@@ -75,36 +76,38 @@ struct Division {
   // Power iteration from noise, towards the strongest contrast among the members: two sides that
   // keep apart, or two that link only to each other. A heat bath alone is slow to find either.
   // Arcs are followed forwards and backwards in turn, so that sides may also differ in direction.
-  DEVICE const float* leading_mode(i32 first_anchor, i32 second_anchor, u64 key) const {
+  // The field is of integers, whose sums are the same however many lanes share a row.
+  DEVICE const i32* leading_mode(i32 first_anchor, i32 second_anchor, u64 key) const {
     const Adjacency& adjacency = chain.model.adjacency;
     const i32 count = n_members + 2;
     const auto vertex_at = [&](i64 i) {
       return i < n_members ? vertex(i) : i == n_members ? first_anchor : second_anchor;
     };
-    float* now = chain.field;
-    float* next = now + chain.model.n_vertices;
-    for (i64 i : Block::share(count)) now[vertex_at(i)] = random_unit(random_bits(key, i)) - 0.5f;
+    i32* now = chain.field;
+    i32* next = now + chain.model.n_vertices;
+    for (i64 i : Block::share(count)) now[vertex_at(i)] = i32(random_bits(key, i)) >> 2;
     const int rounds = 3 * (29 - leading_zeros(count));  // three for each doubling past four
     for (int round = 0; round < rounds; ++round) {
       Block::sync();
-      Fixed sum = 0, spread = 0;
-      for (i64 i : Block::share(count)) {
+      i64 sum = 0;
+      i32 largest = 1;
+      chain.for_each_vertex(count, vertex_at, [&](auto team, i32 i) {
         look_ahead(i);
-        const i32 u = vertex_at(i);
-        float total = 0;
-        i32 arcs = DAMPING;
-        for (i64 arc = adjacency.offsets[u], end = adjacency.offsets[u + 1]; arc < end; ++arc) {
+        i64 total = 0;
+        i32 arcs = 0;
+        for (i64 arc : chain.model.arcs(team, vertex_at(i))) {
           const i32 v = adjacency.neighbours[arc], t = chain.label[v];
           const bool is_linked = WAYS == 1 || chain.count(arc).way[round % WAYS];
           if ((t == r || t == s) && is_linked) total += now[v], ++arcs;
         }
-        next[i] = total / arcs;
-        sum += to_fixed(next[i]), spread += to_fixed(fabsf(next[i]));
-      }
-      const float mean = to_float(Block::sum(sum)) / count;
-      const float scale = count / to_float(Block::sum(spread) + 1);
+        const i32 mean = float(team.sum(total)) / (team.sum(arcs) + DAMPING);
+        if (team.leads()) next[i] = mean, sum += mean;
+        largest = larger(largest, larger(mean, -mean));
+      });
+      const i32 mean = Block::sum(sum) / count;
+      const float scale = FIELD_RANGE / Block::max(largest);
       Block::sync();
-      for (i64 i : Block::share(count)) now[vertex_at(i)] = (next[i] - mean) * scale;
+      for (i64 i : Block::share(count)) now[vertex_at(i)] = float(i64(next[i]) - mean) * scale;
     }
     Block::sync();
     return now;
@@ -113,13 +116,14 @@ struct Division {
   // Draws each member's side given the others, and returns the log chance of those choices.
   // A rough pass only prepares the next, so it lets the cached sums age and returns nothing.
   DEVICE Fixed heat_bath(Pass pass, u64 key) {
-    const i32 patience = pass == ROUGH ? smaller(chain.size[r], chain.size[s]) / 8 : 0;
+    const i32 most_age = pass == ROUGH ? smaller(chain.size[r], chain.size[s]) / 8 : 0;
     i32 age = 0;
     const auto refresh = [&] { chain.measure(r, s), age = 0; };
-    const auto try_step = [&](i64 member) {
+    const auto try_step = [&](auto team, i64 member) {
       const i32 u = vertex(member), from = chain.label[u], to = other(from);
-      const float log_odds =
-          effect_of(chain, u, from, to).gain + log_ratio(chain.size[to] + 1, chain.size[from]);
+      if (is_beyond(team, chain.model, u)) return for_the_block(u);
+      const float log_odds = effect_of(team, chain, u, from, to).gain +
+                             log_ratio(chain.size[to] + 1, chain.size[from]);
       const float coin = random_unit(random_bits(key, member));
       const bool moves =
           pass == TO_ORIGINS ? to == origin(member) : log_ratio(coin, 1 - coin) < log_odds;
@@ -131,7 +135,7 @@ struct Division {
     refresh();
     return run_steps(chain, {0, n_members}, try_step, [&](Move move) {
       chain.shift(move.vertex, move.from, move.to);
-      if (++age > patience) refresh();
+      if (++age > most_age) refresh();
     });
   }
 };

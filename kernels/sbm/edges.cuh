@@ -1,6 +1,7 @@
 // Counts of edges as one end sees them. The directed and the undirected model differ only in these.
 #pragma once
 #include "core/team.cuh"
+#include "sbm/logs.cuh"
 
 namespace sbm {
 
@@ -49,6 +50,23 @@ struct Group {
   i32 size;
   Edges<WAYS> degree;
   i32 inner_edges;
+};
+
+// What the row of a vertex that changes groups adds up to. All are integers, so that the sums are
+// the same however many lanes share the row.
+template <int WAYS>
+struct RowSums {
+  Fixed gain;
+  Edges<WAYS> degree;
+  i32 neighbours_left, neighbours_joined;
+
+  DEVICE void count(Edges<WAYS> edges, bool is_left, bool is_joined) {
+    degree += edges, neighbours_left += is_left, neighbours_joined += is_joined;
+  }
+  DEVICE RowSums operator+(RowSums other) const {
+    return {gain + other.gain, degree + other.degree, neighbours_left + other.neighbours_left,
+            neighbours_joined + other.neighbours_joined};
+  }
 };
 
 }  // namespace sbm

@@ -63,7 +63,7 @@ DEVICE void merge_or_split(Chain<WAYS>& chain, bool hasty, i64 most_members, u64
   chain.rearrange(r, s, [&] {
     if (splitting) chain.shift(j, r, s);
     const auto last_pass = splitting ? division.FREE : division.TO_ORIGINS;
-    const Fixed log_chance = hasty ? 0 : division.deal(i, j, last_pass, random_bits(key, 2));
+    const Fixed log_chance = hasty ? 0 : division.divide(i, j, last_pass, random_bits(key, 2));
     if (splitting) merge = merging(chain, r, s, chain.k + 1);
     const Fixed for_merging = merge.total() + log_chance;
     const bool accepted = (splitting ? -for_merging : for_merging) > needed;

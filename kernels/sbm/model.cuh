@@ -2,6 +2,7 @@
 #pragma once
 #include "graph/graph.cuh"
 #include "sbm/edges.cuh"
+#include "sbm/hubs.cuh"
 #include "sbm/logs.cuh"
 
 namespace sbm {
@@ -15,6 +16,7 @@ struct Bundles {
 
 struct Model {
   Adjacency adjacency;
+  Hubs hubs;
   Bundles bundles;
   const i32* arc_counts;  // `ways` for each neighbour, or null if undirected edges all count once
   const i32* loops;
@@ -24,6 +26,17 @@ struct Model {
   i64 n_vertices;
   i64 ways;
   double density;
+
+  // Whether a lane should leave the vertex's row to a team. The host has no teams.
+  DEVICE bool is_hub(i32 vertex) const {
+    return Block::size > 1 && adjacency.degree(vertex) >= hubs.least_degree;
+  }
+
+  // This lane's part of a vertex's row.
+  template <class Team>
+  DEVICE Steps arcs(Team, i32 vertex) const {
+    return Team::share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1]);
+  }
 
   template <int WAYS>
   DEVICE Edges<WAYS> count(i64 arc) const {

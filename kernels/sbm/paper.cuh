@@ -69,16 +69,17 @@ DEVICE void paper_steps(Chain<WAYS>& chain, i64 count, i64 most_arcs, u64 key, R
   const i32 n = chain.model.n_vertices;
   const Picks<WAYS> picks{chain, key};
   list_members(chain);
-  const auto try_step = [&](i64 step) {
+  const auto try_step = [&](auto team, i64 step) {
     picks.look_ahead(step);
     const i32 from = picks.group(step), r = chain.slots[from];
     const i32 position = picks.position(step), vertex = chain.members[position];
     const bool opens = random_below(random_bits(key, 3 * step + 1), n - 1) == 0;
     if ((opens ? chain.size[r] : chain.k) == 1) return Trial{};
     if (chain.model.adjacency.degree(vertex) > most_arcs) return Trial{};
+    if (is_beyond(team, chain.model, vertex)) return for_the_block(vertex);
     const i32 other = random_below(random_bits(key, 3 * step) >> 32, chain.k - 1);
     const i32 s = chain.slots[opens ? chain.k : other + (other >= from)];
-    const float gain = effect_of(chain, vertex, r, s).gain;
+    const float gain = effect_of(team, chain, vertex, r, s).gain;
     const float needed = log_uniform_over(random_bits(key, 3 * step + 2), 1, 1);
     return Trial{{vertex, r, s, gain, position}, gain > needed, 1};
   };

@@ -1,5 +1,6 @@
 // Moves of one vertex. Each lane tries a later step against the same state, and the first step
 // that changes the state is applied, so a block follows exactly the path that one lane would.
+// A lane leaves a hub to the whole block, which tries it only if no earlier step succeeds.
 #pragma once
 #include "core/random.cuh"
 #include "sbm/chain.cuh"
@@ -17,6 +18,13 @@ struct Trial {
   bool accepted;
   i64 amount;
 };
+
+// Whether a team must leave this vertex to the block. It then returns `for_the_block(vertex)`.
+template <class Team>
+DEVICE bool is_beyond(Team, const Model& model, i32 vertex) {
+  return Team::size == 1 && model.is_hub(vertex);
+}
+DEVICE Trial for_the_block(i32 hub) { return {{hub}, true}; }
 
 // The lowest of the block's lanes that votes, or the block's size.
 DEVICE int first_to_vote(bool vote) {
@@ -37,20 +45,82 @@ DEVICE Move move_of_lane(Move own, int lane) {
   return Warp::take(own, lane);
 }
 
-// Runs a span of steps, and returns the sum of their amounts.
+// Runs a span of steps, each by `try_step(team, step)`, and returns the sum of their amounts.
 template <int WAYS, class Try, class Apply>
 DEVICE i64 run_steps(const Chain<WAYS>& chain, Span steps, Try try_step, Apply apply) {
   i64 total = 0;
   while (steps.first < steps.last && !chain.outgrown()) {
     const i64 step = steps.first + Block::lane();
-    const Trial trial = step < steps.last ? try_step(step) : Trial{};
-    const int mover = first_to_vote(trial.accepted);
-    if (Block::lane() <= mover) total += trial.amount;
-    if (mover < Block::size) apply(move_of_lane(trial.move, mover));
+    Trial own = step < steps.last ? try_step(Lane{}, step) : Trial{};
+    int mover;
+    Move move;
+    while ((mover = first_to_vote(own.accepted)) < Block::size) {
+      move = move_of_lane(own.move, mover);
+      if (!chain.model.is_hub(move.vertex)) break;
+      const Trial shared = try_step(Block{}, steps.first + mover);
+      if (Block::lane() == mover) own = shared;
+      move = shared.move;
+      if (shared.accepted) break;
+    }
+    if (Block::lane() <= mover) total += own.amount;
+    if (mover < Block::size) apply(move);
     steps.first += smaller(mover + 1, Block::size);
   }
   Block::sync();
   return Block::sum(total);
+}
+
+// A vertex's edges to slots r and s, and its sums with a gain of `term(t, edges)` for each other
+// slot that it links to.
+template <int WAYS>
+struct Row {
+  Edges<WAYS> to_r, to_s;
+  RowSums<WAYS> sums;
+};
+
+template <int WAYS, class Team, class Term>
+DEVICE Row<WAYS> read_row(Team team, const Chain<WAYS>& chain, i32 vertex, i32 r, i32 s,
+                          Term term) {
+  using Edges = Edges<WAYS>;
+  RowSums<WAYS> sums{};
+  const auto for_each_arc = [&](auto add) {
+    for (i64 arc : chain.model.arcs(team, vertex)) {
+      const i32 t = chain.label[chain.model.adjacency.neighbours[arc]];
+      const Edges edges = chain.count(arc);
+      add(t, edges);
+      sums.count(edges, t == r, t == s);
+    }
+  };
+  if constexpr (Team::size > 1) {
+    Edges* to = chain.block_edges;
+    Team::sync();
+    for (i64 t : Team::share(chain.width)) to[t] = {};
+    Team::sync();
+    for_each_arc([&](i32 t, Edges edges) { to[t].add(edges); });
+    Team::sync();
+    ROLLED for (i64 t : Team::share(chain.width)) {
+      if (t != r && t != s && to[t].total() > 0) sums.gain += term(t, to[t]);
+    }
+    return {to[r], to[s], Team::sum(sums)};
+  } else {
+    const auto to = [&](i32 t) -> Edges& { return chain.lane_edges[t * Block::size]; };
+    constexpr Edges MARK{1};  // keeps r and s off the list
+    i32 n_touched = 0;
+    to(r) = to(s) = MARK;
+    for_each_arc([&](i32 t, Edges edges) {
+      chain.touched[n_touched * Block::size] = t;
+      n_touched += to(t).total() == 0;
+      to(t) += edges;
+    });
+    const Edges to_r = to(r) - MARK, to_s = to(s) - MARK;
+    to(r) = to(s) = {};
+    ROLLED for (i32 i = 0; i < n_touched; ++i) {
+      const i32 t = chain.touched[i * Block::size];
+      sums.gain += term(t, to(t));
+      to(t) = {};
+    }
+    return {to_r, to_s, sums};
+  }
 }
 
 struct Effect {
@@ -59,58 +129,35 @@ struct Effect {
 };
 
 // What moving a vertex from slot r to slot s would do, in time proportional to its degree.
-template <int WAYS>
-DEVICE Effect effect_of(const Chain<WAYS>& chain, i32 vertex, i32 r, i32 s) {
+template <int WAYS, class Team>
+DEVICE Effect effect_of(Team team, const Chain<WAYS>& chain, i32 vertex, i32 r, i32 s) {
   using Edges = Edges<WAYS>;
   const Model& model = chain.model;
-  const auto tally = [&](i32 t) -> Edges& { return chain.tally[t * Block::size]; };
-  Effect effect{};
+  const float p = chain.density, shrunk = p * (chain.size[r] - 1), grown = p * (chain.size[s] + 1);
+  const auto [to_r, to_s, sums] = read_row(team, chain, vertex, r, s, [&](i32 t, Edges edges) {
+    const float size = chain.size[t];
+    return model.log_factorial_change(chain.row(r)[t], -edges) +
+           model.log_factorial_change(chain.row(s)[t], edges) +
+           to_fixed(edges.total() * log_ratio(1 + shrunk * size, 1 + grown * size));
+  });
   const i32 loops = model.loops[vertex];
-  i32 n_touched = 0;
-  Edges degree = Edges::loops(loops);
-  constexpr Edges MARK{1};  // keeps r and s off the list
-  tally(r) = tally(s) = MARK;
-  const i64* offsets = model.adjacency.offsets + vertex;
-  for (i64 arc = offsets[0], end = offsets[1]; arc < end; ++arc) {
-    const i32 t = chain.label[model.adjacency.neighbours[arc]];
-    const Edges edges = chain.count(arc);
-    chain.touched[n_touched * Block::size] = t;
-    n_touched += tally(t).total() == 0;
-    tally(t) += edges;
-    degree += edges;
-    effect.neighbours_left += t == r;
-    effect.neighbours_joined += t == s;
-  }
-  const Edges to_r = tally(r) - MARK, to_s = tally(s) - MARK;
-  tally(r) = tally(s) = {};
-
+  const Edges degree = sums.degree + Edges::loops(loops);
   const Group<WAYS> old = chain.group(r), target = chain.group(s);
   const Group<WAYS> leaving{1, degree, to_r.total() + loops};
   const Group<WAYS> rest{old.size - 1, old.degree - degree, old.inner_edges - leaving.inner_edges};
   const auto leave = model.joining(rest, leaving);
   const auto join = model.joining(target, {1, degree, to_s.total() + loops});
   const Edges between = chain.row(r)[s], more_between = to_r.reversed() - to_s;
-  Fixed exact = join.exact - leave.exact + model.log_factorial_change(between, more_between);
+  const Fixed exact =
+      sums.gain + join.exact - leave.exact + model.log_factorial_change(between, more_between);
 
-  const float p = chain.density, shrunk = p * rest.size, grown = p * (target.size + 1);
   const float before = 1 + p * old.size * target.size, after = 1 + grown * rest.size;
   float rounded = join.rounded - leave.rounded + to_float(chain.shrinking[r]) / old.size -
                   to_float(chain.growing[s]) / (target.size + 1);
   // Each of those two sums took the other group's size as fixed.
   rounded += (between.total() + WAYS) * log_growth(before * after, p) -
              more_between.total() * log_ratio(after, 1);
-
-  ROLLED for (i32 i = 0; i < n_touched; ++i) {
-    const i32 t = chain.touched[i * Block::size];
-    const Edges edges = tally(t);
-    const float size = chain.size[t];
-    tally(t) = {};
-    exact += model.log_factorial_change(chain.row(r)[t], -edges) +
-             model.log_factorial_change(chain.row(s)[t], edges);
-    rounded += edges.total() * log_ratio(1 + shrunk * size, 1 + grown * size);
-  }
-  effect.gain = to_float(exact) + rounded;
-  return effect;
+  return {to_float(exact) + rounded, sums.neighbours_left, sums.neighbours_joined};
 }
 
 template <int WAYS>
@@ -124,7 +171,7 @@ template <int WAYS>
 DEVICE void neighbour_steps(Chain<WAYS>& chain, Span vertices, u64 key, Record& record) {
   constexpr float ANY_GROUP = 0.1f;
   const Adjacency& adjacency = chain.model.adjacency;
-  const auto try_step = [&](i32 vertex) {
+  const auto try_step = [&](auto team, i32 vertex) {
     const u64 bits = random_bits(key, 2 * i64(vertex));
     const i32 r = chain.label[vertex], arcs = adjacency.degree(vertex);
     const i32 choices = chain.k + (chain.size[r] > 1);
@@ -134,7 +181,8 @@ DEVICE void neighbour_steps(Chain<WAYS>& chain, Span vertices, u64 key, Record& 
             : chain.label[adjacency
                               .neighbours[adjacency.offsets[vertex] + random_below(bits, arcs)]];
     if (s == r) return Trial{};
-    const Effect effect = effect_of(chain, vertex, r, s);
+    if (is_beyond(team, chain.model, vertex)) return for_the_block(vertex);
+    const Effect effect = effect_of(team, chain, vertex, r, s);
     const auto prior = [&](i32 others) {
       return others ? others + 1.0f : choices / (chain.model.n_vertices - 2.0f);
     };

@@ -35,11 +35,15 @@ struct Tables {
   }
 
   // What the i-th group, in `slot_of(i)`, adds to the log posterior weight of those before it.
+  // Returns this lane's part of that.
   template <class SlotOf>
   DEVICE Fixed score_term(const Model& model, i32 i, SlotOf slot_of) const {
     const i32 r = slot_of(i);
-    Fixed sum = model.own_term(group(r)) + model.log_factorial(size[r]) + model.opening_term(i + 1);
-    for (i32 j = 0; j < i; ++j) {
+    Fixed sum = 0;
+    if (Warp::leads()) {
+      sum = model.own_term(group(r)) + model.log_factorial(size[r]) + model.opening_term(i + 1);
+    }
+    ROLLED for (i64 j : Warp::share(i)) {
       sum += model.edge_term(row(r)[slot_of(j)], double(size[r]) * size[slot_of(j)]);
     }
     return sum;
