@@ -23,6 +23,8 @@ _FILTER_STEPS = 120
 # A filter that favours one vector by much more than this loses the others to rounding.
 _MOST_GROWTH = 1e5
 _HIGHEST_DEGREE = 20
+_K_MEANS_ROUNDS = 12
+_POINTS_A_CENTRE = 256
 _MARGIN = 0.1  # by which chance alone can push an eigenvalue of the Hessian below zero
 
 
@@ -43,8 +45,12 @@ class Spectrum(NamedTuple):
         centres = xp.empty((count, k, self.n_dimensions), xp.float32)
         shared = {"points": self, "all_centres": centres, "n_keys": count, "k": k}
         keys, steps = device.asarray(sample_keys(key, range(count))), k * self.n_dimensions
-        blocks = device.blocks(count, lanes=BLOCK_LANES, steps=1000 * k * steps)
-        device.launch("fit_centres", blocks, keys=keys, **shared)
+        blocks = device.blocks(count, lanes=BLOCK_LANES, steps=4 * k * k * steps)
+        device.launch("seed_centres", blocks, keys=keys, **shared)
+        n_draws, stages = _POINTS_A_CENTRE * k, range(2 * _K_MEANS_ROUNDS)
+        draws = {"keys": keys, "n_draws": n_draws, "nearest": xp.empty(count * n_draws, xp.uint8)}
+        blocks = device.blocks(count * n_draws, steps=steps, stages=_K_MEANS_ROUNDS)
+        device.launch_stages("fit_centres", blocks, stages, **draws, **shared)
         blocks = device.blocks(labels.size, steps=steps)
         device.launch("join_nearest_centres", blocks, labels=labels, **shared)
         return number_by_size(labels, device)
@@ -140,7 +146,11 @@ class _Hessian:
         """Return `factor` M `basis` - `before`, in the place of `before`."""
         product = self.device.xp.empty_like(basis) if before is None else before
         steps = _TILE * len(self.adjacency.neighbours) / len(basis)
-        blocks = self.device.blocks(basis.size // _TILE, steps=steps)
+        tiles, n_hubs = basis.shape[1] // _TILE, self.hubs.n_hubs
+        blocks = max(
+            self.device.blocks(len(basis) * tiles, steps=steps),
+            self.device.blocks(n_hubs * tiles, lanes=BLOCK_LANES),
+        )
         factor *= math.sqrt(self.branching)
         bases = {"now": basis, "before": before, "next": product}
         self._launch("filter_basis", blocks, basis, hubs=self.hubs, factor=factor, **bases)

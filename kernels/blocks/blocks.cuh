@@ -1,17 +1,9 @@
 // What the building-block kernels share. gpucommunity/ensemble/blocks/_score.py derives the score.
 #pragma once
 #include "core/team.cuh"
+#include "ensemble/bisect.cuh"
 
 namespace blocks {
-
-// The first of 0..count at which `reached` turns true, by bisection.
-template <class Reached>
-DEVICE i64 first_where(i64 count, Reached reached) {
-  if (count == 0) return 0;
-  i64 first = 0;
-  for (; count > 1; count -= count / 2) first += reached(first + count / 2) ? 0 : count / 2;
-  return first + !reached(first);
-}
 
 // How many of a block's vertices are in one community.
 struct Cell {

@@ -90,12 +90,11 @@ KERNEL(merge_tables, Contingency table, const i64* kept, const i64* partners,
 
 // A block stands in each lineup with its group, and then where most of its vertices would.
 KERNEL(key_blocks, Contingency table, Lineups lineups, const i64* groups, i64* keys) {
-  for (i64 block : Lane::items(table.n_blocks)) {
+  for (i64 item : Lane::items(table.n_blocks * lineups.count)) {
+    const i64 block = item / lineups.count, lineup = item % lineups.count;
     const auto commonest = [&](i64 sample) { return table.of(block, sample).commonest(); };
-    for (i64 lineup = 0; lineup < lineups.count; ++lineup) {
-      keys[lineup * table.n_blocks + block] =
-          lineups.key(lineup, groups ? groups[block] : 0, commonest);
-    }
+    keys[lineup * table.n_blocks + block] =
+        lineups.key(lineup, groups ? groups[block] : 0, commonest);
   }
 }
 

@@ -1,6 +1,7 @@
 // The look-ups behind the price of a merge or a move. Costs are worked out by array code, so that
 // a user's own is searched in the same way; see ensemble/consensus/.
 #include "core/lists.cuh"
+#include "ensemble/bisect.cuh"
 
 // Arguments for the cost function, and how often each case occurs.
 struct Cases {
@@ -42,31 +43,36 @@ KERNEL(count_overlaps, Lists of_vertex, const i64* members, i64 n_members, i64 n
   }
 }
 
-// `met` lists, in order, the communities that each group overlaps. A pair of groups has room for
-// both lists, and the cases that it does not need get no weight.
+// `met` lists, in order, the communities that each group overlaps. A pair of groups gets a case for
+// each item of the two lists, merged. A community that is in both has no weight the second time.
 KERNEL(list_merged_cases, Lists met, const i32* overlaps, const i64* group_sizes,
        const double* sizes, const double* counts, const i64* first, const i64* second, i64 n_pairs,
        const i64* starts, Cases cases) {
-  for (i64 pair : Lane::items(n_pairs)) {
+  for (i64 pair : Warp::items(n_pairs)) {
     const i64 a = first[pair], b = second[pair];
-    const i64 i_end = met.starts[a + 1], j_end = met.starts[b + 1];
+    const Span ours{met.starts[a], met.starts[a + 1]}, theirs{met.starts[b], met.starts[b + 1]};
+    const auto item = [&](Span list, i64 at) { return at < list.last ? met.items[at] : PAST_END; };
     const double size = group_sizes[a] + group_sizes[b];
-    i64 i = met.starts[a], j = met.starts[b], out = starts[pair];
-    for (; i < i_end || j < j_end; ++out) {
-      const i32 ours = i < i_end ? met.items[i] : PAST_END;
-      const i32 theirs = j < j_end ? met.items[j] : PAST_END;
-      const i32 community = smaller(ours, theirs);
+
+    // Each lane merges a stretch, from where the lanes before it will end.
+    const Span stretch = Span{0, ours.size() + theirs.size()}.part(Warp::lane(), Warp::size);
+    i64 i = ours.first, j = theirs.first + stretch.first;
+    const i64 skipped = first_where(stretch.first, [&](i64 n) {
+      return i + n >= ours.last || met.items[i + n] > item(theirs, j - n - 1);
+    });
+    i += skipped, j -= skipped;
+    i32 previous = i > ours.first ? met.items[i - 1] : -1;
+    for (i64 out = starts[pair] + stretch.first; out < starts[pair] + stretch.last; ++out) {
+      const i32 x = item(ours, i), y = item(theirs, j), community = smaller(x, y);
+      const bool is_repeat = community == previous;
       double overlap = 0;
-      if (ours == community) overlap += overlaps[i++];
-      if (theirs == community) overlap += overlaps[j++];
+      if (x == community || is_repeat) overlap += overlaps[i - is_repeat];
+      if (y == community) overlap += overlaps[j];
       cases.size[out] = size;
       cases.sample_size[out] = sizes[community];
       cases.overlap[out] = overlap;
-      cases.weight[out] = overlap * counts[community];
-    }
-    for (; out < starts[pair + 1]; ++out) {
-      cases.size[out] = cases.sample_size[out] = cases.overlap[out] = 1;
-      cases.weight[out] = 0;
+      cases.weight[out] = !is_repeat * overlap * counts[community];
+      previous = community, i += x <= y, j += x > y;
     }
   }
 }

@@ -7,7 +7,7 @@
 namespace eigenvectors {
 
 constexpr int TILE = 4;  // columns that a lane takes at once; every width is a multiple
-constexpr int MOST_PIECES = 128, LEAST_PIECE = 16;
+constexpr int MOST_PIECES = 128, LEAST_PIECE = 8;
 
 KERNEL(draw_basis, u64 key, i64 n_cells, double* basis) {
   for (i64 cell : Lane::items(n_cells)) basis[cell] = random_unit(random_bits(key, cell)) - 0.5f;

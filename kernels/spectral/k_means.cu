@@ -4,10 +4,8 @@
 
 namespace k_means {
 
-constexpr int MOST_DIMENSIONS = 32;  // and centres, as in sbm/_spectral.py
-constexpr int ROUNDS = 12;
+constexpr int MOST_DIMENSIONS = 32;  // as in sbm/_spectral.py
 constexpr int CANDIDATES_A_CENTRE = 4;
-constexpr int POINTS_A_CENTRE = 256;
 constexpr float FIXED_ONE = 0x1p40f;  // sums are integers, so that their order does not matter
 
 struct Points {
@@ -63,28 +61,43 @@ DEVICE void seed(const Points& points, float* centres, i32 k, u64 key) {
   }
 }
 
-// Finds k centres for each key, from a draw of the points.
-KERNEL(fit_centres, Points points, const u64* keys, i64 n_keys, i64 k, float* all_centres) {
-  BLOCK_SHARED i64 sums[MOST_DIMENSIONS * MOST_DIMENSIONS];
-  const i64 n = points.n_dimensions;
+KERNEL(seed_centres, Points points, const u64* keys, i64 n_keys, i64 k, float* all_centres) {
   for (i64 row : Block::items(n_keys)) {
-    float* centres = all_centres + row * k * n;
-    seed(points, centres, k, keys[row]);
-    for (int round = 0; round < ROUNDS; ++round) {
-      for (i64 cell : Block::share(k * n)) sums[cell] = 0;
-      Block::sync();
-      for (i64 draw : Block::share(POINTS_A_CENTRE * k)) {
-        const float* point = points[random_below(random_bits(~keys[row], draw), points.n_points)];
-        i64* sum = sums + n * points.nearest(point, centres, k);
-        for (i64 i = 0; i < n; ++i) Block::add(sum + i, i64(point[i] * FIXED_ONE));
-      }
-      Block::sync();
-      for (i64 centre : Block::share(k)) {
-        for (i64 i = centre * n; i < (centre + 1) * n; ++i) centres[i] = sums[i] / FIXED_ONE;
-        points.normalise(centres + centre * n);
-      }
-      Block::sync();
+    seed(points, all_centres + row * k * points.n_dimensions, k, keys[row]);
+  }
+}
+
+// Fits k centres for each key to a draw of the points. An even stage finds each drawn point's
+// nearest centre, and an odd one moves each centre to the mean of its points.
+KERNEL(fit_centres, Points points, const u64* keys, i64 n_keys, i64 k, float* all_centres,
+       i64 n_draws, u8* nearest, i64 first_stage) {
+  BLOCK_SHARED i64 sums[MOST_DIMENSIONS];
+  const i64 n = points.n_dimensions;
+  const auto drawn = [&](i64 row, i64 draw) {
+    return points[random_below(random_bits(~keys[row], draw), points.n_points)];
+  };
+  if ((first_stage + stage_index()) % 2 == 0) {
+    for (i64 cell : Lane::items(n_keys * n_draws)) {
+      const i64 row = cell / n_draws;
+      nearest[cell] = points.nearest(drawn(row, cell % n_draws), all_centres + row * k * n, k);
     }
+    return;
+  }
+  for (i64 item : Block::items(n_keys * k)) {
+    const i64 row = item / k, centre = item % k;
+    for (i64 i : Block::share(n)) sums[i] = 0;
+    Block::sync();
+    const auto is_ours = [&](i64 draw) { return nearest[row * n_draws + draw] == centre; };
+    Block::for_each_if({0, n_draws}, is_ours, [&](i64 draw) {
+      const float* point = drawn(row, draw);
+      for (i64 i = 0; i < n; ++i) Block::add(sums + i, i64(point[i] * FIXED_ONE));
+    });
+    Block::sync();
+    if (Block::leads()) {
+      for (i64 i = 0; i < n; ++i) all_centres[item * n + i] = sums[i] / FIXED_ONE;
+      points.normalise(all_centres + item * n);
+    }
+    Block::sync();
   }
 }
 

@@ -11,6 +11,7 @@ from ._score import Score
 _FEWEST_LINEUPS, _MOST_LINEUPS = 2, 8
 _PLACES_IN_LINEUPS = 2**12
 _DEEPEST_LINEUP = 12
+_SAMPLES_PER_TEAM = 32  # as in kernels/blocks/tables.cu
 
 
 class Contingency:
@@ -69,8 +70,9 @@ class Tables:
         overlaps = xp.zeros(len(members), xp.int64)
         common = {"table": table, "terms": self.score.terms, "labels": self.labels}
         common |= {"members": members, "first_member": xp.cumsum(sizes) - sizes}
-        largest = device.most_for_one_warp(len(members))
-        n_teams = table.n_blocks * -(-table.n_samples // 32)
+        n_parts = -(-table.n_samples // _SAMPLES_PER_TEAM)
+        largest = device.most_for_one_warp(len(members) * n_parts)
+        n_teams = table.n_blocks * n_parts
         blocks = device.blocks(n_teams, lanes=WARP_LANES, steps=self.labels.size / n_teams)
         device.launch("tabulate_blocks", blocks, overlaps=overlaps, largest=largest, **common)
         if len(giants := xp.flatnonzero(sizes > largest)):
@@ -125,7 +127,7 @@ class Tables:
         keys = xp.empty((count, table.n_blocks), xp.int64)
         device.launch(
             "key_blocks",
-            device.blocks(table.n_blocks, steps=samples.size),
+            device.blocks(keys.size, steps=depth),
             table=table,
             lineups=lineups,
             groups=groups,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, count_true, match_pairs, running_starts, sum_runs
+from ...backend import WARP_LANES, Array, count_true, match_pairs, running_starts, sum_runs
 from .._lists import in_chunks
 from ._candidate import Candidate
 
@@ -29,7 +29,7 @@ def price_merges(candidate: Candidate, first: Array, second: Array) -> Array:
         cases = Cases(*xp.empty((4, n_cases), xp.float64))
         device.launch(
             "list_merged_cases",
-            device.blocks(n_pairs, steps=4 * n_cases / n_pairs),
+            device.blocks(n_pairs, lanes=WARP_LANES, steps=4 * n_cases / n_pairs),
             met=candidate.met,
             overlaps=candidate.overlaps,
             group_sizes=candidate.sizes,
