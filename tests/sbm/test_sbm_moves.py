@@ -162,9 +162,9 @@ def test_merges_and_splits_of_large_groups_agree_with_single_steps(device):
 
 @pytest.mark.parametrize(("scale", "directed"), [(1, False), (3000, False), (1, True)])
 @pytest.mark.parametrize("move", SWEEPS)
-def test_predicted_gains_match_a_full_recomputation(move, scale, directed, device, simulated):
+def test_predicted_gains_match_a_full_recomputation(move, scale, directed, device, emulated):
     graph = multigraph(scale, directed)
-    model, start = model_of(graph, device), random_labels(12 if simulated else 200, 64, device)
+    model, start = model_of(graph, device), random_labels(12 if emulated else 200, 64, device)
     # One sweep tests a few steps from fresh sums, and several test the sums that are kept current.
     for n_sweeps in (1, 8):
         trace = advance(model, Leg(3, SWEEPS[move], 1, n_sweeps), start)

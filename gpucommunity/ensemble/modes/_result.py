@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -63,13 +64,14 @@ class Modes(Picklable):
             {"first": ours[moved], "second": theirs[moved]}
         )
 
-    def plot(self, *, ax: report.Axes = None) -> report.Axes:
+    def plot(self, *, ax: report.Axes = None, title: str | None = None) -> report.Axes:
         """Draw each mode as a band of vertices, coloured by community."""
         device, rows = self._typical.device, self._typical.partitions
         matched = aligned(rows, rows[0], device)
         labels = device.xp.where(matched == UNMATCHED, rows + rows.max() + 1, matched)
         confidence = np.stack([each.vertices["confidence"].to_numpy() for each in self])
-        return report.plot_modes(self.shares, to_host(labels), confidence, ax=ax)
+        picture = partial(report.plot_modes, self.shares, to_host(labels), confidence)
+        return report.draw({"modes": picture}, None, ax, title=title)
 
     def _checked(self, mode: int) -> int:
         return check_count("mode", mode, -len(self), len(self) - 1)
