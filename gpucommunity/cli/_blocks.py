@@ -15,7 +15,7 @@ from ._report import Report, blocks_contents
 _TABLES = ("vertices", "curve", "merges", "samples", "k_posterior", "acceptance")
 _DIAGNOSTICS = (
     *("converged", "r_hat", "ess", "advice", "k_interval"),
-    *("chains", "warmup", "thin", "restarts", "weights_ignored"),
+    *("chains", "warmup", "thin", "weights_ignored"),
 )
 
 

@@ -125,7 +125,8 @@ def fitting_samples(
             )
         distinct = distinct_rows(partitions, device)
         shown = _observations(ensemble, reference.labels, distinct.first, vertices)
-        fits &= (shown == device.asarray(numbers)[:, None]).all(axis=0)[distinct.kind_of_row]
+        for row, number in zip(shown, numbers.tolist(), strict=True):
+            fits &= row[distinct.kind_of_row] == number
     kept = xp.flatnonzero(fits)
     if len(kept) == 0:
         raise InputError(
@@ -166,11 +167,12 @@ class _Cells:
         """Return the cut in entropy from watching each vertex next, in fixed point."""
         device, xp = self._device, self._device.xp
         wanted = min(len(vertices), BLOCK_LANES * device.concurrent_blocks)
-        tallies = scratch_rows(wanted, int(shown.max()) + 1, device)
+        histograms = scratch_rows(wanted, int(shown.max()) + 1, device)
         sums = xp.empty(len(vertices), xp.int64)
+        steps = 4 * len(self._rows) * len(vertices) / len(histograms)
         device.launch(
             "split_cells",
-            device.blocks(len(tallies), steps=4 * len(self._rows) * len(vertices) / len(tallies)),
+            device.blocks(len(histograms), steps=steps),
             shown=shown,
             n_partitions=len(self._rows),
             vertices=vertices,
@@ -180,9 +182,9 @@ class _Cells:
             cell_starts=self._starts,
             n_cells=len(self._starts) - 1,
             x_log_x=self._x_log_x,
-            tallies=tallies,
-            n_tallies=len(tallies),
-            n_outcomes=tallies.shape[1],
+            histograms=histograms,
+            n_histograms=len(histograms),
+            n_outcomes=histograms.shape[1],
             sums=sums,
         )
         return self._total - sums

@@ -11,7 +11,7 @@ from ..backend import (
     Frame,
     pair_keys,
     progress_bar,
-    running_starts,
+    sum_counts,
     sum_runs,
 )
 from ..errors import InputError
@@ -131,7 +131,7 @@ def _visit_mates(communities: Communities, room: int, vertices: range) -> Visits
     rows, mates = xp.nonzero(together)
     counts = together[rows, mates]
     order = xp.argsort(pair_keys(rows, 0) - counts, kind="stable")
-    starts = running_starts(xp.count_nonzero(together, axis=1), device)
+    starts = xp.searchsorted(rows, xp.arange(n_rows + 1))
     sequences, lengths = xp.empty((n_rows, room), xp.int32), xp.empty(n_rows, xp.int64)
     device.launch(
         "visit_mates",
@@ -144,7 +144,7 @@ def _visit_mates(communities: Communities, room: int, vertices: range) -> Visits
         lengths=lengths,
         **batch,
     )
-    return Visits(starts, counts / together.sum(axis=1)[rows], sequences, lengths)
+    return Visits(starts, counts / sum_counts(counts, starts, device)[rows], sequences, lengths)
 
 
 def _entropies(visits: Visits, device: Device) -> Array:

@@ -12,7 +12,7 @@ from ._counts import Counts
 from ._grid import (
     bytes_per_chain,
     capacity_for,
-    kind_of,
+    kernel_of,
     plan_grid,
     stints_a_launch,
     stints_a_sweep,
@@ -31,7 +31,7 @@ class Sweep(NamedTuple):
     """At most one for each vertex."""
     bundle_steps: int = 0
     merge_splits: float = 0
-    hasty_merges: int = 0
+    inexact_merges: int = 0
     """Inexact, and so for warm-up only."""
     most_arcs: int = 2**31
     """The paper's step passes over a vertex that has more."""
@@ -130,7 +130,7 @@ def _run(
         kept.get("labels"), kept["k"], kept["score"], n_checks, leg.thin // leg.checks, leg.checks
     )
     records, end_k = xp.empty_like(kept["records"]), xp.empty(n_chains, xp.int32)
-    kernel = f"run_{kind_of(model)}_chains"
+    kernel = kernel_of(model)
     grid, lanes, blocks = plan_grid(model, n_chains)
     parts, stride = stints_a_sweep(model), stints_a_launch(model)
     done, n_stints, k = 0, leg.n_sweeps * parts, int(labels.max()) + 1

@@ -37,9 +37,6 @@ class Diagnostics(Picklable):
         Whether the graph has weights that played no part.
     shared_start
         Whether all the chains began at the caller's `start`.
-    restarts
-        How often a chain was replaced by a copy of another. That happened only in version 0.2.0,
-        whose saved ensembles then have no errors.
     """
 
     chains: int
@@ -48,12 +45,12 @@ class Diagnostics(Picklable):
     agreement: float | None
     weights_ignored: bool
     shared_start: bool
-    restarts: int
     _traces: dict[str, np.ndarray]  # chains by checks
     _k: np.ndarray  # by sample
     _proposed: np.ndarray
     _accepted: np.ndarray
     _frames: Frames
+    _are_related: bool = False  # see `saved_diagnostics`
 
     @property
     def r_hat(self) -> float:
@@ -96,7 +93,7 @@ class Diagnostics(Picklable):
         """
         n_samples, chain = len(self._k), np.arange(self.chains + 1)
         starts = chain * (n_samples // self.chains) + np.minimum(chain, n_samples % self.chains)
-        share, error = shares_of_values(self._k, starts[[0, -1]] if self.restarts else starts)
+        share, error = shares_of_values(self._k, starts[[0, -1]] if self._are_related else starts)
         k = np.unique(self._k)
         return self._frames.table({"k": k, "probability": share[k], "error": error[k]})
 
@@ -142,8 +139,6 @@ class Diagnostics(Picklable):
                 f"The chains disagree, and their score rose by {rise:,.0f} during sampling. "
                 f"Try warmup={10 * (self.warmup + sampled)} for better partitions."
             )
-        if self.restarts:
-            return "The chains disagree, and some are copies of others. Sample again for errors."
         advice = (
             "The chains disagree: none visits all the plausible divisions. Rely on what they "
             "share, and on probabilities to within their errors. Those say how often a chain ends "

@@ -27,23 +27,30 @@ def stints_a_launch(model: Model) -> int:
 
 
 def plan_grid(model: Model, n_chains: int) -> tuple[Device, int, int]:
-    """Return the device that gives each chain a block, the block's lanes, and a launch's blocks.
-
-    A chain takes the same path on any number of lanes. Many chains fill a card with a warp each.
-    """
-    device, is_wide = model.device, model.n_vertices >= _FEWEST_VERTICES_FOR_A_BLOCK
-    if is_wide and 4 * n_chains <= device.concurrent_blocks:  # two blocks a multiprocessor
-        return device, BLOCK_LANES, n_chains
-    return device.narrow, WARP_LANES, min(n_chains, max(2 * device.concurrent_blocks, _LEAST_GRID))
+    """Return the device that gives each chain a block, the block's lanes, and a launch's blocks."""
+    grid, lanes = _blocks_for(model, n_chains)
+    return grid, lanes, min(n_chains, max(grid.resident_blocks(kernel_of(model)), _LEAST_GRID))
 
 
 def compile_ahead(model: Model, n_chains: int) -> None:
     """Let a GPU compile the one build of the chains' kernel that these will need."""
     model.device.compile_ahead("sbm/counts.cu")
-    plan_grid(model, n_chains)[0].compile_ahead(f"sbm/{kind_of(model)}.cu")
+    _blocks_for(model, n_chains)[0].compile_ahead(f"sbm/{_kind_of(model)}.cu")
 
 
-def kind_of(model: Model) -> str:
+def _blocks_for(model: Model, n_chains: int) -> tuple[Device, int]:
+    """A chain takes the same path on any number of lanes. Many fill a card with a warp each."""
+    device, is_wide = model.device, model.n_vertices >= _FEWEST_VERTICES_FOR_A_BLOCK
+    if is_wide and 4 * n_chains <= device.concurrent_blocks:  # two blocks a multiprocessor
+        return device, BLOCK_LANES
+    return device.narrow, WARP_LANES
+
+
+def kernel_of(model: Model) -> str:
+    return f"run_{_kind_of(model)}_chains"
+
+
+def _kind_of(model: Model) -> str:
     return "directed" if model.ways == 2 else "undirected"
 
 

@@ -28,11 +28,11 @@ from ._chains import Leg, advance
 from ._counts import score_of
 from ._diagnostics import Diagnostics
 from ._grid import compile_ahead
-from ._ladder import climb_ladder
 from ._model import Model, Weights, build_model, has_weights, paper_scores
 from ._saving import diagnostics_to_save, saved_diagnostics
 from ._schedule import PAPER_WARMUP, Moves, plan_chains, refuse_endless
 from ._starts import random_starts, rival_starts
+from ._trials import run_trials
 from ._warmup import WarmUp
 
 _log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class SBMEnsemble(Ensemble):
     """Samples from the block model's posterior, with the `diagnostics` of their chains."""
 
     def __init__(self, data: Samples, diagnostics: Diagnostics, options: dict[str, Any]) -> None:
-        directed, are_related = options["directed"], diagnostics.restarts > 0
+        directed, are_related = options["directed"], diagnostics._are_related
         super().__init__(
             replace(data, directed=directed, are_related=are_related, are_assortative=False)
         )
@@ -172,7 +172,6 @@ def sample_sbm(
         thin,
         agreement=_agreement(trace.end, target),
         shared_start=given is not None,
-        restarts=0,
         weights_ignored=weights == "ignore" and has_weights(graph, target),
         _traces={"score": trace.score, "k": trace.k},
         _k=k,
@@ -207,9 +206,9 @@ def _at_their_starts(
 ) -> WarmUp:
     starts = None if given is None else [model.device.xp.tile(given, (chains, 1))]
     if moves == "full":
-        ladder = climb_ladder(model, partial(tick, 0))
-        model = replace(model, bundles=ladder.bundles)
-        starts = starts or rival_starts(graph, model, ladder, chains, random_state, tick)
+        trials = run_trials(model, partial(tick, 0))
+        model = replace(model, bundles=trials.bundles)
+        starts = starts or rival_starts(graph, model, trials, chains, random_state, tick)
     starts = starts or [random_starts(model, chains, random_state)]
     return WarmUp(model, moves, starts, random_state, tick)
 

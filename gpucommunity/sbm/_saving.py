@@ -9,7 +9,7 @@ from ..storage import Saved
 from ._chains import MOVES
 from ._diagnostics import Diagnostics
 
-_FACTS = ("chains", "warmup", "thin", "restarts", "agreement", "weights_ignored", "shared_start")
+_FACTS = ("chains", "warmup", "thin", "agreement", "weights_ignored", "shared_start")
 
 
 def diagnostics_to_save(chains: Diagnostics) -> tuple[dict[str, Frame], dict[str, Any]]:
@@ -19,7 +19,8 @@ def diagnostics_to_save(chains: Diagnostics) -> tuple[dict[str, Frame], dict[str
         "group_counts": PANDAS.table({"k": chains._k}),
         "moves": PANDAS.table(moves),
     }
-    return tables, {name: getattr(chains, name) for name in _FACTS}
+    facts = {name: getattr(chains, name) for name in _FACTS}
+    return tables, facts | ({"restarts": True} if chains._are_related else {})
 
 
 def saved_diagnostics(saved: Saved) -> Diagnostics:
@@ -32,4 +33,6 @@ def saved_diagnostics(saved: Saved) -> Diagnostics:
         _proposed=moves["proposed"].to_numpy(),
         _accepted=moves["accepted"].to_numpy(),
         _frames=PANDAS,
+        # Format 1 may hold chains that restarted from others. Errors between those would be false.
+        _are_related=bool(facts.get("restarts")),
     )

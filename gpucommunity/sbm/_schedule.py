@@ -128,7 +128,7 @@ def plan_sweep(
         neighbour_steps=n,
         bundle_steps=math.ceil(effort["bundle"] * bundle_steps),
         merge_splits=effort["split"] * _SPLIT_SHARE * cost / split_cost,
-        hasty_merges=0 if exact else min(4 * k, cost // (20 * k)),
+        inexact_merges=0 if exact else min(4 * k, cost // (20 * k)),
         most_arcs=_HUB_FACTOR * cost // n,
         most_members=most_members(model),
     )

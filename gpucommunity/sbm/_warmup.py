@@ -41,7 +41,7 @@ class WarmUp:
     def run(self, length: int | None) -> None:
         """Take so many sweeps or, given None, as many as the score needs to level off."""
         if self.moves == "full":
-            self._climb(None if length is None else 3 * length // 4)
+            self._run_inexactly(None if length is None else 3 * length // 4)
         # What inexact moves did has to be forgotten.
         if remaining := self.sweeps // 3 if length is None else length - self.sweeps:
             self._advance(self.sweep(), 1, remaining)
@@ -50,7 +50,7 @@ class WarmUp:
         """Return the moves that suit the chains as they now are."""
         return plan_sweep(self.model, self.moves, self.labels, self._last, exact=exact)
 
-    def _climb(self, length: int | None) -> None:
+    def _run_inexactly(self, length: int | None) -> None:
         thin, n_rounds = sweeps_per_round(self.model) // _CHECKS_PER_ROUND, _MOST_ROUNDS
         if length is not None:
             checked = length // _CHECKS_PER_ROUND

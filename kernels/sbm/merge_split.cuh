@@ -33,10 +33,10 @@ DEVICE bool is_spurious(Transfer merge) { return 3 * merge.likelihood + merge.pr
 
 // Proposes to split the group of two anchor vertices between them, or to merge their two groups.
 // It passes over groups of more than `most_members` together, which keeps the balance and bounds
-// its time. A hasty attempt only merges spurious groups, of any size, and does not keep the
+// its time. An inexact attempt only merges spurious groups, of any size, and does not keep the
 // posterior.
 template <int WAYS>
-DEVICE void merge_or_split(Chain<WAYS>& chain, bool hasty, i64 most_members, u64 key,
+DEVICE void merge_or_split(Chain<WAYS>& chain, bool inexact, i64 most_members, u64 key,
                            Record& merges, Record& splits) {
   const u64 bits = random_bits(key, 0);
   const i32 i = random_below(bits, chain.model.n_vertices);
@@ -44,9 +44,9 @@ DEVICE void merge_or_split(Chain<WAYS>& chain, bool hasty, i64 most_members, u64
   if (i == j) return;
   const i32 r = chain.label[i];
   const bool splitting = chain.label[j] == r;
-  if (hasty && splitting) return;
+  if (inexact && splitting) return;
   const i32 s = splitting ? chain.empty_slot() : chain.label[j];
-  if (!hasty && chain.size[r] + chain.size[s] > most_members) return;
+  if (!inexact && chain.size[r] + chain.size[s] > most_members) return;
   const Fixed needed = to_fixed(log_uniform_over(bits >> 32, 1, 1));
   Record& record = splitting ? splits : merges;
   record.propose(1);
@@ -56,14 +56,14 @@ DEVICE void merge_or_split(Chain<WAYS>& chain, bool hasty, i64 most_members, u64
   Transfer merge{};
   if (!splitting) {
     merge = merging(chain, r, s, chain.k);
-    if (hasty ? !is_spurious(merge) : merge.total() <= needed) return;
+    if (inexact ? !is_spurious(merge) : merge.total() <= needed) return;
   }
   Division<WAYS> division{chain, r, s};
-  if (!hasty) division.collect(i, j);
+  if (!inexact) division.collect(i, j);
   chain.rearrange(r, s, [&] {
     if (splitting) chain.shift(j, r, s);
     const auto last_pass = splitting ? division.FREE : division.TO_ORIGINS;
-    const Fixed log_chance = hasty ? 0 : division.divide(i, j, last_pass, random_bits(key, 2));
+    const Fixed log_chance = inexact ? 0 : division.divide(i, j, last_pass, random_bits(key, 2));
     if (splitting) merge = merging(chain, r, s, chain.k + 1);
     const Fixed for_merging = merge.total() + log_chance;
     const bool accepted = (splitting ? -for_merging : for_merging) > needed;

@@ -12,7 +12,7 @@ struct Sweep {
   i64 neighbour_steps;
   i64 bundle_steps;
   double merge_splits;  // on average
-  i64 hasty_merges;
+  i64 inexact_merges;
   i64 most_arcs;
   i64 most_members;
 };
@@ -64,7 +64,7 @@ DEVICE void run_stint(Chain<WAYS>& chain, const Sweep& sweep, i64 part, i64 part
     bundle_step(chain, random_bits(random_bits(key, 2), left), records.bundle);
   }
   const i64 exact = sweep.merge_splits / parts + random_unit(random_bits(key, 3));
-  const i64 attempts = exact + share(sweep.hasty_merges).size();
+  const i64 attempts = exact + share(sweep.inexact_merges).size();
   for (i64 attempt = 0; attempt < attempts && !chain.outgrown(); ++attempt) {
     merge_or_split(chain, attempt >= exact, sweep.most_members, random_bits(key, 4 + attempt),
                    records.merge, records.split);

@@ -35,7 +35,7 @@ SWEEPS = {
     "bundle": Sweep(bundle_steps=4),
     "merge-split": Sweep(merge_splits=1.5),
 }
-EVERY_MOVE = Sweep(10, 30, 4, 1.5, hasty_merges=1)
+EVERY_MOVE = Sweep(10, 30, 4, 1.5, inexact_merges=1)
 
 
 def model_of(graph, device):
@@ -174,11 +174,11 @@ def test_predicted_gains_match_a_full_recomputation(move, scale, directed, devic
         assert trace.score[:, 0] == pytest.approx(log_weight(graph, to_host(trace.end)), abs=1e-4)
 
 
-def test_hasty_merges_join_the_halves_of_a_group_and_no_real_groups(device):
+def test_inexact_merges_join_the_halves_of_a_group_and_no_real_groups(device):
     edges, truth = planted(400)
     halves = device.asarray(2 * truth.group.to_numpy() + np.arange(400) % 2, np.int32)[None]
     model = build_model(read_graph(edges), "ignore", device)
-    end = advance(model, Leg(7, Sweep(hasty_merges=300), 1, 1), halves).end
+    end = advance(model, Leg(7, Sweep(inexact_merges=300), 1, 1), halves).end
     assert adjusted_rand_score(truth.group, to_host(end)[0]) == 1
 
 
@@ -209,7 +209,7 @@ def test_chains_that_take_turns_on_the_grid_run_as_they_do_side_by_side(device, 
 
 def test_growing_the_workspace_changes_nothing(device, monkeypatch):
     model, start = model_of(multigraph(30), device), device.xp.zeros((3, 64), np.int32)
-    leg = Leg(5, EVERY_MOVE._replace(merge_splits=8, hasty_merges=0), 2, 5, keeps_labels=True)
+    leg = Leg(5, EVERY_MOVE._replace(merge_splits=8, inexact_merges=0), 2, 5, keeps_labels=True)
     grown = advance(model, leg, start)
     assert grown.k.max() > _grid.capacity_for(1)
     monkeypatch.setattr(_chains, "capacity_for", lambda k: 68)

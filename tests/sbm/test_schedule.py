@@ -20,7 +20,12 @@ H100 = 132
 
 def model_on(name, n_vertices, multiprocessors=H100):
     """As large as a graph of mean degree 16, which is all that a plan looks at."""
-    device = SimpleNamespace(name=name, cluster=None, concurrent_blocks=8 * multiprocessors)
+    device = SimpleNamespace(
+        name=name,
+        cluster=None,
+        concurrent_blocks=8 * multiprocessors,
+        resident_blocks=lambda _: 12 * multiprocessors,
+    )
     device.narrow = device
     model = build_model(g7(), "ignore", select_device("cpu"))
     adjacency = Adjacency(None, range(16 * n_vertices), None)

@@ -6,9 +6,9 @@ from sklearn.metrics import adjusted_rand_score
 from gpucommunity.backend import to_host
 from gpucommunity.graph import read_graph
 from gpucommunity.graph.datasets import ring_of_cliques
-from gpucommunity.sbm._ladder import climb_ladder
 from gpucommunity.sbm._model import build_model
 from gpucommunity.sbm._starts import rival_starts
+from gpucommunity.sbm._trials import run_trials
 from gpucommunity.sbm._warmup import WarmUp
 
 
@@ -20,7 +20,7 @@ def test_every_chain_has_starts_of_its_own(device):
     graph = read_graph(ring_of_cliques(40, 5).edges)
     model = build_model(graph, "ignore", device)
 
-    starts = rival_starts(graph, model, climb_ladder(model, ignore), 5, 0, ignore)
+    starts = rival_starts(graph, model, run_trials(model, ignore), 5, 0, ignore)
 
     assert len(np.unique(to_host(device.xp.concatenate(starts)), axis=0)) == 5 * len(starts) > 5
 

@@ -16,7 +16,7 @@ def sbm(graph, device, warmup=2, **options):
 
 
 def sbm_of_counts(graph, device):
-    """With counts past the table of factorials, and a warm-up long enough for hasty merges."""
+    """With counts past the table of factorials, and a warm-up long enough for inexact merges."""
     return sbm(graph.assign(weight=10**5), device, warmup=8, weights="counts")
 
 

@@ -92,7 +92,7 @@ class Agglomeration:
         n_vertices = self._tables.score.n_vertices
         return self.merges().cut(self.n_blocks, n_vertices, self._tables.device)
 
-    def climb(self, most_rounds: int) -> None:
+    def merge_while_better(self, most_rounds: int) -> None:
         """Merge pairs that raise the information, until they are only a trickle."""
         largest = 0
         for _ in range(most_rounds):

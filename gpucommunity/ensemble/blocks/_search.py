@@ -88,7 +88,7 @@ class Search:
         """Return the names of the merged blocks, or None if a later cycle merges nothing."""
         growing = Agglomeration(self._tables, self._tables.divide(block_of), relative=relative)
         n_before = growing.n_blocks
-        growing.climb(_FIRST_ROUNDS if is_first else _LATER_ROUNDS)
+        growing.merge_while_better(_FIRST_ROUNDS if is_first else _LATER_ROUNDS)
         return growing.names() if is_first or growing.n_blocks < n_before else None
 
 

@@ -17,11 +17,11 @@ from ._counts import score_of, sweep_roughly
 from ._model import Bundles, Model
 
 _MOST_GROUPS = 2**14
-_FEWEST_MEMBERS = 3  # of a community that is no crumb
+_FEWEST_MEMBERS = 3  # of a community that is not tiny
 _LARGEST_BUNDLE = 200
 
 
-class Ladder(NamedTuple):
+class Trials(NamedTuple):
     resolution: float
     """The one that gives the start of highest score."""
     best: Array
@@ -30,24 +30,24 @@ class Ladder(NamedTuple):
     """The small communities of every level of every run."""
 
 
-def climb_ladder(model: Model, tick: Callable[[], None]) -> Ladder:
+def run_trials(model: Model, tick: Callable[[], None]) -> Trials:
     """Run Louvain at resolutions 1, 2, 4 and on, until the block model's score falls."""
     device, xp = model.device, model.device.xp
     batch, best_score, bundles = as_batch(model), -math.inf, []
-    for rung in count():
-        key = np.array([stream_key(0, "sbm", "ladder", rung)], np.uint64)
-        run = cluster(batch, key, 2.0**rung, tick=tick)
+    for doublings in count():
+        key = np.array([stream_key(0, "sbm", "trials", doublings)], np.uint64)
+        run = cluster(batch, key, 2.0**doublings, tick=tick)
         bundles += [_small_groups(run.labels(level)[0], device) for level in range(run.n_levels)]
-        found = without_crumbs(run, model)
+        found = join_tiny_groups(run, model)
         labels = sweep_roughly(model, found, stream_key(0, "sbm", "rough sweeps"), 0)[0]
         # Sweeps mend what a high resolution misplaces, but also fray borders that were clean.
         if (score := max(score_of(model, found[0]), score_of(model, labels))) < best_score:
             break
-        resolution, best, best_score = 2.0**rung, labels, score
-        if not 0 < int(labels.max()) < _most_groups(model) or 2**rung > model.sweep_cost:
+        resolution, best, best_score = 2.0**doublings, labels, score
+        if not 0 < int(labels.max()) < _most_groups(model) or 2**doublings > model.sweep_cost:
             break
     sizes, members = (xp.concatenate(parts) for parts in zip(*bundles, strict=True))
-    return Ladder(resolution, best, Bundles(running_starts(sizes, device), members, len(sizes)))
+    return Trials(resolution, best, Bundles(running_starts(sizes, device), members, len(sizes)))
 
 
 def as_batch(model: Model) -> GraphBatch:
@@ -72,8 +72,8 @@ def as_batch(model: Model) -> GraphBatch:
     )
 
 
-def without_crumbs(run: Clustering, model: Model) -> Array:
-    """Return the partitions with their crumbs, such as vertices without an edge, in one group."""
+def join_tiny_groups(run: Clustering, model: Model) -> Array:
+    """Return the partitions with their tiny groups, such as vertices without an edge, as one."""
     device, xp = model.device, model.device.xp
     labels = number_by_size(run.labels(), device)
     n_kept = (community_sizes(labels, device) >= _FEWEST_MEMBERS).astype(xp.int64).sum(axis=1)
