@@ -1,22 +1,24 @@
 """A file of vertex attributes, and what it shows about a result."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
 
 from .. import insight
-from ..backend import PANDAS, DeviceName, count_true
+from ..backend import PANDAS, DeviceName, Frame, count_true
 from ..detection import Result
 from ..errors import InputError
-from ..graph import VertexIndex, listing, read_vertex_table
-from ..report import counted
-from ._options import optional
+from ..graph import ReadReport, VertexIndex, listing
+from ..report import counted, time_labels
+from ..tracking import History
+from ._options import Input, optional
 
 TABLES = ("profile", "core_profile")
 Categories = Annotated[
     list[str] | None, optional("COLUMN", "An attribute whose numbers are codes, not amounts.")
 ]
+_KEYS = ("window", "partition", "side", "attribute", "value")
 _PRINTED, _NEARLY_ALL = 5, 0.8
 
 
@@ -27,24 +29,36 @@ class Profiled(NamedTuple):
 
     @classmethod
     def of(
-        cls, result: Result, table: pd.DataFrame, categories: list[str] | None, device: DeviceName
+        cls,
+        found: Result | History,
+        table: pd.DataFrame,
+        categories: list[str] | None,
+        device: DeviceName,
     ) -> "Profiled":
-        tables = {
-            name: PANDAS.adopt(
-                result.profile(table, by=by, categories=categories or (), device=device)
-            )
-            for name, by in zip(TABLES, get_args(insight.Grouping), strict=True)
-        }
-        rows = tables["profile"]
-        tested, n_matched = sorted(rows["attribute"].unique()), _count_matched(result, table)
+        """A history's communities are ranked over all windows, and the cores of its last."""
+        options: dict[str, Any] = {"categories": categories or (), "device": device}
+        rows, vertices = PANDAS.adopt(found.profile(table, **options)), found.vertices
+        latest = found.latest if isinstance(found, History) else found
+        cores = rows.head(0).assign(core=rows["partition"].head(0))
+        if _count_matched(latest.vertices, table):
+            cores = PANDAS.adopt(latest.profile(table, by="core", **options))
+        tested, n_matched = sorted(rows["attribute"].unique()), _count_matched(vertices, table)
+        own = rows
+        if isinstance(found, History):
+            last = PANDAS.adopt(found.windows)["window"].max()
+            cores = cores.assign(window=last)[
+                ["window", *cores.columns.drop("window", errors="ignore")]
+            ]
+            own = rows[rows["window"] == last]
+        tables = dict(zip(TABLES, (rows, cores), strict=True))
         summary = {
             "n_rows": len(table),
             "n_matched": n_matched,
-            "n_left_out": _count_left_out(result, rows, n_matched),
+            "n_left_out": _count_left_out(latest, own, table),
             "attributes": tested,
-            "untested": [name for name in table if name not in (*result._id_columns, *tested)],
+            "untested": [name for name in table if name not in (*latest._id_columns, *tested)],
         }
-        return cls(tables, insight.names_in(table, result.vertices), summary)
+        return cls(tables, insight.names_in(table, latest.vertices), summary)
 
     def findings(self) -> pd.DataFrame:
         """Return those of communities and cores together, the strongest first.
@@ -52,15 +66,18 @@ class Profiled(NamedTuple):
         A core that is nearly all of its community would only say the same again.
         """
         wide, narrow = (t[t["p_value"] < insight.FINDING] for t in self.tables.values())
-        keys = [name for name in ("partition", "side", "attribute", "value") if name in wide]
+        keys = [name for name in _KEYS if name in wide]
         host_size = narrow[keys].merge(wide, "left", keys)["size"].to_numpy()
         parts = [wide.assign(core=-1), narrow[~(narrow["size"] >= _NEARLY_ALL * host_size)]]
         rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
         return rows.sort_values("p_value", kind="stable", ignore_index=True)
 
     def facts(self) -> dict[str, Any]:
-        rows = self.findings().to_dict("records") if self.tables else []
-        return self.summary | {"findings": rows}
+        if not self.tables:
+            return self.summary | {"findings": []}
+        if "window" in (rows := self.findings()) and rows["window"].dtype.kind == "M":
+            rows["window"] = rows["window"].map(pd.Timestamp.isoformat)
+        return self.summary | {"findings": rows.to_dict("records")}
 
     def overview(self) -> list[str]:
         """Say also what was not tested, so that no finding is not taken for an all-clear."""
@@ -86,6 +103,8 @@ class Profiled(NamedTuple):
             f"community {host}" if core < 0 else f"core {core} in community {host}"
             for core, host in zip(top["core"], top["partition"], strict=True)
         ]
+        if "window" in top and len(top):
+            places = [*map("{}: {}".format, time_labels(top["window"]), places)]
         return [
             *self.overview(),
             *(f"  {at}, {what}" for at, what in zip(places, insight.findings(top), strict=True)),
@@ -109,30 +128,41 @@ class Attributes:
         return TABLES if self.attributes else ()
 
     def read(self, encoding: str) -> pd.DataFrame | None:
+        return self.read_beside(Input(encoding=encoding), None)
+
+    def read_beside(self, data: Input, like: ReadReport | None) -> pd.DataFrame | None:
         """Call this before the work."""
         if self.attributes is None:
             if self.category:
                 raise InputError("--category names a column of --attributes FILE; add that")
             return None
-        table = read_vertex_table(self.attributes, encoding=encoding)
+        table = data.attributes(self.attributes, self.category or [], like)
         return insight.read_attributes(table, self.category or ())
 
-    def of(self, result: Result, table: pd.DataFrame | None, device: DeviceName) -> Profiled | None:
+    def of(
+        self, found: Result | History, table: pd.DataFrame | None, device: DeviceName
+    ) -> Profiled | None:
         """A day on which no listed vertex shows up must not fail the job."""
         if table is None:
             return None
-        if _count_matched(result, table) == 0:
+        if _count_matched(found.vertices, table) == 0:
             return Profiled({}, None, {"n_rows": len(table), "n_matched": 0})
-        return Profiled.of(result, table, self.category, device)
+        return Profiled.of(found, table, self.category, device)
 
 
-def _count_matched(result: Result, table: pd.DataFrame) -> int:
-    return count_true(VertexIndex.from_table(result.vertices).codes_in(table) >= 0)
+def _count_matched(vertices: Frame, table: pd.DataFrame) -> int:
+    if "window" in vertices.columns:
+        vertices = vertices.drop_duplicates(
+            [name for name in ("vertex", "side") if name in vertices]
+        )
+    return count_true(VertexIndex.from_table(vertices).codes_in(table) >= 0)
 
 
-def _count_left_out(result: Result, profile: pd.DataFrame, n_matched: int) -> int:
+def _count_left_out(result: Result, profile: pd.DataFrame, table: pd.DataFrame) -> int:
     """Return how many vertices no attribute compares, other than those of a side that has none."""
     vertices, side = result.vertices, result._id_columns[1:]
+    if (n_matched := _count_matched(vertices, table)) == 0:
+        return 0
     if side and len(profile):
         vertices = vertices[vertices["side"].isin(profile["side"].unique().tolist())]
     groups = profile.drop_duplicates(["attribute", "partition", *side])

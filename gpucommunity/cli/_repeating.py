@@ -22,6 +22,9 @@ def repetition(context: Context, device: str, extra: Sequence[str] = ()) -> Repe
     given = dict(context.params)
     if given["device"] == "auto" and device in ("cpu", "gpu"):
         given["device"] = device
+    is_personal = given.get("ignore") and not given["keep_values"]
+    if is_personal:
+        given["ignore"] = None
     options = sorted(context.command.params, key=lambda each: each.param_type_name == "option")
     words = [word for option in options for word in _words(option, given)]
     command = ["gpucommunity", str(context.info_name), *map(without_secrets, words), *extra]
@@ -29,6 +32,7 @@ def repetition(context: Context, device: str, extra: Sequence[str] = ()) -> Repe
         "Passwords and queries were left out of its URLs; put them back.": any(
             word != without_secrets(word) for word in words
         ),
+        "The values of --ignore were left out; put them back.": is_personal,
         "The input came through a pipe; send the same again.": any(
             word.startswith(("/dev/", "/proc/")) for word in words
         ),

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from .. import tracking
 from ..backend import connect
@@ -13,6 +13,9 @@ from ._contents import track_contents
 from ._detect import Detecting, Previous, first_day_note
 from ._options import Input, Output, Spread, optional
 from ._report import Report
+from ._terminal import complain
+
+ALL_LATE = 4
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,16 @@ class Windowing:
         str | None, optional("LENGTH", "From one window's start to the next.  [default: window]")
     ] = None
     start: Annotated[str | None, optional("TIME", "When the first window begins.")] = None
+    until: Annotated[
+        str | None, optional("TIME", "Refuse later rows; allow a long gap or the future up to it.")
+    ] = None
     time_format: Annotated[
         str | None, optional("FORMAT", "Such as %d/%m/%Y; for Unix times s, ms, us or ns.")
     ] = None
     time_zone: Annotated[str | None, optional("NAME", "Where days begin.  [default: UTC]")] = None
+    key: Annotated[
+        list[str] | None, optional("COLUMN", "Identifies a row, so that any overlap is exact.")
+    ] = None
     late: Annotated[
         tracking.Late, Option(help="For a new row in a window that --previous has closed.")
     ] = "error"
@@ -53,21 +62,35 @@ def track(
     compute: Continuing,
     output: Output,
     report: Report,
+    level: Annotated[int | None, optional("N", "Answer with this level; 0 is the finest.")] = None,
     previous: Previous = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a history that this run does not continue.")
+    ] = False,
 ) -> None:
     if not data.file or data.example is not None:
         raise InputError("the examples have no times; give a FILE with a column of them")
-    options = asdict(windowing) | detecting.keywords | compute.keywords
+    options = asdict(windowing) | detecting.keywords | compute.keywords | {"level": level}
     tables = *tracking.TABLES, *attributes.tables
     output.check(tables, data.paths + attributes.paths, report.wanted, kind="track")
-    earlier, table = tracking.read_history(previous), attributes.read(data.encoding)
-    options |= data.options(earlier.input if earlier else None)
+    earlier, basis = tracking.read_history(previous)
+    like = earlier.input if earlier else None
+    table, options = attributes.read_beside(data, like), options | data.options(like)
     with connect(compute.scheduler) as client:
         history = tracking.track(data.file, previous=earlier, client=client, **options)
-    profiled = attributes.of(history.latest, table, compute.device)
+    left_out = history.summary["left_out"]
+    n_used = history.input.rows - sum(left_out.values()) + left_out.get("repeated_rows", 0)
+    if left_out.get("late_rows") and n_used == 0:
+        complain(
+            "every row falls in a window that the history has closed, so nothing was saved; "
+            "check the file, or go back with gpucommunity rewind"
+        )
+        raise Exit(ALL_LATE)
+    profiled = attributes.of(history, table, compute.device)
     saved, summary = history._to_save()
-    page = report.page(track_contents, history, profiled)
-    output.save("track", saved | (profiled.tables if profiled else {}), summary, page)
+    saved |= profiled.tables if profiled else {}
+    page = report.page(track_contents, history, profiled, table)
+    output.save("track", saved, summary, page, basis, overwrite)
     lines = history.describe() + (profiled.lines() if profiled else [])
     facts = history.summary | ({"profile": profiled.facts()} if profiled else {})
     output.show(facts, lines + first_day_note(previous, earlier))

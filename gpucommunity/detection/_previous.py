@@ -1,7 +1,7 @@
 """What one run of a chain hands to the next."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from operator import eq
 from os import PathLike
 from typing import Any, NamedTuple
@@ -11,48 +11,55 @@ import pandas as pd
 
 from ..backend import PANDAS, Array, Device, Frame, to_host
 from ..errors import InputError
-from ..graph import TEXT, Graph
-from ..lineage import EVENTS, Past, first_run, hold, neighbourhoods, renumbered
+from ..graph import Graph
+from ..lineage import Carried, Past, carry, end_to_end
 from ..storage import Saved, is_unused, load_folder, place_of, without_secrets
 from ._options import Options
 from ._scales import Choice
 
+HANDED_ON = ("options", "choice", "level", "verdict", "n_edges", "fingerprint")
+"""What the next run needs of a summary, beside `next_partition`."""
+
 
 class Previous(NamedTuple):
     past: Past
-    options: Options
-    choice: Choice
-    level: int
-    fingerprint: str
-
-    def choice_under(self, options: Options, graph: Graph | None = None) -> Choice | None:
-        """Return the level to carry over, unless it was found by other means."""
-        means = ((each.method, each.resolution, each.weighting) for each in (self.options, options))
-        return self.choice if eq(*means) else None
-
-    def after_silence(self, remember: int) -> "Previous":
-        """Return what is left after a run that saw no vertex."""
-        past, no_labels = self.past, np.empty(0, np.int32)
-        no_flows = pd.DataFrame(dict.fromkeys(["previous", "partition", "likeness"], no_labels))
-        remembered = past.to_remember(no_flows, no_labels, remember)
-        return self._replace(past=Past(past.vertices.head(0), remembered, past.next_number))
-
-    @classmethod
-    def of_result(cls, result: Any) -> "Previous":
-        vertices = result.vertices[[*result._id_columns, "partition"]]
-        remembered = PANDAS.adopt(result._table("remembered"))
-        hashes = result._table("neighbourhoods")["hash"].values
-        return cls.of(vertices, remembered, hashes, result.summary)
+    facts: dict[str, Any]
+    """Those that are `HANDED_ON`."""
 
     @classmethod
     def of(
-        cls, vertices: Frame, remembered: pd.DataFrame, hashes: Any, facts: dict[str, Any]
+        cls, vertices: Frame, remembered: pd.DataFrame, hashes: Array, summary: dict[str, Any]
     ) -> "Previous":
         """`hashes` are of the vertices' neighbourhoods, or empty."""
-        unused = int(facts["next_partition"])
-        past = Past(vertices, remembered, unused, hashes if len(hashes) else None)
-        options, choice = Options(**facts["options"]), Choice(**facts["choice"])
-        return cls(past, options, choice, facts["level"], facts["fingerprint"])
+        facts = {name: summary.get(name) for name in HANDED_ON}
+        members = vertices[[name for name in remembered if name != "runs_ago"]]
+        confidence = to_host(vertices["confidence"].values) * (facts["verdict"] != "none")
+        unused = max(
+            summary["next_partition"], to_host(members["partition"].values).max(initial=-1) + 1
+        )
+        past = Past(members, confidence, remembered, int(unused), hashes if len(hashes) else None)
+        return cls(past, facts)
+
+    @classmethod
+    def of_result(cls, result: Any) -> "Previous":
+        remembered = PANDAS.adopt(result._table("remembered"))
+        hashes = result._table("neighbourhoods")["hash"].values
+        return cls.of(result.vertices, remembered, hashes, result.summary)
+
+    @property
+    def options(self) -> Options:
+        return Options(**self.facts["options"])
+
+    def choice_under(self, options: Options, graph: Graph) -> Choice | None:
+        """Return the scale to carry over, unless it was found by other means or on thin data."""
+        means = ((each.method, each.resolution, each.weighting) for each in (self.options, options))
+        if not (eq(*means) and self.facts["choice"]):
+            return None
+        choice = Choice(**self.facts["choice"])
+        is_thin = (
+            self.facts["verdict"] == "none" or 2 * (self.facts["n_edges"] or 0) < graph.n_edges
+        )
+        return None if is_thin and choice.reason != "given" else choice
 
     def to_save(self) -> tuple[pd.DataFrame, dict[str, Any]]:
         """Return a table of the members, those of the last run at `runs_ago` 0, and the rest."""
@@ -60,30 +67,16 @@ class Previous(NamedTuple):
         last = PANDAS.adopt(past.vertices).assign(runs_ago=np.int32(0))
         members = end_to_end([last, past.remembered])
         hashes = np.empty(0, int) if past.neighbourhoods is None else to_host(past.neighbourhoods)
-        return members.assign(hash=np.pad(hashes, (0, len(members) - len(hashes)))), {
-            "next_partition": past.next_number,
-            "n_hashes": len(hashes),
-            "options": asdict(self.options),
-            "choice": asdict(self.choice),
-            "level": self.level,
-            "fingerprint": self.fingerprint,
-        }
+        for name, column in ("hash", hashes), ("confidence", past.confidence):
+            members[name] = np.pad(column, (0, len(members) - len(column)))
+        return members, self.facts | {"next_partition": past.next_number, "n_hashes": len(hashes)}
 
     @classmethod
     def from_saved(cls, table: pd.DataFrame, facts: dict[str, Any]) -> "Previous":
-        hashes, members = table["hash"].to_numpy()[: facts["n_hashes"]], table.drop(columns="hash")
-        is_last = members["runs_ago"] == 0
-        last, remembered = (members[rows].reset_index(drop=True) for rows in (is_last, ~is_last))
-        return cls.of(last.drop(columns="runs_ago"), remembered, hashes.copy(), facts)
-
-
-class Carried(NamedTuple):
-    labels: Array
-    """Numbered by size."""
-    numbers: np.ndarray
-    """The lasting number of each label."""
-    tables: dict[str, Any]
-    facts: dict[str, Any]
+        table = table.assign(confidence=table.get("confidence", 1.0))  # format 2 has none
+        hashes, is_last = table["hash"].to_numpy()[: facts["n_hashes"]], table["runs_ago"] == 0
+        last, remembered = (table[rows].reset_index(drop=True) for rows in (is_last, ~is_last))
+        return cls.of(last, remembered.drop(columns=["hash", "confidence"]), hashes.copy(), facts)
 
 
 def carry_forward(
@@ -98,39 +91,30 @@ def carry_forward(
     constrain: Callable[[Array], Array] = lambda labels: labels,
     device: Device,
 ) -> Carried:
-    """Keep what today's samples still support of the previous communities, and number them all."""
-    frames, nothing = graph._index.frames, np.empty(0, np.int32)
-    if previous is None:
-        lineage, changes = first_run(int(labels.max()) + 1), None
-        remembered = graph._index.take(nothing).table({"partition": nothing, "runs_ago": nothing})
-    else:
-        same_options = replace(options, remember=0) == replace(previous.options, remember=0)
-        is_alike = same_options and level in (None, previous.level)
-        past = previous.past if is_alike else replace(previous.past, neighbourhoods=None)
-        old, has_news = past.seen_in(graph, device)
-        labels = constrain(hold(old, has_news, labels, samples, graph, device))
-        lineage = past.lineage(old, labels, samples, graph, device)
-        remembered = past.to_remember(lineage.flows, lineage.numbers, options.remember)
-    flows, events = (
-        table.assign(partition=renumbered(table["partition"].to_numpy(), lineage.numbers))
-        for table in (lineage.flows[["previous", "partition", "shared"]], lineage.events)
+    """Return the answer under lasting numbers, given the fresh one and its samples.
+
+    `constrain` makes communities that were kept obey the options, as the fresh ones do.
+    """
+    past = previous.past if previous else None
+    if previous and (
+        replace(previous.options, remember=options.remember) != options
+        or level not in (None, previous.facts["level"])
+    ):
+        # Other options or another level make news of every link.
+        past = replace(previous.past, neighbourhoods=None)
+    carried = carry(
+        past,
+        graph,
+        labels,
+        samples,
+        has_structure=has_structure,
+        remember=options.remember,
+        constrain=constrain,
+        device=device,
     )
-    if previous is not None:
-        changes = {
-            "fingerprint": previous.fingerprint,
-            "shared_vertices": int(flows["shared"].sum()),
-            "kept_number": int(flows["shared"][flows["previous"] == flows["partition"]].sum()),
-            "events": {event: int((events["event"] == event).sum()) for event in EVENTS},
-        }
-    codes = device.xp.arange(graph.n_vertices, dtype=np.int32)
-    tables = {
-        "events": frames.adopt(events),
-        "flows": frames.adopt(flows),
-        "remembered": frames.adopt(remembered),
-        "neighbourhoods": frames.table({"hash": neighbourhoods(graph, codes, device.local)}),
-    }
-    facts = {"next_partition": lineage.next_number, "previous": changes}
-    return Carried(labels, lineage.numbers, tables, facts)
+    if previous:
+        carried.facts["previous"]["fingerprint"] = previous.facts["fingerprint"]
+    return carried
 
 
 def load_chain(path: str | PathLike[str], kind: str) -> Saved | None:
@@ -143,11 +127,3 @@ def load_chain(path: str | PathLike[str], kind: str) -> Saved | None:
             "path or, to start the numbers afresh, make it an empty folder first"
         )
     return load_folder(path, kind)
-
-
-def end_to_end(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Join tables of several runs. If their IDs differ in type, all become text."""
-    tables = [table for table in tables if len(table)] or tables[-1:]
-    if len({table["vertex"].dtype for table in tables if "vertex" in table}) > 1:
-        tables = [table.assign(vertex=table["vertex"].map(str).astype(TEXT)) for table in tables]
-    return pd.concat(tables, ignore_index=True)

@@ -1,19 +1,22 @@
 """From one run's communities to the next: lasting numbers, events and new vertices."""
 
-from ._changes import hold
-from ._numbers import EVENTS, NOBODY, Lineage, first_run, renumbered
-from ._past import Past, neighbourhoods
+from ._carrying import Carried, after_silence, carry
+from ._numbers import EVENTS, NOBODY, jaccard, renumbered
+from ._past import STILL_THE_SAME, Past, end_to_end, neighbourhoods
 from ._predict import Predictor, fit_rates
 
 __all__ = [
     "EVENTS",
     "NOBODY",
-    "Lineage",
+    "STILL_THE_SAME",
+    "Carried",
     "Past",
     "Predictor",
-    "first_run",
+    "after_silence",
+    "carry",
+    "end_to_end",
     "fit_rates",
-    "hold",
+    "jaccard",
     "neighbourhoods",
     "renumbered",
 ]

@@ -1,67 +1,104 @@
-"""Lasting community numbers: which of today's communities is which of an earlier run's."""
+"""Lasting community numbers: which of today's communities is which of an earlier run's.
+
+All is on the host, as there are only a few rows a community.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from ..backend import PANDAS, Array, Device, pair_keys, split_keys
+from ..backend import Array, Device, pair_keys, split_keys, to_host
+from ._pieces import first_of_each
 
 NOBODY = -1
 EVENTS = ("continued", "born", "ended", "merged", "split", "returned")
 
-_LEAST_LIKENESS = 0.4
+_LEAST_JACCARD = 0.4
 _LEAD_TO_RETURN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Lineage:
-    """On the host, as it has only a few rows a community. `partition` holds today's labels."""
+class Flows:
+    """The vertices that a `previous` number and one of today's labels have in common."""
 
+    previous: np.ndarray
+    label: np.ndarray
+    shared: np.ndarray
+    jaccard: np.ndarray
+
+    @classmethod
+    def count(
+        cls, old: Array, labels: Array, old_sizes: np.ndarray, sizes: np.ndarray, device: Device
+    ) -> "Flows":
+        """Return the largest first. The sizes are by number and by label."""
+        stayed = (old != NOBODY) & (labels != NOBODY)
+        cells, shared = device.xp.unique(pair_keys(old[stayed], labels[stayed]), return_counts=True)
+        (previous, label), shared = split_keys(to_host(cells)), to_host(shared).astype(np.int32)
+        flows = cls(previous, label, shared, jaccard(shared, old_sizes[previous], sizes[label]))
+        return flows[np.argsort(-shared, kind="stable")]
+
+    @classmethod
+    def of(cls, previous: np.ndarray | int, label: np.ndarray | int) -> "Flows":
+        """Return pairs that share nothing."""
+        previous, label = (side.astype(np.int32) for side in np.broadcast_arrays(previous, label))
+        return cls(previous, label, np.zeros_like(label), np.zeros(len(label)))
+
+    @classmethod
+    def joined(cls, *parts: "Flows") -> "Flows":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def __getitem__(self, rows: np.ndarray) -> "Flows":
+        return Flows(*(column[rows] for column in vars(self).values()))
+
+    def __len__(self) -> int:
+        return len(self.shared)
+
+
+NO_FLOWS = Flows.of(np.empty(0), NOBODY)
+
+
+class Lineage(NamedTuple):
     numbers: np.ndarray
     """The lasting number of each label."""
     next_number: int
     """The lowest that no run has used."""
-    flows: pd.DataFrame
-    events: pd.DataFrame
-
-
-def first_run(n_communities: int) -> Lineage:
-    flows = pd.DataFrame(np.empty((0, 3), np.int32), columns=["previous", "partition", "shared"])
-    numbers = np.arange(n_communities, dtype=np.int32)
-    return Lineage(numbers, n_communities, flows, _events(continued=flows).assign(confidence=1.0))
+    events: dict[str, Flows]
+    """In the order of `EVENTS`."""
 
 
 def trace(
-    flows: pd.DataFrame, recalled: pd.DataFrame, sizes: pd.Series, old_sizes: pd.Series, unused: int
+    flows: Flows, recalled: Flows, sizes: np.ndarray, old_sizes: np.ndarray, unused: int
 ) -> Lineage:
     """Hand earlier numbers on, and take further ones from `unused` up.
 
-    `flows` come from the last run's communities and `recalled` from remembered ones. Both have
-    their `likeness`, and the sizes are by today's label and by the last run's number.
+    `flows` come from the last run's communities and `recalled` from remembered ones.
     """
     major = _major(flows, old_sizes, sizes)
-    returns = _one_to_one(_better_than_flows(recalled, flows))
-    heirs = _one_to_one(pd.concat([returns, major], ignore_index=True))
+    returns = _one_to_one(_better_than(flows, recalled, unused, len(sizes)))
+    heirs = _one_to_one(Flows.joined(returns, major))
     numbers = np.full(len(sizes), NOBODY, np.int32)
-    numbers[heirs["partition"]] = heirs["previous"]
-    fresh = np.flatnonzero(numbers == NOBODY)
-    numbers[fresh] = unused + np.arange(len(fresh))
+    numbers[heirs.label] = heirs.previous
+    is_new, is_retired = numbers == NOBODY, old_sizes > 0
+    numbers[is_new] = unused + np.arange(is_new.sum())
 
-    continued = major[major["previous"].to_numpy() == numbers[major["partition"]]]
-    split = major[major["partition"].isin(fresh)].drop_duplicates("partition")
-    retired = np.setdiff1d(old_sizes.index, continued["previous"])
-    merged = major[major["previous"].isin(retired)].drop_duplicates("previous")
-    born, ended = np.setdiff1d(fresh, split["partition"]), np.setdiff1d(retired, merged["previous"])
-    events = _events(
-        continued=continued,
-        born=pd.DataFrame({"previous": NOBODY, "partition": born, "shared": 0}),
-        ended=pd.DataFrame({"previous": ended, "partition": NOBODY, "shared": 0}),
-        merged=merged,
-        split=split,
-        returned=returns[~returns["partition"].isin(continued["partition"])],
-    )
-    return Lineage(numbers, unused + len(fresh), flows, events)
+    continued = major[major.previous == numbers[major.label]]
+    is_retired[continued.previous] = False
+    split = major[is_new[major.label] & _is_first(major.label)]
+    merged = major[is_retired[major.previous] & _is_first(major.previous)]
+    events = {
+        "continued": continued,
+        "born": Flows.of(NOBODY, np.setdiff1d(np.flatnonzero(is_new), split.label)),
+        "ended": Flows.of(np.setdiff1d(np.flatnonzero(is_retired), merged.previous), NOBODY),
+        "merged": merged,
+        "split": split,
+        "returned": returns[~np.isin(returns.label, continued.label)],
+    }
+    return Lineage(numbers, unused + int(is_new.sum()), events)
+
+
+def jaccard(shared: np.ndarray, first_size: np.ndarray, second_size: np.ndarray) -> np.ndarray:
+    return shared / (first_size + second_size - shared)
 
 
 def renumbered(labels: Array, numbers: Array) -> Array:
@@ -69,55 +106,32 @@ def renumbered(labels: Array, numbers: Array) -> Array:
     return (numbers[labels] + 1) * (labels != NOBODY) - 1
 
 
-def count_flows(
-    old: Array, labels: Array, old_sizes: pd.Series, sizes: pd.Series, device: Device
-) -> pd.DataFrame:
-    """Return the vertices `shared` by each `previous` number and label, the most first.
-
-    Their `likeness` is that over the size of their union.
-    """
-    stayed = (old != NOBODY) & (labels != NOBODY)
-    cells, shared = device.xp.unique(pair_keys(old[stayed], labels[stayed]), return_counts=True)
-    previous, partition = split_keys(cells)
-    flows = PANDAS.table({"previous": previous, "partition": partition, "shared": shared})
-    flows = flows.astype(np.int32)
-    union = flows["previous"].map(old_sizes) + flows["partition"].map(sizes) - flows["shared"]
-    flows["likeness"] = flows["shared"] / union
-    return flows.sort_values("shared", ascending=False, kind="stable", ignore_index=True)
-
-
-def _major(flows: pd.DataFrame, old_sizes: pd.Series, sizes: pd.Series) -> pd.DataFrame:
+def _major(flows: Flows, old_sizes: np.ndarray, sizes: np.ndarray) -> Flows:
     """Keep the flows that are most of either community, or half of what both runs see of both."""
-    smaller = np.minimum(flows["previous"].map(old_sizes), flows["partition"].map(sizes))
-    seen = [flows.groupby(side)["shared"].transform("sum") for side in ("previous", "partition")]
-    twice = 2 * flows["shared"]
-    return flows[(twice > smaller) | (twice >= np.maximum(*seen))]
+    smaller = np.minimum(old_sizes[flows.previous], sizes[flows.label])
+    seen = (np.bincount(side, flows.shared)[side] for side in (flows.previous, flows.label))
+    return flows[(2 * flows.shared > smaller) | (2 * flows.shared >= np.maximum(*seen))]
 
 
-def _better_than_flows(recalled: pd.DataFrame, flows: pd.DataFrame) -> pd.DataFrame:
+def _better_than(flows: Flows, recalled: Flows, n_numbers: int, n_labels: int) -> Flows:
     """Keep the remembered communities that fit clearly better than the last run's, best first."""
-    is_better = recalled["likeness"] >= _LEAST_LIKENESS
-    for side in "previous", "partition":
-        rival = recalled[side].map(flows.groupby(side)["likeness"].max()).fillna(0)
-        is_better &= recalled["likeness"] > rival + _LEAD_TO_RETURN
-    return recalled[is_better].sort_values("likeness", ascending=False, kind="stable")
+    by_number, by_label = np.zeros(n_numbers), np.zeros(n_labels)
+    np.maximum.at(by_number, flows.previous, flows.jaccard)
+    np.maximum.at(by_label, flows.label, flows.jaccard)
+    rival = np.maximum(by_number[recalled.previous], by_label[recalled.label])
+    fit = recalled.jaccard
+    better = recalled[(fit >= _LEAST_JACCARD) & (fit > rival + _LEAD_TO_RETURN)]
+    return better[np.argsort(-better.jaccard, kind="stable")]
 
 
-def _one_to_one(flows: pd.DataFrame) -> pd.DataFrame:
+def _one_to_one(flows: Flows) -> Flows:
     """Pair communities off, by the first flows first."""
-    pairs = [flows.head(0)]
+    pairs = [NO_FLOWS]
     while len(flows):
-        best = flows[~flows.duplicated("previous") & ~flows.duplicated("partition")]
-        pairs.append(best)
-        is_taken = (flows[side].isin(best[side]) for side in ("previous", "partition"))
-        flows = flows[~np.logical_or(*is_taken)]
-    return pd.concat(pairs)
+        pairs.append(best := flows[_is_first(flows.previous) & _is_first(flows.label)])
+        flows = flows[~np.isin(flows.previous, best.previous) & ~np.isin(flows.label, best.label)]
+    return Flows.joined(*pairs)
 
 
-def _events(**kinds: pd.DataFrame) -> pd.DataFrame:
-    columns = ["previous", "partition", "shared"]
-    events = pd.concat([rows[columns] for rows in kinds.values()], ignore_index=True)
-    names = pd.Series(list(kinds)).repeat([len(rows) for rows in kinds.values()])
-    events = events.astype(np.int32)
-    events.insert(0, "event", names.reset_index(drop=True).astype("string[pyarrow]"))
-    return events
+def _is_first(values: np.ndarray) -> np.ndarray:
+    return first_of_each(values) == np.arange(len(values))

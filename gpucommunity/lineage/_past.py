@@ -1,80 +1,80 @@
 """What a chain of runs knows of earlier communities."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Device, Frame
-from ..graph import Graph, VertexIndex
-from ._changes import event_confidence
-from ._numbers import NOBODY, Lineage, count_flows, trace
+from ..backend import PANDAS, Array, Device, Frame, pair_keys, split_keys, to_host
+from ..graph import TEXT, Graph, VertexIndex
+from ._numbers import NO_FLOWS, NOBODY, Flows
 
-_STILL_THE_SAME = 0.75
-"""A community that goes on with less likeness than this is also remembered as it was."""
+STILL_THE_SAME = 0.75
+"""A community that goes on with a lower Jaccard index is also remembered as it was."""
 
 
 @dataclass(frozen=True, eq=False)
 class Past:
     vertices: Frame
     """The last run's `vertex`, any `side`, and `partition`."""
+    confidence: np.ndarray
+    """Of `vertices`; 0 if the last run found no structure."""
     remembered: pd.DataFrame
-    """The same for communities that have since ended or changed, as they were `runs_ago`."""
+    """As `vertices`, for communities that have since ended or changed, as they were `runs_ago`."""
     next_number: int
     neighbourhoods: Array = None
     """Of `vertices`, if the last run weighed their links as the next will."""
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """Of the last run's communities, by number, up to the first unused one."""
+        return np.bincount(self._numbers, minlength=self.next_number)
+
+    @property
+    def trust(self) -> np.ndarray:
+        """Their members' mean confidence."""
+        total = np.bincount(self._numbers, self.confidence, self.next_number)
+        return total / np.maximum(self.sizes, 1)
 
     def seen_in(self, graph: Graph, device: Device) -> tuple[Array, Array]:
         """Return each vertex's last community, or `NOBODY`, and whether its links have changed."""
         xp, codes = device.xp, _codes(self.vertices, graph, device)
         rows, found = xp.full(graph.n_vertices, NOBODY, np.int32), xp.flatnonzero(codes >= 0)
         rows[codes[found]] = found
-        numbers = device.asarray(np.append(self._partition.to_numpy(), NOBODY), np.int32)[rows]
+        numbers = device.asarray(np.append(self._numbers, NOBODY), np.int32)[rows]
         if self.neighbourhoods is None or len(found) == 0:
             return numbers, xp.ones(graph.n_vertices, bool)
         before = device.asarray(self.neighbourhoods)[rows]
         return numbers, (rows == NOBODY) | (before != neighbourhoods(graph, rows, device))
 
-    def lineage(
-        self, old: Array, labels: Array, samples: Array, graph: Graph, device: Device
-    ) -> Lineage:
-        """Match today's labels to those `seen_in` the graph. The samples judge the events."""
-        sizes, old_sizes = PANDAS.series(device.bincount(labels)), self._partition.value_counts()
-        flows = count_flows(old, labels, old_sizes, sizes, device)
-        unused = max(self.next_number, int(old_sizes.index.max()) + 1 if len(old_sizes) else 0)
-        lineage = trace(flows, self._recall(labels, sizes, graph, device), sizes, old_sizes, unused)
-        confidence = event_confidence(lineage.events, old, labels, old_sizes, samples, device)
-        return replace(lineage, events=lineage.events.assign(confidence=confidence))
-
-    def to_remember(self, flows: pd.DataFrame, numbers: np.ndarray, most_runs: int) -> pd.DataFrame:
-        """Return the next run's `remembered`, given the flows to today's labels and numbers."""
-        goes_on = flows["previous"].to_numpy() == numbers[flows["partition"]]
-        same = flows["previous"][goes_on & (flows["likeness"] >= _STILL_THE_SAME)]
-        changed = PANDAS.adopt(self.vertices[~self.vertices["partition"].isin(same.tolist())])
-        parts = [changed.assign(runs_ago=np.int32(0)), self.remembered]
-        parts = [part[part["runs_ago"] < most_runs] for part in parts]
-        parts = [part for part in parts if len(part)] or parts[:1]
-        if len({part["vertex"].dtype for part in parts}) > 1:
-            parts = [part.assign(vertex=part["vertex"].map(str)) for part in parts]
-        remembered = pd.concat(parts, ignore_index=True)
-        return remembered.assign(runs_ago=remembered["runs_ago"] + 1)
-
-    @property
-    def _partition(self) -> pd.Series:
-        return PANDAS.adopt(self.vertices["partition"])
-
-    def _recall(
-        self, labels: Array, sizes: pd.Series, graph: Graph, device: Device
-    ) -> pd.DataFrame:
+    def recall(self, labels: Array, sizes: np.ndarray, graph: Graph, device: Device) -> Flows:
         """Return the flows from each remembered community, the most recent first."""
-        groups = self.remembered.groupby(["runs_ago", "partition"], sort=True)
-        memories = groups.size().reset_index(name="size")
+        if len(self.remembered) == 0:
+            return NO_FLOWS
+        keys = pair_keys(*(self.remembered[name].to_numpy() for name in ("runs_ago", "partition")))
+        keys, memory, old_sizes = np.unique(keys, return_inverse=True, return_counts=True)
         codes = _codes(self.remembered, graph, device)
         today = device.xp.where(codes >= 0, labels.take(codes), NOBODY)
-        memory = device.asarray(groups.ngroup().to_numpy())
-        flows = count_flows(memory, today, memories["size"], sizes, device)
-        flows = flows.sort_values("previous", kind="stable", ignore_index=True)
-        return flows.assign(previous=memories["partition"].to_numpy()[flows["previous"]])
+        flows = Flows.count(device.asarray(memory), today, old_sizes, sizes, device)
+        flows = flows[np.argsort(flows.previous, kind="stable")]
+        return Flows(split_keys(keys)[1][flows.previous], flows.label, flows.shared, flows.jaccard)
+
+    def to_remember(self, continued: Flows, most_runs: int) -> pd.DataFrame:
+        """Return the next run's `remembered`."""
+        is_changed = ~np.isin(
+            self._numbers, continued.previous[continued.jaccard >= STILL_THE_SAME]
+        )
+        if len(self.remembered) == 0 and not is_changed.any():
+            return self.remembered
+        changed = PANDAS.adopt(self.vertices)[is_changed].assign(runs_ago=np.int32(0))
+        members = end_to_end([changed, self.remembered])
+        members["runs_ago"] = runs_ago = members["runs_ago"].to_numpy() + 1
+        return members[runs_ago <= most_runs].reset_index(drop=True)
+
+    @cached_property
+    def _numbers(self) -> np.ndarray:
+        return to_host(self.vertices["partition"].values)
 
 
 def neighbourhoods(graph: Graph, names: Array, device: Device) -> Array:
@@ -90,6 +90,14 @@ def neighbourhoods(graph: Graph, names: Array, device: Device) -> Array:
         hashes=hashes,
     )
     return hashes
+
+
+def end_to_end(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables of several runs. If their IDs differ in type, all become text."""
+    tables = [table for table in tables if len(table)] or tables[-1:]
+    if len({table["vertex"].dtype for table in tables if "vertex" in table}) > 1:
+        tables = [table.assign(vertex=table["vertex"].map(str).astype(TEXT)) for table in tables]
+    return pd.concat(tables, ignore_index=True)
 
 
 def _codes(members: Frame, graph: Graph, device: Device) -> Array:

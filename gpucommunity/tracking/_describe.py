@@ -17,6 +17,11 @@ _LEFT_OUT = {
 
 def findings(summary: dict[str, Any]) -> list[str]:
     windows, verdicts = Windows.from_summary(summary), summary["verdicts"]
+    rewound = []
+    if (start := summary["rewound_to"]) is not None:
+        rewound = [f"Rewound: pass the rows from {windows.clock.text(start)} on to go on."]
+    if summary["n_windows"] == 0:
+        return ["The history has no window.", *rewound]
     found = counted(summary["n_communities"], "community", "communities")
     spans = f"{counted(summary['n_windows'], 'window', 'windows')} of {windows.window}"
     if windows.step != windows.window:
@@ -31,6 +36,8 @@ def findings(summary: dict[str, Any]) -> list[str]:
         lines.append(f"From one window to the next, {kept:.0%} of the vertices kept their number.")
     if events := ", ".join(f"{n:,} {event}" for event, n in summary["events"].items() if n):
         lines.append(f"Communities: {events}.")
+    if rewound:
+        return lines + rewound
     last = windows.clock.text(summary["last_time"])
     return [*lines, f"The rows end at {last}, and later ones may change the last window."]
 

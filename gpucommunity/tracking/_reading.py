@@ -2,39 +2,84 @@
 
 import inspect
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ..backend import PANDAS, count_true, to_host
+from ..backend import PANDAS, Series, count_true, device_of, to_host
 from ..errors import EmptyInputError, InputError
-from ..graph import EdgeLog, Graph, read_graph, read_log
+from ..graph import (
+    RECORD_OPTIONS,
+    TEXT,
+    EdgeLog,
+    Graph,
+    ReadReport,
+    RecordLog,
+    listing,
+    read_graph,
+    read_log,
+)
 from ..report import counted
-from ._history import History
+from ._digests import digests_of
 from ._rows import TimedRows
+from ._state import State
 from ._times import Clock, read_times, without_gaps
 from ._windows import Length
 
+_READING = {*inspect.signature(read_graph).parameters, *RECORD_OPTIONS} - {"data"}
 
-def read_rows(log: Any, time: Any, reading: dict[str, Any], earlier: History | None) -> EdgeLog:
+
+class Batch(NamedTuple):
+    """An input's complete rows, in order of time."""
+
+    rows: TimedRows
+    digests: pd.DataFrame
+    places: np.ndarray
+    """In the input."""
+
+    def since(self, time: float) -> "Batch":
+        later = slice(self.rows.times.searchsorted(time), None)
+        return Batch(self.rows.where(later), self.digests.iloc[later], self.places[later])
+
+
+def read_rows(
+    log: Any, time: Any, key: list[Any], reading: dict[str, Any], earlier: State | None
+) -> EdgeLog:
     """Return the rows, read as the earlier ones were unless `reading` says otherwise."""
-    if unknown := reading.keys() - {*inspect.signature(read_graph).parameters} - {"data"}:
+    if unknown := reading.keys() - _READING:
         raise TypeError(f"track() got an unexpected keyword argument {min(unknown)!r}")
     if isinstance(log, Graph):
         raise InputError("a Graph has lost its rows' times; pass track the table or file itself")
     if earlier is not None:
-        like = earlier.input
+        like = earlier.report
         reading = {"like": like, "missing": like.missing} | reading
-        reading["directed"] = reading.get("directed") or earlier.summary["directed"]
+        reading["directed"] = reading.get("directed") or earlier.facts["directed"]
         if getattr(log, "shape", None) == (0, 0):
             raise EmptyInputError
-    return read_log(log, time, **reading)
+    edges = read_log(log, time, extra=key, **reading)
+    if earlier and (sides := (*earlier.report.sides,)) != edges.index.sides:
+        raise InputError(
+            f"the earlier rows had the sides ({listing(sides)}) and these have "
+            f"({listing(edges.index.sides)}); read both with the same columns and bipartite= "
+            "(--bipartite)"
+        )
+    if earlier and _linking(earlier.report) != _linking(edges.report):
+        raise InputError(
+            "the earlier rows were linked by other columns; omit entity= (--entity) and via= "
+            "(--via), or track the log afresh"
+        )
+    return edges
+
+
+def _linking(report: ReadReport) -> list[str]:
+    return report.records["via"] if report.records else []
 
 
 def in_time_order(
-    log: EdgeLog, window: Length, format: str | None, zone: Any, earlier: History | None
-) -> tuple[TimedRows, Clock, dict[str, int]]:
-    """Return the rows that are complete, how their times were read, and a count of the others."""
+    log: EdgeLog, window: Length, format: str | None, zone: Any, earlier: State | None
+) -> tuple[Batch, Clock]:
+    """Return the rows that are complete, and how their times were read."""
     column = without_gaps(PANDAS.adopt(log.time))
     if len(column) < len(log) and log.report.missing == "error":
         first = np.setdiff1d(np.arange(len(column) + 1), column.index)[0]
@@ -48,10 +93,35 @@ def in_time_order(
         is_whole &= log.weight == log.weight
     if len(column := column[to_host(is_whole)[column.index]]) == 0:
         raise EmptyInputError("the log has no complete row; check it")
-    held = earlier._windows.clock if earlier else None
+    held = earlier.windows.clock if earlier else None
     times, clock = read_times(column, bool(window.unit), format, zone, held)
-    rows = TimedRows.in_order(log, column.index.to_numpy(), times)
-    return rows, clock, {"incomplete_rows": log._count() - rows.log._count()}
+    order = np.argsort(times, kind="stable")
+    places = column.index.to_numpy()[order]
+    key = [_key_text(column, places) for column in log.extra]
+    log = replace(log._of(device_of(log.source).asarray(places)), time=None, extra=())
+    if isinstance(log, RecordLog):
+        log = replace(log, values={name: _as_text(column) for name, column in log.values.items()})
+    rows = TimedRows(log, times[order])
+    return Batch(rows, digests_of(rows, key), places), clock
+
+
+def _key_text(column: Series, places: np.ndarray) -> pd.Series:
+    text = _as_text(column).iloc[places]
+    if (is_gap := (text == "").to_numpy(bool)).any():
+        raise InputError(
+            f"{counted(is_gap.sum(), 'row has', 'rows have')} no key= (--key), first row "
+            f"{places[is_gap].min() + 1:,} of the data; fill the gaps"
+        )
+    return text
+
+
+def _as_text(column: Series) -> pd.Series:
+    """Spell a column alike whichever type a day's file gives it: 7, 7.0 and "7" are one."""
+    column = PANDAS.adopt(column)
+    text = column.astype(TEXT)
+    if column.dtype.kind == "f":
+        text = text.str.removesuffix(".0")
+    return text.fillna("")
 
 
 def input_facts(log: EdgeLog) -> dict[str, Any]:

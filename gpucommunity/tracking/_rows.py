@@ -1,16 +1,18 @@
 """A log's rows in order of time, and joining tomorrow's to those that a history kept."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..backend import PANDAS, Array, device_of, to_host
-from ..errors import InputError
-from ..graph import EdgeLog, Graph, ReadReport, VertexIndex, listing, unite
+from ..graph import EdgeLog, Graph, ReadReport, RecordLog, VertexIndex, unite
 
-Late: TypeAlias = Literal["error", "drop"]
+OPEN_TABLES = ("open_vertices", "open_rows")
+_COLUMNS = ("source", "destination", "weight", "repeats")
+_VALUE = "via "
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +22,13 @@ class TimedRows:
     times: np.ndarray
     """Sorted, and on the host."""
 
-    @classmethod
-    def in_order(cls, log: EdgeLog, positions: np.ndarray, times: np.ndarray) -> "TimedRows":
-        """Return the rows at some positions, given their times."""
-        order = np.argsort(times, kind="stable")
-        rows = device_of(log.source).asarray(positions[order])
-        return cls(replace(log._of(rows), time=None), times[order])
-
     def __len__(self) -> int:
         return len(self.times)
+
+    @property
+    def values(self) -> dict[str, pd.Series]:
+        """The columns that link records, as text. Edges have none."""
+        return self.log.values if isinstance(self.log, RecordLog) else {}
 
     def between(self, start: float, end: float | None = None) -> "TimedRows":
         stop = None if end is None else int(self.times.searchsorted(end))
@@ -38,12 +38,9 @@ class TimedRows:
         there = rows if isinstance(rows, slice) else device_of(self.log.source).asarray(rows)
         return TimedRows(self.log._of(there), self.times[rows])
 
-    def counts(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """Return how many of the input's rows lie in each span."""
-        before = [self.times.searchsorted(bounds) for bounds in (starts, ends)]
-        if self.log.repeats is not None:
-            before = [*np.r_[0, to_host(self.log.repeats).cumsum()][before]]
-        return before[1] - before[0]
+    def count(self) -> int:
+        """Return how many of the input's rows these stand for."""
+        return self.log._count()
 
     def graph(self) -> Graph:
         return self.log._compacted().graph()
@@ -55,60 +52,44 @@ class TimedRows:
         for codes in log.listed:
             is_listed[to_host(codes)] = True
         vertices = PANDAS.adopt(log.index.table({"listed": is_listed}))
-        return {"open_vertices": vertices, "open_rows": TimedRows(log, self.times)._table()}
+        return dict(zip(OPEN_TABLES, (vertices, TimedRows(log, self.times)._table()), strict=True))
 
     @classmethod
     def from_saved(
         cls, tables: dict[str, pd.DataFrame], report: ReadReport, directed: bool
     ) -> "TimedRows":
-        vertices = tables["open_vertices"]
+        vertices, rows = (tables[name] for name in OPEN_TABLES)
         index, listed = VertexIndex.from_table(vertices), np.flatnonzero(vertices["listed"])
         nothing = np.empty(0, np.int32)
-        log = EdgeLog(index, nothing, nothing, None, None, None, [listed], directed, report)
-        return cls._from_table(tables["open_rows"], log)
+        kind = partial(RecordLog, values={}) if report.records else EdgeLog
+        log = kind(index, nothing, nothing, None, None, None, [listed], directed, report)
+        return cls._from_table(rows, log)
 
-    def with_earlier(self, kept: "TimedRows") -> tuple["TimedRows", "TimedRows"]:
+    def after(self, kept: "TimedRows") -> "TimedRows":
         """Return the kept rows and these, numbered as if they had been read together."""
-        theirs, ours = kept.log.index.sides, self.log.index.sides
-        if theirs != ours:
-            raise InputError(
-                f"the earlier rows had the sides ({listing(theirs)}) and these have "
-                f"({listing(ours)}); read both with the same columns and bipartite= (--bipartite)"
-            )
         codes, index = unite(kept.log.index, self.log.index)
         home = device_of(self.log.source)
         old, new = map(home.asarray, codes)
         listed = [old[home.asarray(part)] for part in kept.log.listed]
         log = replace(self.log, index=index, listed=listed + [new[p] for p in self.log.listed])
+        parts = [rows._table(codes) for rows, codes in ((kept, old), (self, new)) if len(rows)]
+        table = pd.concat(parts, ignore_index=True).sort_values("time", kind="stable")
+        return self._from_table(table, log)
 
-        def renumbered(rows: TimedRows, codes: Array) -> TimedRows:
-            table, codes = rows._table(), to_host(codes)
-            ends = {end: codes[table[end]] for end in ("source", "destination")}
-            return TimedRows._from_table(table.assign(**ends), log)
-
-        return renumbered(kept, old), renumbered(self, new)
-
-    def __add__(self, other: "TimedRows") -> "TimedRows":
-        table = pd.concat([rows._table() for rows in (self, other) if len(rows)], ignore_index=True)
-        return self._from_table(table.sort_values("time", kind="stable"), self.log)
-
-    def among(self, others: "TimedRows") -> np.ndarray:
-        """Return which rows are also among the others, each of which stands for one at most."""
-        ours, theirs = (
-            table.assign(copy=table.groupby([*table]).cumcount())
-            for table in (self._table(), others._table())
-        )
-        return pd.MultiIndex.from_frame(ours).isin(pd.MultiIndex.from_frame(theirs))
-
-    def _table(self) -> pd.DataFrame:
+    def _table(self, codes: Array | None = None) -> pd.DataFrame:
         log = self.log
         repeats = np.ones(len(self), np.int64) if log.repeats is None else log.repeats
         weight = repeats.astype(np.float64) if log.weight is None else log.weight
-        ends = {"source": log.source, "destination": log.destination}
-        return PANDAS.table({"time": self.times, **ends, "weight": weight, "repeats": repeats})
+        ends = [to_host(end) for end in (log.source, log.destination)]
+        ends = ends if codes is None else [to_host(codes)[end] for end in ends]
+        columns: dict[str, Any] = dict(zip(_COLUMNS, [*ends, weight, repeats], strict=True))
+        columns |= {_VALUE + name: column for name, column in self.values.items()}
+        return PANDAS.table({"time": self.times, **columns})
 
     @classmethod
     def _from_table(cls, table: pd.DataFrame, like: EdgeLog) -> "TimedRows":
-        home, names = device_of(like.source), ("source", "destination", "weight", "repeats")
-        columns = {name: home.asarray(table[name].to_numpy(copy=True)) for name in names}
+        home = device_of(like.source)
+        columns = {name: home.asarray(table[name].to_numpy(copy=True)) for name in _COLUMNS}
+        if like.report.records:
+            columns["values"] = {name: table[_VALUE + name] for name in like.report.records["via"]}
         return cls(replace(like, **columns), table["time"].to_numpy(copy=True))

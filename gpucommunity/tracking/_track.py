@@ -1,32 +1,34 @@
 """`track`: from a log to a history."""
 
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from datetime import timedelta
 from os import PathLike
 from typing import Any, Literal
 
+import numpy as np
+
 from ..backend import (
     Client,
     Device,
     DeviceName,
-    progress_bar,
     public_call,
     select_device,
     stream_key,
 )
 from ..detection import WORTH_IN_RUNS, Method, Options, Previous, Result, Weighting, detect_with
 from ..errors import EmptyInputError, InputError
-from ..graph import Graph
+from ..graph import Graph, listing
 from ..modularity import Engine
-from ..options import check_choice
-from ._continuing import join
+from ..options import check_choice, check_count
+from ._following import follow
 from ._history import History, read_history
-from ._ledger import Ledger
 from ._reading import in_time_order, input_facts, read_rows
-from ._rows import Late
-from ._windows import Length, Windows, read_start, refuse_counts_as_seconds
+from ._sifting import Late, sift
+from ._state import State
+from ._strays import refuse_after, refuse_strays
+from ._times import Clock
+from ._windows import Length, Windows, read_time, refuse_counts_as_seconds
 
 
 @public_call
@@ -37,13 +39,16 @@ def track(
     window: str | float | timedelta | None = None,
     step: str | float | timedelta | None = None,
     start: Any = None,
+    until: Any = None,
     time_format: str | None = None,
     time_zone: str | None = None,
     previous: History | str | PathLike[str] | None = None,
+    key: str | int | Sequence[str | int] | None = None,
     late: Late = "error",
     resolution: float | Literal["auto"] | None = None,
     weighting: Weighting | None = None,
     method: Method | None = None,
+    level: int | None = None,
     max_size: int | None = None,
     remember: int | None = None,
     engine: Literal["native", "cugraph"] = "native",
@@ -58,7 +63,7 @@ def track(
     Parameters
     ----------
     log
-        Rows of any kind that `read_graph` takes.
+        Rows of any kind that `read_graph` or `read_records` takes.
     time
         The column or edge attribute of the times: datetimes, their text, Unix times or any numbers.
     window
@@ -68,6 +73,9 @@ def track(
         From one window's start to the next. By default it is `window`; less makes them overlap.
     start
         When the first window begins, by default at a round time. Earlier rows are left out.
+    until
+        The time past which no row may lie. Without it, a row from the future or after a long gap
+        is refused.
     time_format
         A `strptime` pattern such as "%d/%m/%Y", or the unit of Unix times: "s", "ms", "us" or
         "ns". It is needed only where the times could be read in two ways.
@@ -76,16 +84,21 @@ def track(
     previous
         A history to continue, or its folder; an empty folder stands for none. Its options and
         choice of columns carry over. `log` has the new rows, with or without the old ones.
+    key
+        The column or columns that identify a row, so that any overlap with earlier rows is exact.
     late
         Whether a new row in a window that `previous` has closed is an error or is dropped.
     resolution, weighting, method, max_size, engine, client
         As for `detect`.
+    level
+        Answer with this level in every window, or with the coarsest where there are fewer.
     remember
         For how many windows a community that has gone can return under its number; 30 by default.
     random_state
         0 by default.
     **reading
-        The options of `read_graph`, such as `source`, `destination`, `weight` and `bipartite`.
+        The options of `read_graph`, such as `source`, `destination`, `weight` and `bipartite`, or
+        those of `read_records`, such as `entity` and `via`.
 
     Returns
     -------
@@ -102,8 +115,8 @@ def track(
     """
     check_choice("late", late, Late)
     check_choice("engine", engine, Engine)
-    earlier = read_history(previous)
-    known = earlier.summary if earlier else {}
+    history, basis = read_history(previous)
+    earlier, known = (history._kept, history._kept.facts) if history else (None, {})
     options = Options(**known.get("options", {})).updated(
         method=method,
         resolution=resolution,
@@ -111,66 +124,79 @@ def track(
         max_size=max_size,
         remember=remember,
     )
-    time = known.get("time") if time is None else time
+    time, key = known.get("time") if time is None else time, _key_columns(key, known.get("key"))
+    level = known.get("level") if level is None else check_count("level", level, least=0)
     random_state = known.get("random_state", 0) if random_state is None else random_state
     stream_key(random_state)  # refuses a bad one before the log is read
+    settings = {"options": asdict(options), "level": level, "random_state": int(random_state)}
     lengths = _lengths(time, window, step, earlier)
     device_for = _device_chooser(device, client, engine)
     here = device if client is None else select_device(device, client).name
 
     try:
-        edges = read_rows(log, time, reading | {"device": here}, earlier)
-        rows, clock, notes = in_time_order(edges, lengths[0], time_format, time_zone, earlier)
+        edges = read_rows(log, time, key, reading | {"device": here}, earlier)
+        batch, clock = in_time_order(edges, lengths[0], time_format, time_zone, earlier)
     except EmptyInputError:
-        if earlier is None:
+        if history is None:
             raise
-        same = copy(earlier)
-        same.summary = known | {"input": known["input"] | {"rows": 0}, "left_out": {}}
-        return same
-    if earlier is None:
-        if time_format is None:
-            refuse_counts_as_seconds(rows.times, clock, lengths[0])
-        windows = Windows.over(rows.times, clock, *lengths, start)
-    else:
-        windows = replace(earlier._windows, clock=clock)
-        if time_zone is not None and str(time_zone) != clock.zone:
-            raise _changed("time_zone", time_zone, str(clock.zone))
-        if start is not None and read_start(start, clock) != windows.origin:
-            raise _changed("start", start, clock.text(windows.origin))
-    has_start = known.get("has_start", start is not None)
-    if has_start:
-        notes["early_rows"] = int(rows.times.searchsorted(windows.origin))
-        rows = rows.between(windows.origin)
-    if earlier:
-        rows, notes["repeated_rows"], notes["late_rows"] = join(earlier, rows, late)
+        facts = known | {"input": known["input"] | {"rows": 0}, "left_out": {}}
+        return History(replace(history._kept, facts=facts), history._frames, basis)
+    left_out = {"incomplete_rows": edges._count() - batch.rows.count()}
+    if earlier is None and time_format is None:
+        refuse_counts_as_seconds(batch.rows.times, clock, lengths[0])
+    windows = _windows(batch.rows.times, clock, lengths, start, time_zone, earlier)
+    if has_start := known.get("has_start") or start is not None:
+        whole, batch = batch, batch.since(windows.origin)
+        left_out["early_rows"] = whole.rows.count() - batch.rows.count()
+    sifted = sift(batch, earlier, windows, late)
+    bounds = windows.bounds(sifted.times) if len(sifted.new) or not earlier else earlier.bounds
+    if until is not None:
+        refuse_after(until, batch.rows.times, clock)
+    elif len(sifted.new):
+        refuse_strays(sifted.new.times, known.get("last_time"), windows, options.remember)
 
     def detect_in(graph: Graph, before: Previous | None, start: float, tick: Any) -> Result:
         seed = stream_key(random_state, "window", repr(float(start)))
-        return detect_with(graph, options, before, None, engine, seed, device_for(graph), tick)
+        return detect_with(graph, options, before, level, engine, seed, device_for(graph), tick)
 
-    ledger = Ledger(windows, rows, earlier)
-    with progress_bar("Tracking communities", len(ledger.pending), progress) as advance:
-        for begin, end in ledger.pending:
-            if len(held := rows.between(begin, end)):
-                ledger.add(detect_in(held.graph(), ledger.previous, begin, lambda: advance(0)))
-            else:
-                ledger.add_silence(options.remember)
-            advance(1)
-    facts = {
-        "time": time,
-        "has_start": has_start,
-        "options": asdict(options),
-        "random_state": int(random_state),
-        "directed": edges.directed,
-        "input": input_facts(edges),
-        "left_out": notes,
-    }
-    return ledger.history(facts, edges.index.frames)
+    facts = {"digests_from": None} | known | settings | windows.summary()
+    facts |= {"time": time, "key": key, "has_start": has_start, "directed": edges.directed}
+    facts |= {"input": input_facts(edges), "left_out": left_out | sifted.left_out}
+    is_redone = any(known.get(name) != value for name, value in settings.items())
+    state = follow(earlier, sifted, bounds, facts, detect_in, progress, is_redone=is_redone)
+    return History(state, edges.index.frames, basis)
 
 
-def _lengths(time: Any, window: Any, step: Any, earlier: History | None) -> tuple[Length, Length]:
+def _key_columns(given: Any, held: list[Any] | None) -> list[Any]:
+    if given is None:
+        return held or []
+    columns = [given] if isinstance(given, str | int) else [*given]
+    if held and [*map(str, columns)] != [*map(str, held)]:
+        raise _changed("key", given, listing([*map(str, held)]))
+    return columns
+
+
+def _windows(
+    times: np.ndarray,
+    clock: Clock,
+    lengths: tuple[Length, Length],
+    start: Any,
+    zone: Any,
+    earlier: State | None,
+) -> Windows:
+    if earlier and zone is not None and str(zone) != clock.zone:
+        raise _changed("time_zone", zone, str(clock.zone))
+    if earlier is None or not (earlier.ledger or earlier.facts["has_start"]):
+        return Windows.over(times, clock, *lengths, start)
+    windows = replace(earlier.windows, clock=clock)
+    if start is not None and read_time("start= (--start)", start, clock) != windows.origin:
+        raise _changed("start", start, clock.text(windows.origin))
+    return windows
+
+
+def _lengths(time: Any, window: Any, step: Any, earlier: State | None) -> tuple[Length, Length]:
     if earlier is not None:
-        held = earlier._windows.window, earlier._windows.step
+        held = earlier.windows.window, earlier.windows.step
         for name, given, length in zip(("window", "step"), (window, step), held, strict=True):
             if given is not None and Length.of(name, given) != length:
                 raise _changed(name, given, str(length))

@@ -3,10 +3,10 @@
 import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from fractions import Fraction
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,13 +98,21 @@ class Windows:
     ) -> "Windows":
         """Begin at `start`, or at the last round time before the first of the sorted `times`."""
         first = times[0].item()
-        origin = _round_down(first, step, clock) if start is None else read_start(start, clock)
+        origin = (
+            _round_down(first, step, clock)
+            if start is None
+            else read_time("start= (--start)", start, clock)
+        )
         return cls(clock, window, step, origin)
 
     @classmethod
     def from_summary(cls, summary: dict[str, Any]) -> "Windows":
         window, step = (Length.of(name, summary[name]) for name in ("window", "step"))
         return cls(Clock(**summary["clock"]), window, step, summary["origin"])
+
+    def summary(self) -> dict[str, Any]:
+        lengths = {"window": str(self.window), "step": str(self.step)}
+        return lengths | {"origin": self.origin, "clock": asdict(self.clock)}
 
     def bounds(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the starts and ends of the windows, up to the first that holds the last row."""
@@ -115,11 +123,7 @@ class Windows:
                 f"over {MOST_WINDOWS:,} windows; mend any stray time, or pass a longer step= "
                 "(--step) or a later start= (--start)"
             )
-        starts = self._later(np.full(int(count) + 1, self.origin), self.step, np.arange(count + 1))
-        if self.window == self.step:
-            starts, ends = starts[:-1], starts[1:]
-        else:
-            ends = self._later(starts, self.window, np.ones(len(starts)))
+        starts, ends = self.first(int(count))
         is_wanted = np.r_[True, ends[:-1] <= last]
         held = np.flatnonzero(is_wanted & (times.searchsorted(ends) > times.searchsorted(starts)))
         if len(held) == 0:
@@ -128,6 +132,18 @@ class Windows:
                 "(--start), window= (--window) and step= (--step)"
             )
         return starts[: held[-1] + 1], ends[: held[-1] + 1]
+
+    def first(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the starts and ends of so many windows."""
+        starts = self._later(np.full(count + 1, self.origin), self.step, np.arange(count + 1))
+        if self.window == self.step:
+            return starts[:-1], starts[1:]
+        return starts[:-1], self._later(starts[:-1], self.window, np.ones(count))
+
+    def first_to_hold(self, time: float) -> float:
+        """Return the start of the first window that ends after a time."""
+        starts, ends = self.first(int(max(time - self.origin, 0) // self.step.least) + 3)
+        return starts[ends.searchsorted(time, "right")].item()
 
     def _later(self, times: np.ndarray, length: Length, multiples: np.ndarray) -> np.ndarray:
         multiples = multiples.astype(np.int64)
@@ -157,16 +173,17 @@ def refuse_counts_as_seconds(times: np.ndarray, clock: Clock, window: Length) ->
         )
 
 
-def read_start(start: Any, clock: Clock) -> float:
+def read_time(name: str, given: Any, clock: Clock) -> float:
+    """Return the number that stands for a time in an option."""
     with suppress(ValueError, TypeError, OverflowError):
-        if not clock.has_dates and math.isfinite(float(start)):
-            return _whole_if_so(float(start))
-        if clock.has_dates and re.match(r"\d{4}-\d\d", str(start)):
-            date = pd.DatetimeIndex([start])
+        if not clock.has_dates and math.isfinite(float(given)):
+            return int(given) if isinstance(given, Integral) else _whole_if_so(float(given))
+        if clock.has_dates and re.match(r"\d{4}-\d\d", str(given)):
+            date = pd.DatetimeIndex([given])
             if date.tz is None or clock.zone:
                 return (microseconds(date) if date.tz else _in_zone(date, clock)).item()
     example = "a time such as 2024-01-31 or 2024-01-31T09:00" if clock.has_dates else "a number"
-    raise InputError(f"start= (--start) is {start!r}; pass {example}, as the log's times are")
+    raise InputError(f"{name} is {given!r}; pass {example}, as the log's times are")
 
 
 def _round_down(time: float, step: Length, clock: Clock) -> float:

@@ -96,7 +96,8 @@ def test_a_saved_result_is_ranked_explained_and_exported(run, command, file):
     assert all(text in page for text in ["The cores", "bad: 5 of 6", "&lt;i&gt;Ann 31 (31)"])
 
     assert "community 5, bad: 5 of 6" in run("profile out accounts.csv -o ranked")
-    assert_frame_equal(load("ranked").tables["profile"], load_folder("out").tables["profile"])
+    ranked, own = (load_folder(name).tables["profile"] for name in ("ranked", "out"))
+    assert_frame_equal(ranked[["partition", "lift"]], own[["partition", "lift"]])
     assert "5 of its 6 links go there" in run(f"explain out 31 {file}")
     assert json.loads(run(f"explain out 31 {file} --json"))["communities"][0]["links"] == 5
     run(f"export out {file} -o ring.graphml --community 5")
@@ -135,4 +136,37 @@ def test_what_a_profile_did_not_test_is_said(run):
     assert (facts["n_left_out"], facts["untested"]) == (0, [])
     assert [(row["partition"], row["count"]) for row in facts["findings"]] == [(5, 5)]
     # Before the graph is read.
-    assert "names 'clsed'" in run("detect absent.csv --attributes bad.csv --category clsed", 2)
+    assert "'clsed'" in run("detect absent.csv --attributes bad.csv --category clsed", 2)
+
+
+def test_a_job_is_repaired_and_never_fails_in_silence(run):
+    first = "track {}.csv --time at --window 1D --source payer --destination payee -o {}"
+    daily = first.format("{}", "out") + " --previous out"
+    run(daily.format(1))
+    run(daily.format(3))
+    assert "rewind the history to 2024-05-02" in run(daily.format(2), 2)
+    assert "nothing was saved" in run(daily.format(2) + " --late drop", 4)
+    assert "--previous" in run(first.format(2, "out"), 2)
+
+    assert "Rewound: pass the rows from 2024-05-02" in run("rewind out 2024-05-02")
+    assert "a rewound history" in run("explain out 31", 2)
+    for day in 1, 2, 3:
+        run(daily.format(day))
+    run(first.format("[123]", "whole"))
+    for name, table in load("whole").tables.items():
+        assert_frame_equal(load("out").tables[name], table)
+    assert {path.stem for path in Path("out").iterdir()} == {
+        *load("out").tables,
+        "state",
+        "summary",
+    }
+    run(first.format(2, "out") + " --overwrite")
+
+
+def test_attributes_are_sought_in_every_window(run):
+    pd.read_csv("2.csv").query("payer < 30 and payee < 30").to_csv("2.csv", index=False)
+    Path("ids.csv").write_text("31\n32\n33\n34\n35\n")
+    command = "track [12].csv --time at --window 1D --source payer --destination payee"
+    assert "2024-05-01: community 5" in run(f"{command} --attributes ids.csv -o out --report")
+    facts = json.loads(run(f"{command} --attributes ids.csv --json"))["profile"]
+    assert [row["window"] for row in facts["findings"]] == ["2024-05-01T00:00:00"]

@@ -12,7 +12,8 @@ from gpucommunity import InputError, detect, load, read_graph
 from gpucommunity.backend import select_device
 from gpucommunity.cli import main
 from gpucommunity.graph import datasets
-from gpucommunity.lineage._numbers import count_flows, renumbered, trace
+from gpucommunity.lineage._events import event_table
+from gpucommunity.lineage._numbers import NO_FLOWS, Flows, trace
 from gpucommunity.partition import agreement
 
 
@@ -76,24 +77,22 @@ def test_events_account_for_every_community_once(device, seed):
     rng = np.random.default_rng(seed)
     old = rng.integers(-1, 12, 40).astype(np.int32)
     labels = np.unique(rng.integers(12, size=40), return_inverse=True)[1].astype(np.int32)
-    sizes = pd.Series([*old[old >= 0], 12]).value_counts()
+    sizes, new_sizes = np.bincount([*old[old >= 0], 12], minlength=20), np.bincount(labels)
+    flows = Flows.count(device.asarray(old), device.asarray(labels), sizes, new_sizes, device)
 
-    new_sizes = pd.Series(labels).value_counts().sort_index()
-    flows = count_flows(device.asarray(old), device.asarray(labels), sizes, new_sizes, device)
+    lineage = trace(flows, NO_FLOWS, new_sizes, sizes, 20)
 
-    lineage = trace(flows, flows.head(0), new_sizes, sizes, 20)
-
-    table = lineage.events.assign(partition=renumbered(lineage.events.partition, lineage.numbers))
+    table = event_table(lineage.events, lineage.numbers, 1.0)
     fates = table[table.event.isin(["continued", "merged", "ended"])]
     origins = table[table.event.isin(["continued", "split", "born"])]
-    assert sorted(fates.previous) == sorted(sizes.index)
+    assert sorted(fates.previous) == [*np.flatnonzero(sizes)]
     assert sorted(origins.partition) == sorted(set(lineage.numbers))
     assert ((table.previous == table.partition) == (table.event == "continued")).all()
     new = origins.partition[origins.event != "continued"]
     assert sorted(new) == [*range(20, lineage.next_number)]
     pairs = pd.Series(zip(old[old >= 0], labels[old >= 0], strict=True))
-    flows = lineage.flows.set_index(["previous", "partition"]).shared
-    assert flows.to_dict() == pairs.value_counts().to_dict()
+    shared = pd.Series(flows.shared, [flows.previous, flows.label])
+    assert shared.to_dict() == pairs.value_counts().to_dict()
 
 
 def test_every_table_uses_the_lasting_numbers(device):

@@ -2,54 +2,17 @@
 
 import pickle
 import weakref
-from functools import cache
-from itertools import combinations
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from logs import A, B, C, D, assert_same, noisy_log, story
 from pandas.testing import assert_frame_equal
 
 from gpucommunity import History, InputError, detect, load, read_graph, track
 from gpucommunity.backend import PANDAS
 from gpucommunity.tracking import _track
-
-A, B, C, D = ([f"{name}{n}" for n in range(6)] for name in "abcd")
-DAYS = {0: [A, B, C], 1: [A, B, C, D], 2: [A + B, C], 5: [A, B, C, D]}
-
-
-def story():
-    rows = [
-        (*pair, day + n % 24 / 24)
-        for day, groups in DAYS.items()
-        for group in groups
-        for n, pair in enumerate(combinations(group, 2))
-    ]
-    return pd.DataFrame(rows, columns=["source", "destination", "time"])
-
-
-@cache
-def noisy_log():
-    """Its groups are faint enough for the seed and the past to matter."""
-    rng = np.random.default_rng(0)
-    source = rng.integers(40, size=500)
-    destination = np.where(rng.random(500) < 0.4, rng.integers(40, size=500), source // 8 * 8)
-    hours = np.sort(rng.choice([*range(50), *range(100, 130)], 500))
-    return pd.DataFrame(
-        {
-            "source": source,
-            "destination": destination + rng.integers(8, size=500),
-            "weight": rng.random(500),
-            "time": pd.Timestamp("2024-03-28", tz="Europe/Paris") + pd.to_timedelta(hours, "h"),
-        }
-    )
-
-
-def assert_same(found, expected):
-    for ours, theirs in (found, expected), (found.latest, expected.latest):
-        for name, table in theirs.tables.items():
-            assert_frame_equal(PANDAS.adopt(ours.tables[name]), PANDAS.adopt(table), obj=name)
 
 
 def test_a_story_is_told_under_lasting_numbers():
@@ -112,33 +75,6 @@ def test_a_continued_history_is_that_of_one_run(options, tmp_path):
     track(log[170:290], previous=tmp_path).save(tmp_path)
     history = track(log[290:], previous=pickle.loads(pickle.dumps(load(tmp_path))))
     assert_same(history, track(log, time="time", **options))
-
-
-def test_rows_that_are_given_again_count_once():
-    log, options = noisy_log(), {"time": "time", "window": "2D", "step": "1D"}
-    whole, first = track(log, **options), track(log[:400], **options)
-    for again in log, log[log.time >= "2024-03-29 05:00+01:00"]:
-        history = track(again, previous=first)
-        assert_same(history, whole)
-    assert_same(track(log[400:], previous=history), whole)
-    assert "that the history already had" in repr(history)
-    assert_same(history := track(log[:0], previous=whole), whole)
-    assert "Read 0 rows" in repr(history)
-    with pytest.raises(InputError, match="the history's is Europe/Paris"):
-        track(log, previous=whole, time_zone="UTC")
-
-
-def test_a_late_row_is_never_lost_in_silence():
-    log = story().sort_values("time")
-    history, whole = (track(rows, time="time", window=1) for rows in (log[log.time < 2.5], log))
-    straggler = pd.DataFrame([("a0", "c0", 1.5)], columns=log.columns)
-    for rows in pd.concat([log[log.time >= 2.5], straggler]), pd.concat([log, straggler]):
-        with pytest.raises(InputError, match=r"in windows that the history has closed.*--late"):
-            track(rows, previous=history)
-        assert_same(track(rows, previous=history, late="drop"), whole)
-    # The last window is still open.
-    history = track(straggler.assign(time=2.1), previous=history)
-    assert history.windows.rows.iloc[-1] == log.time.between(2, 2.5, "left").sum() + 1
 
 
 def test_ids_may_turn_from_integers_to_text():
@@ -236,10 +172,54 @@ def test_a_history_with_many_vertices_on_two_sides_is_continued():
     assert_same(track(log[400:], previous=first), track(log, time="time", **options))
 
 
-def test_a_corrected_day_is_not_counted_twice():
-    log = story().astype({"time": int})
-    history, day = track(log, time="time", window=1), log[log.time == 5]
-    with pytest.raises(InputError, match="repeat some"):
-        track(day.assign(source=["x", *day.source[1:]]), previous=history)
-    rest = track(pd.concat([day[:9], day[:9].assign(source="x")]), previous=history)
-    assert rest.windows.rows.iloc[-1] == len(day) + 18
+@pytest.mark.rapids
+@pytest.mark.parametrize(("zone", "shown"), [("UTC",) * 2, ("+05:30", "UTC"), ("Asia/Tokyo",) * 2])
+def test_cudf_tables_have_a_zone_that_cudf_takes(zone, shown):
+    import cudf
+
+    log = story().query("time < 1")
+    log = cudf.from_pandas(log.assign(time="2024-05-01T10:00Z"))
+    history = track(log, time="time", window="1D", time_zone=zone)
+    with cudf.option_context("mode.pandas_compatible", True):
+        (start,) = history.tables["windows"].to_pandas().window
+    assert (str(start.tz), start) == (shown, pd.Timestamp("2024-05-01", tz=zone))
+
+
+def test_any_window_can_be_used():
+    log = story().assign(time=lambda rows: pd.to_datetime(rows.time, unit="D", origin="2024-05-01"))
+    history = track(log, time="time", window="1D")
+    history.vertices.sort_values("vertex", inplace=True, ignore_index=True)
+
+    day = history.at("2024-05-03")
+    assert (day.as_sets(), day.summary["rows"]) in [([{*A, *B}, {*C}], 81), ([{*C}, {*A, *B}], 81)]
+    assert sorted(day.events.event) == ["continued", "continued", "ended", "merged"]
+    assert history.at(history.windows.window[3]).vertices.empty
+    with pytest.raises(InputError, match="the nearest start is 2024-05-03"):
+        history.at("2024-05-03T01:00")
+
+    ranked, own = history.profile(D), history.at("2024-05-02").profile(D)
+    assert ranked.window[:2].dt.day.tolist() == [2, 6]
+    assert (ranked.partition[0], ranked["count"][0]) == (own.partition[0], 6)
+    assert ranked.p_value[0] == pytest.approx(2 * own.p_value[0])
+    with pytest.raises(InputError, match="no vertex of any window"):
+        history.profile(["nobody"])
+
+
+@pytest.mark.parametrize("keep_values", [False, True])
+def test_records_are_tracked_and_their_values_saved_only_on_request(keep_values, tmp_path):
+    accounts = np.tile(np.arange(18), 3)
+    log = pd.DataFrame({"account": accounts, "card": 7000.0 + accounts // 6, "shop": None})
+    log = log.assign(time=np.arange(54) // 18 + accounts / 18)
+    options = {"entity": "account", "via": ["card", "shop"], "keep_values": keep_values}
+    whole = track(log, time="time", window=1, **options)
+    assert whole.windows.n_communities.tolist() == [3] * 3
+
+    first = track(log[:27].astype({"card": int}), time="time", window=1, **options)
+    assert_same(track(log[27:], previous=first), whole)
+    first.save(tmp_path)
+    assert (tmp_path / "state/open_rows.parquet").exists() == keep_values
+    if not keep_values:
+        with pytest.raises(InputError, match="does not hold its rows from 1 on"):
+            track(log[27:], previous=tmp_path)
+    assert_same(track(log[27 if keep_values else 18 :], previous=tmp_path), whole)
+    assert track(log[36:], previous=tmp_path).windows.rows.tolist() == [18, 9, 18]

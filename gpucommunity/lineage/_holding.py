@@ -1,0 +1,82 @@
+"""Keeping yesterday's communities as far as today's links still support them."""
+
+import numpy as np
+
+from ..backend import Array, Device, any_true, sum_by, to_host
+from ..graph import Graph
+from ..partition import main_communities, number_by_size
+from ._numbers import NOBODY
+from ._pieces import Pieces, first_of_each
+
+_LEAST_SUPPORT, _ODDS_TO_CHANGE = 0.3, 2
+"""With new links, a piece stays if this share of the samples agree, and not twice as many don't."""
+_LEAD_TO_CHANGE = 0.8
+"""With mostly the same links, a change must lead by this share of the samples."""
+_NEWS_TO_BE_BORN = 0.25
+"""The share of a community's vertices whose links must have changed for it to be taken whole."""
+_MOST_STEPS = 8
+
+
+def hold(
+    old: Array, has_news: Array, fresh: Array, samples: Array, graph: Graph, device: Device
+) -> Array:
+    """Return the fresh communities, less the changes that today's links do not call for.
+
+    An old community goes on as its largest piece, the trunk. A fresh one gathers at its host: its
+    largest trunk, or else its largest piece. Each piece stays with the one or joins the other.
+    """
+    pieces = Pieces(old, fresh, samples, device)
+    each, is_old = np.arange(len(pieces)), pieces.old != NOBODY
+    trunk = first_of_each(pieces.old)
+    is_trunk = is_old & (trunk == each)
+    host = first_of_each(pieces.new, np.argsort(~is_trunk, kind="stable"))
+    for_change = np.where(host == each, pieces.whole, pieces.together(each, host))
+    for_staying = np.where(is_trunk, 1 - for_change, pieces.together(each, trunk))
+    n_news = to_host(sum_by(pieces.of_vertex, has_news, len(each), device))
+    is_supported = np.where(
+        2 * n_news > pieces.sizes,
+        (for_staying >= _LEAST_SUPPORT) & (_ODDS_TO_CHANGE * for_staying > for_change),
+        (n_news == 0) | (for_change - for_staying < _LEAD_TO_CHANGE),
+    )
+    is_born = _is_born(pieces, n_news)[pieces.new]
+    changes = ~is_old | ~is_supported | is_born | is_trunk & (host == each)
+    label = np.where(changes, host, each)
+    label = np.where(changes, label, label[trunk])
+    labels = device.asarray(label, np.int32).take(pieces.of_vertex)
+    if n_news.any():
+        is_newcomer = device.asarray(~is_old & ~is_born).take(pieces.of_vertex)
+        labels = _following_links(labels, is_newcomer, fresh, graph, device)
+    return number_by_size(labels, device)
+
+
+def _is_born(pieces: Pieces, n_news: np.ndarray) -> np.ndarray:
+    """Return which fresh communities new links have formed, with no old one as their majority."""
+    sizes, news = (np.bincount(pieces.new, counts) for counts in (pieces.sizes, n_news))
+    is_majority = (pieces.old != NOBODY) & (2 * pieces.sizes > sizes[pieces.new])
+    return (np.bincount(pieces.new, is_majority) == 0) & (news > _NEWS_TO_BE_BORN * sizes)
+
+
+def _following_links(
+    labels: Array, is_newcomer: Array, fresh: Array, graph: Graph, device: Device
+) -> Array:
+    """Put newcomers, and vertices with no link into their community, where their links lead.
+
+    Only the links inside fresh communities count, so the fresh answer itself stays as it is.
+    """
+    xp, (source, destination, _) = device.xp, graph._edge_list(device)
+    ends = source[is_link := source != destination], destination[is_link]
+    vertex, neighbour = xp.concatenate(ends), xp.concatenate(ends[::-1])
+    is_placed = xp.zeros(len(labels), bool)
+    is_placed[vertex[(labels[vertex] == labels[neighbour]) & ~is_newcomer[neighbour]]] = True
+    is_placed &= ~is_newcomer
+    is_open = ~is_placed[vertex] & (fresh[vertex] == fresh[neighbour])
+    vertex, neighbour = vertex[is_open], neighbour[is_open]
+    for _ in range(_MOST_STEPS):
+        if not any_true(votes := ~is_placed[vertex] & is_placed[neighbour]):
+            break
+        voters, voter = xp.unique(vertex[votes], return_inverse=True)
+        labels[voters] = main_communities(voter, labels[neighbour[votes]], device)
+        is_placed[voters] = True
+    rest = vertex[~is_placed[vertex]]
+    labels[rest] = main_communities(fresh, labels, device)[fresh[rest]]
+    return labels

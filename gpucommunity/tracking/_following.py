@@ -1,0 +1,82 @@
+"""Finding the windows that new rows add to a history."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..backend import progress_bar
+from ..detection import Previous, Result
+from ..errors import InputError
+from ..graph import Graph
+from ..lineage import after_silence
+from ._ledger import Entries
+from ._rows import TimedRows
+from ._sifting import Sifted
+from ._state import State
+
+Detector = Callable[[Graph, Previous | None, float, Callable[[], None]], Result]
+
+
+def follow(
+    earlier: State | None,
+    sifted: Sifted,
+    bounds: tuple[np.ndarray, np.ndarray],
+    facts: dict[str, Any],
+    detect_in: Detector,
+    progress: bool | None,
+    *,
+    is_redone: bool,
+) -> State:
+    """`is_redone` asks for the last window to be found again even if it gains no row."""
+    first, rows = _work_left(earlier, sifted, is_redone)
+    known = {"digests": sifted.digests, "batches": sifted.batches}
+    facts = facts | {"last_time": sifted.times[-1].item() if len(sifted.times) else None}
+    spans = [*zip(*(times[first:].tolist() for times in bounds), strict=True)]
+    if earlier and not spans:
+        return replace(earlier, facts=facts, **known)
+
+    closed, remember = earlier.ledger.head(first) if earlier else None, facts["options"]["remember"]
+    previous, entries = closed.previous(remember) if closed else None, Entries(first)
+    devices = {*facts["device"].split("+")} if closed else set()
+    with progress_bar("Tracking communities", len(spans), progress) as advance:
+        for start, end in spans:
+            result = events = None  # so that one window's work is held at a time
+            if len(held := rows.between(start, end)):
+                result = detect_in(held.graph(), previous, start, lambda: advance(0))
+                entries.add(result, previous := result._as_previous(), held.count())
+                devices.update(result.summary["device"].split("+"))
+            else:
+                if previous and len(previous.past.vertices) + len(previous.past.remembered):
+                    past, events = after_silence(previous.past, remember)
+                    previous = previous._replace(past=past)
+                entries.add_silence(events)
+            advance(1)
+    return State(
+        ledger=closed + entries.ledger() if closed else entries.ledger(),
+        facts=facts | {"device": "+".join(sorted(devices)), "rewound_to": None},
+        open_tables=rows.between(spans[-1][0]).to_save(),
+        latest=result,
+        **known,
+    )
+
+
+def _work_left(earlier: State | None, sifted: Sifted, is_redone: bool) -> tuple[int, TimedRows]:
+    """Return the place of the first window to find, and all the rows from its start on."""
+    new = sifted.new
+    if earlier is None or (n_windows := len(earlier.ledger)) == 0:
+        return 0, new
+    (starts, ends), kept = earlier.windows.first(n_windows + 1), earlier.open_rows()
+    first = n_windows - bool((new.times[:1] < ends[-2]).any() or (is_redone and kept))
+    n_needed = int((earlier.digests["time"] >= starts[first]).sum())
+    if n_needed == 0 or (first == n_windows and len(new) == 0):
+        return first, new
+    needed = (kept or sifted.had).between(starts[first])
+    if kept is None and len(needed) < n_needed:
+        start = earlier.windows.clock.text(starts[first])
+        raise InputError(
+            f"the history does not hold its rows from {start} on, which share a window with these; "
+            "pass them all again, with the new ones"
+        )
+    return first, new.after(needed)

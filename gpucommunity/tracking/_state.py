@@ -1,0 +1,63 @@
+"""All that a history holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..detection import Options, Result
+from ..graph import ReadReport
+from ._ledger import Ledger
+from ._rows import TimedRows
+from ._windows import Windows
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    ledger: Ledger
+    facts: dict[str, Any]
+    """The summary, less what the ledger counts."""
+    digests: pd.DataFrame
+    """Of the rows that it has had since `facts["digests_from"]`, in order of time."""
+    batches: np.ndarray
+    """The digest of each input."""
+    open_tables: dict[str, pd.DataFrame]
+    """The rows from the last window's start on, if it has them."""
+    latest: Result | None
+    """None if it was rewound."""
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows.from_summary(self.facts)
+
+    @cached_property
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.windows.first(len(self.ledger))
+
+    @property
+    def options(self) -> Options:
+        return Options(**self.facts["options"])
+
+    @property
+    def report(self) -> ReadReport:
+        return ReadReport(**self.facts["input"])
+
+    @property
+    def digests_from(self) -> float:
+        return -np.inf if self.facts["digests_from"] is None else self.facts["digests_from"]
+
+    @property
+    def closed_until(self) -> float:
+        """The time before which a new row would change a window that cannot be found again."""
+        starts, ends = self.bounds
+        if len(starts) == 0:
+            return -np.inf
+        is_open = starts[-1] >= self.digests_from
+        return (ends[:-1] if is_open else ends).max(initial=starts[-1]).item()
+
+    def open_rows(self) -> TimedRows | None:
+        if not self.open_tables:
+            return None
+        return TimedRows.from_saved(self.open_tables, self.report, self.facts["directed"])
