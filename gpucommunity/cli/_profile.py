@@ -5,26 +5,47 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..backend import DeviceName
-from ..graph import read_vertex_table
+from ..insight import read_attributes
 from ._attributes import TABLES, Categories, Profiled
-from ._options import Output
+from ._options import Output, optional
 from ._saved import Folder, Level, load_latest
 
 
 def profile(
     saved: Folder,
-    file: Annotated[str, Argument(metavar="FILE", help="CSV or Parquet, with one row a vertex.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A table with one row a vertex.")],
     output: Output,
+    vertex: Annotated[str | None, optional("COLUMN", "The column of the IDs.")] = None,
     category: Categories = None,
     level: Level = None,
+    separator: Annotated[str | None, optional("CHAR", r"Between fields: '\t' for a tab.")] = None,
+    decimal: Annotated[str | None, optional("CHAR", "The decimal mark.")] = None,
+    header: Annotated[
+        bool | None, Option(help="Whether a row names the columns.", show_default=False)
+    ] = None,
+    skip_lines: Annotated[int | None, optional("N", "The number of lines above the table.")] = None,
+    comment: Annotated[str | None, optional("TEXT", "What starts a comment line.")] = None,
     encoding: Annotated[str, Option(metavar="NAME", help="Of a text file.")] = "utf-8",
     device: Annotated[DeviceName, Option(help="auto is the GPU if the work repays it.")] = "auto",
 ) -> None:
-    """The IDs are the column vertex, id or node, or else the first."""
+    """The IDs are --vertex; else the column vertex, id or node; else the first but row numbers."""
     output.check(["vertices", *TABLES], [file], kind="profile")
     result, _ = load_latest(saved)
     result = result if level is None else result.at(level)
-    found = Profiled.of(result, read_vertex_table(file, encoding=encoding), category, device)
+    table = read_attributes(
+        file,
+        category or (),
+        vertex,
+        result.input.records,
+        to_save=True,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        skip_lines=skip_lines,
+        comment=comment,
+        encoding=encoding,
+    )
+    found = Profiled.of(result, table, category, device)
     summary = found.facts() | {"previous": result.summary["fingerprint"]}
     output.save("profile", {"vertices": result.vertices, **found.tables}, summary)
     output.show(summary, found.lines())

@@ -10,6 +10,8 @@ from ..backend import Array, Device, Series, to_host
 from ..tables import frames_of, holds_objects, is_integer
 from ._graph import Graph
 
+_MOST_BYTES = 2**28  # at once, as cuDF counts characters in int32
+
 
 def fingerprint(graph: Graph, device: Device) -> str:
     """Return a hash of the IDs, edges and weights, the same for any row order and device.
@@ -48,6 +50,9 @@ def _id_arrays(ids: Series) -> list[Array]:
     else:
         # cuDF gives each character's UTF-8 bytes as one number, whose first byte is the highest.
         lengths = frames.array(ids.str.byte_count()).astype(np.int64)
-        characters = frames.array(ids.str.code_points()).view(np.uint8)
-        content = characters.reshape(-1, 4)[:, ::-1].ravel()
+        step = max(_MOST_BYTES // max(int(lengths.max()), 1), 1)
+        slices = (ids.iloc[at : at + step] for at in range(0, len(ids), step))
+        points = (frames.array(each.str.code_points()).view(np.uint8) for each in slices)
+        pieces = (each.reshape(-1, 4)[:, ::-1].ravel() for each in points)
+        content = frames.xp.concatenate([piece[piece != 0] for piece in pieces])
     return [lengths, content[content != 0]]

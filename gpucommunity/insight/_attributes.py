@@ -1,5 +1,6 @@
 """A caller's table of attributes, as one array a column in the order of the vertices."""
 
+import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from os import PathLike
 from typing import Any, NamedTuple
@@ -10,7 +11,11 @@ from pandas.api.types import is_list_like
 
 from ..backend import PANDAS, Array, Device, Frame, Series, any_true, count_true, to_host
 from ..errors import InputError
-from ..graph import VertexIndex, frames_of, id_series, listing, read_vertex_table
+from ..graph import VertexIndex
+from ..graph.records import read_entity_table
+from ..tables import TEXT, ColumnName, fold, frames_of, id_series, listing
+
+_log = logging.getLogger(__name__)
 
 UNKNOWN = -1
 _FLAG_WORDS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f": 0}
@@ -31,48 +36,45 @@ class Categories(NamedTuple):
     labels: list[str]
 
 
-def read_attributes(table: Any, categories: Collection[str]) -> Frame:
-    """Return a pandas or cuDF frame with `vertex`. IDs alone become the flag `listed`."""
-    if isinstance(table, str | PathLike):
-        table = read_vertex_table(table)
-    elif isinstance(table, Mapping):
-        table = _from_mapping(table)
+def read_attributes(
+    table: Any,
+    categories: Collection[str] = (),
+    vertex: ColumnName = None,
+    records: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Frame:
+    """Return a pandas or cuDF frame with `vertex`. IDs alone become the flag `listed`.
+
+    `records` is that of the graph's report, and the options are those of `read_entity_table`.
+    """
+    if isinstance(table, Mapping):
+        table = _from_mapping(table, "vertex" if vertex is None else vertex)
     elif _is_ids(table):
-        table = pd.DataFrame({"vertex": id_series(table)})
-    elif hasattr(table, "to_pandas") and not hasattr(table, "iloc"):
-        table = table.to_pandas()
-    if hasattr(table, "iloc") and "vertex" in table.index.names:
-        table = table.reset_index(drop="vertex" in getattr(table, "columns", ()))
-    if "vertex" not in (columns := [*getattr(table, "columns", ())]):
-        raise InputError(
-            f"the attributes have the columns {listing([*map(str, columns)]) or '(none)'}; pass a "
-            "table whose IDs are in a column called vertex, or a list of IDs"
-        )
-    if len({*map(str, columns)}) < len(columns):
-        raise InputError("two columns of the attributes have the same name; rename one")
-    if absent := [str(name) for name in categories if name not in columns]:
-        raise InputError(
-            f"categories= (--category) names {listing(absent)}, which the attributes lack; they "
-            f"have {listing([*map(str, columns)])}"
-        )
-    table = table.reset_index(drop=True)
-    return table.assign(listed=True) if {*columns} <= {"vertex", "side"} else table
+        table = {"vertex": id_series(table)}
+    elif hasattr(table, "to_frame") and hasattr(table, "iloc"):
+        table = table.to_frame("value" if table.name is None else table.name)
+    categories = [categories] if isinstance(categories, str) else categories
+    table = read_entity_table(table, records, vertex, categories, **options)
+    return table.assign(listed=True) if {*table.columns} <= {"vertex", "side"} else table
 
 
-def _from_mapping(given: Mapping[Any, Any]) -> Frame:
+def _from_mapping(given: Mapping[Any, Any], ids: ColumnName) -> dict[Any, Any]:
     """Take columns by name, or one value for each vertex, as networkx has its attributes."""
-    if "vertex" not in given:
-        given = {"vertex": given.keys(), "value": given.values()}
-    columns = {name: id_series(each) for name, each in given.items() if is_list_like(each)}
-    if len({*map(len, columns.values())}) > 1:
-        raise InputError("the columns of the attributes differ in length; give each vertex a row")
-    return pd.DataFrame({**given, **columns}, copy=False) if columns else pd.DataFrame([given])
+    if not any(map(is_list_like, given.values())) and ids not in given:
+        return {"vertex": [*given], "value": [*given.values()]}
+    n_rows = max((len(each) for each in given.values() if is_list_like(each)), default=1)
+    return {name: each if is_list_like(each) else [each] * n_rows for name, each in given.items()}
 
 
 def _is_ids(given: Any) -> bool:
     """Any other series may as well hold one value for each vertex."""
-    is_list = isinstance(given, Sequence | Set | np.ndarray | pd.Index)
-    return getattr(given, "ndim", 1) == 1 and (is_list or getattr(given, "name", "") == "vertex")
+    if isinstance(given, Sequence) and len(given) and isinstance(given[0], Mapping | PathLike):
+        return False  # a table's rows, or its files
+    is_list = isinstance(given, Sequence | Set | np.ndarray | pd.Index) and not isinstance(
+        given, str
+    )
+    is_flat = getattr(given, "ndim", 1) == 1 and not isinstance(given, PathLike)
+    return is_flat and (is_list or str(getattr(given, "name", "")) == "vertex")
 
 
 def rows_of_vertices(table: Frame, index: VertexIndex) -> np.ndarray:
@@ -82,7 +84,9 @@ def rows_of_vertices(table: Frame, index: VertexIndex) -> np.ndarray:
         examples = (PANDAS.adopt(ids.head(3)).map(str) for ids in (table["vertex"], index.ids))
         raise InputError(
             "no vertex has a row of attributes, whose IDs begin ({}) where the result's begin "
-            "({}); put the IDs in a column called vertex".format(*(listing([*e]) for e in examples))
+            "({}); name the column of IDs with vertex= (--vertex)".format(
+                *(listing([*e]) for e in examples)
+            )
         )
     if len(again := rows[np.bincount(codes[rows])[codes[rows]] > 1]):
         repeated = PANDAS.adopt(table.take(frames_of(table).beside(again)))
@@ -103,7 +107,7 @@ def attributes_in(
     """Yield the columns that can be tested, for the vertices whose rows are given."""
     for name in (name for name in table.columns if name not in skipped):
         column = table[name]
-        if _holds_numbers(column) and name not in categories:
+        if _holds_numbers(column) and fold(name) not in map(fold, categories):
             found: Any = _numbers_or_flag(str(name), column, row_of, on)
         else:
             found = _categories(str(name), column, row_of, on)
@@ -123,10 +127,11 @@ def _numbers_or_flag(
     xp, frames = device.xp, frames_of(column)
     values = device.asarray(frames.array(column.astype("float64")))
     values = xp.where(row_of == UNKNOWN, np.nan, values[row_of])
+    if any_true(is_infinite := xp.abs(values) == np.inf):
+        _log.warning("The infinite values of %r count as gaps", name)
+        values = xp.where(is_infinite, np.nan, values)
     if not any_true(is_known := ~xp.isnan(values)):
         return None
-    if any_true(xp.abs(values) == np.inf):
-        raise InputError(f"the attribute {name!r} has an infinite value; mend it, or leave a gap")
     if any_true(is_known & (values != 0) & (values != 1)):
         return Numbers(name, values)
     return _flag(name, "True", values == 1, values == 0, device)
@@ -137,10 +142,11 @@ def _categories(name: str, column: Series, row_of: Array, device: Device) -> Cat
     try:
         codes, distinct = column.factorize()
     except (TypeError, NotImplementedError):
-        raise InputError(f"the attribute {name!r} holds lists; give one value a row") from None
+        _log.warning("%r is not tested, as it holds lists", name)
+        return None
     codes = xp.where(row_of == UNKNOWN, UNKNOWN, device.asarray(codes, np.int64)[row_of])
     counts = to_host(device.bincount(codes + 1, len(distinct) + 1))[1:]
-    labels = PANDAS.adopt(id_series(distinct)).astype(str).str.strip()
+    labels = PANDAS.adopt(id_series(distinct)).map(str).astype(TEXT).str.strip()
     if column.dtype.kind == "f":  # pandas makes floats of codes with a gap
         labels = labels.str.removesuffix(".0")
     is_given = (counts > 0) & (labels != "").to_numpy(bool)

@@ -3,11 +3,14 @@
 Both functions return logarithms, and hold for any size of group and however far into the tail.
 """
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
 _TILTS = 2.0 ** np.arange(-10, 10, 0.125)
 """Per standard deviation. Each gives a true bound, and the best of these is near the best."""
+_GROUPS_AT_ONCE = 1024
 
 
 def log_chance_of_count(
@@ -38,8 +41,6 @@ def log_chance_of_sum(sums: np.ndarray, size: np.ndarray, histogram: np.ndarray)
     without replacement (Hoeffding, "Probability Inequalities for Sums of Bounded Random
     Variables"). A normal approximation fails in small groups where most values tie.
     """
-    from scipy.special import logsumexp
-
     scores, population = np.flatnonzero(histogram), histogram.sum()
     shares = histogram[scores] / population
     if len(scores) == 1:
@@ -50,8 +51,19 @@ def log_chance_of_sum(sums: np.ndarray, size: np.ndarray, histogram: np.ndarray)
     # The rest are as extreme the other way, and the bound is closer for the fewer.
     is_most = 2 * size > population
     excess, size = np.where(is_most, -excess, excess), np.where(is_most, population - size, size)
-    bound = np.zeros(len(sums))
-    for tilt in (*_TILTS, *-_TILTS):
-        growth = logsumexp(tilt * (scores - mean) / spread, b=shares)
-        np.minimum(bound, size * growth - tilt * excess, out=bound)
-    return bound
+    tilts = np.concatenate([_TILTS, -_TILTS])
+    # Equal ranks give equal shares, so the columns of one table mostly ask for the same curve.
+    growth = _growth(((scores - mean) / spread).tobytes(), shares.tobytes())
+    blocks = (slice(at, at + _GROUPS_AT_ONCE) for at in range(0, len(sums), _GROUPS_AT_ONCE))
+    bounds = (np.outer(size[at], growth) - np.outer(excess[at], tilts) for at in blocks)
+    return np.concatenate([block.min(axis=1, initial=0.0) for block in bounds])
+
+
+@lru_cache(maxsize=8)
+def _growth(scores: bytes, shares: bytes) -> np.ndarray:
+    """Return the logarithm of the mean of exp(tilt * score), for each tilt up and then down."""
+    exponents = np.outer(np.concatenate([_TILTS, -_TILTS]), np.frombuffer(scores))
+    largest = exponents.max(axis=1, keepdims=True)
+    # Terms below exp(-700) add nothing, and are slow to compute.
+    terms = np.exp(np.maximum(exponents - largest, -700))
+    return largest[:, 0] + np.log(terms @ np.frombuffer(shares))

@@ -17,9 +17,10 @@ from ..backend import (
     sum_sorted,
     to_host,
 )
-from ..graph import TEXT, VertexIndex
+from ..graph import VertexIndex
 from ..options import check_choice
 from ..report import figure
+from ..tables import TEXT, ColumnName
 from ._attributes import (
     UNKNOWN,
     Categories,
@@ -45,10 +46,13 @@ def profile(
     by: Grouping,
     categories: Collection[str],
     device: Device,
+    vertex: ColumnName = None,
+    **options: Any,
 ) -> Frame:
     check_choice("by", by, Grouping)
     categories = [categories] if isinstance(categories, str) else [*categories]
-    table, index = read_attributes(table, categories), VertexIndex.from_table(vertices)
+    table = read_attributes(table, categories, vertex, **options)
+    index = VertexIndex.from_table(vertices)
     labels = device.asarray(index.frames.array(vertices[by]))
     numbers, group = device.xp.unique(labels, return_inverse=True)
     # Communities and cores are tested as one family, so that reading both tables is as safe.
@@ -58,9 +62,10 @@ def profile(
     for side, members, attribute in _populations(table, index, categories, device):
         summarise: Any = _of_numbers if isinstance(attribute, Numbers) else _of_categories
         part = summarise(attribute, group[members], len(numbers), n_groups, device)
-        parts.append(part.assign(attribute=attribute.name, side=side))
-    rows = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-    rows = rows.reindex(columns=["group", "side", "log_chance", *_COLUMNS])
+        fixed = dict.fromkeys(_COLUMNS, np.nan) | {"attribute": attribute.name, "side": side}
+        parts.append({name: np.full(len(part["group"]), fixed[name]) for name in fixed} | part)
+    names = ["group", "side", "log_chance", *_COLUMNS]
+    rows = pd.DataFrame({n: np.concatenate([part[n] for part in parts] or [[]]) for n in names})
     rows[by] = to_host(numbers)[rows["group"].to_numpy(np.int64)]
     rows["p_value"] = np.minimum(np.exp(rows["log_chance"]) * len(parts), 1.0)
     rows = rows[rows[by] >= 0].sort_values(["log_chance", by, "side", "attribute", "value"])
@@ -88,7 +93,7 @@ def _populations(
 
 def _of_categories(
     attribute: Categories, group: Array, k: int, n_groups: int, device: Device
-) -> pd.DataFrame:
+) -> dict[str, np.ndarray]:
     is_known, n_values = attribute.values != UNKNOWN, len(attribute.labels)
     group, values = group[is_known], attribute.values[is_known]
     sizes, is_tested = to_host(device.bincount(group, k)), values < n_values
@@ -102,23 +107,21 @@ def _of_categories(
     size, total = sizes[place], to_host(device.bincount(values, n_values))[value]
     n_tests = n_groups * n_values
     log_chance = log_chance_of_count(count, size, total, population, n_tests)
-    return pd.DataFrame(
-        {
-            "group": place,
-            "value": pd.array(attribute.labels, TEXT).take(value),
-            "share": count / size,
-            "lift": _ratio(count / size, total / population),
-            "log_chance": log_chance + np.log(n_tests),
-            "size": size,
-            "count": count,
-            "rest": _ratio(total - count, population - size),
-        }
-    )
+    return {
+        "group": place,
+        "value": np.array(attribute.labels, object)[value],
+        "share": count / size,
+        "lift": _ratio(count / size, total / population),
+        "log_chance": log_chance + np.log(n_tests),
+        "size": size,
+        "count": count,
+        "rest": _ratio(total - count, population - size),
+    }
 
 
 def _of_numbers(
     attribute: Numbers, group: Array, k: int, n_groups: int, device: Device
-) -> pd.DataFrame:
+) -> dict[str, np.ndarray]:
     """The test goes by ranks, so that one huge value makes no finding."""
     xp, is_known = device.xp, ~device.xp.isnan(attribute.values)
     group, values = group[is_known], attribute.values[is_known]
@@ -131,18 +134,16 @@ def _of_numbers(
     score_sums, size = to_host(sum_by(group, scores, k, device))[place], sizes[place]
     log_chance = log_chance_of_sum(score_sums, size, to_host(device.bincount(scores)))
     overall = sums.sum() / len(values) if float(values.min()) >= 0 else 0.0
-    return pd.DataFrame(
-        {
-            "group": place,
-            "value": np.where(score_sums / size >= score_sums.sum() / len(values), "high", "low"),
-            "lift": _ratio(sums / size, overall),
-            "log_chance": log_chance + np.log(2 * n_groups),
-            "size": size,
-            "count": size,
-            "mean": sums / size,
-            "rest": _ratio(sums.sum() - sums, len(values) - size),
-        }
-    )
+    return {
+        "group": place,
+        "value": np.where(score_sums / size >= score_sums.sum() / len(values), "high", "low"),
+        "lift": _ratio(sums / size, overall),
+        "log_chance": log_chance + np.log(2 * n_groups),
+        "size": size,
+        "count": size,
+        "mean": sums / size,
+        "rest": _ratio(sums.sum() - sums, len(values) - size),
+    }
 
 
 def _ratio(above: np.ndarray, below: Any) -> np.ndarray:

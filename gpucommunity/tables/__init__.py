@@ -5,6 +5,7 @@ gives each as IDs, as numbers or as it came.
 """
 
 from ._columns import Columns
+from ._dates import UNREAD, read_dates
 from ._fields import (
     MISSING_WORDS,
     NUMBER,
@@ -56,6 +57,7 @@ __all__ = [
     "NUMBER",
     "SURE_NAMES",
     "TEXT",
+    "UNREAD",
     "USUAL_NAMES",
     "ColumnName",
     "Columns",
@@ -88,6 +90,7 @@ __all__ = [
     "packed_if_text",
     "parse_ids",
     "plain_id",
+    "read_dates",
     "read_vertex_table",
     "reading",
     "refuse_rounded_text",

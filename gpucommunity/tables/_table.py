@@ -118,7 +118,7 @@ def find_column(names: list[str], option: str, name: object) -> int:
     flag = f"{option}= (--{option.replace('categories', 'category')})"
     if not matches:
         shown = listing([*filter(None, names)]) or "no columns"
-        raise InputError(f"{flag} is {name!r}, which the input lacks; it has {shown}")
+        raise InputError(f"{flag} names {name!r}, which the input lacks; it has {shown}")
     if len(matches) > 1:
         raise InputError(
             f"the columns {listing([names[at] for at in matches])} could each be the {option}; "

@@ -17,7 +17,8 @@ from ._fields import NUMBER, SAMPLE_ROWS, matches, parse_numbers
 from ._ids import TEXT, frames_of, from_arrow, holds_objects, is_integer, to_arrow
 from ._open import open_table
 from ._options import ColumnName, TableOptions
-from ._words import ID_NAMES, fold, is_column_name, is_unnamed, listing
+from ._table import Table
+from ._words import ID_NAMES, fold, is_column_name, is_unnamed, listing, may_name_ids
 
 _log = logging.getLogger(__name__)
 
@@ -45,28 +46,34 @@ def read_vertex_table(
         raise InputError("the table has no columns; give it the vertices' IDs")
     as_spelt = {table.find(name, "categories") for name in categories}
     columns = table.load(range(len(table.names)))
-    at = _find_ids(table.names, columns) if vertex is None else table.find(vertex, "vertex")
+    at = _find_ids(table, columns) if vertex is None else table.find(vertex, "vertex")
     others = {
         name: _typed(name, place, columns, place in as_spelt or name == "side")
         for place, name in enumerate(table.names)
-        if place != at and name in names and name != "vertex"
+        if place != at
+        and name != "vertex"
+        and not is_unnamed(name)
+        and not (place < at and fold(name) in _COUNTERS[:2])
     }
     return columns.callers.table({"vertex": columns.ids(at)[0], **others})
 
 
-def _find_ids(names: list[str], columns: Columns) -> int:
-    folded = [*map(fold, names)]
-    for usual in ID_NAMES:
-        if usual in folded:
-            return names.index(usual) if usual in names else folded.index(usual)
-    if len(names) == 1 or not (is_unnamed(names[0]) or folded[0] in _COUNTERS):
+def _find_ids(table: Table, columns: Columns) -> int:
+    names, folded = table.names, [*map(fold, table.names)]
+    for usual in (*table.options.usual_names, *ID_NAMES):
+        if fold(usual) in folded:
+            return names.index(usual) if usual in names else folded.index(fold(usual))
+    if len(names) == 1 or not _may_count(names[0]):
         return 0
     if not is_integer(first := PANDAS.adopt(columns.ids(0)[0])) or first.hasnans:
         return 0
     counts = any(np.array_equal(np.sort(first), np.arange(len(first)) + n) for n in (0, 1))
-    keys = [at for at in range(1, len(names)) if _may_be_ids(PANDAS.adopt(columns.values(at)))]
-    if keys[:1] == [1] and (counts or is_column_name(names[1])):
-        return 1
+    others = [at for at, name in enumerate(names) if not _may_count(name)]
+    keys = [at for at in others if _may_be_ids(columns.values(at))]
+    if keys and keys[0] == others[0]:
+        name = names[keys[0]]
+        if may_name_ids(name) or (counts and len(others) > 1 and not is_column_name(name)):
+            return keys[0]
     if not (counts or keys):
         return 0
     raise InputError(
@@ -76,8 +83,12 @@ def _find_ids(names: list[str], columns: Columns) -> int:
     )
 
 
-def _may_be_ids(column: pd.Series) -> bool:
-    text = column.iloc[:SAMPLE_ROWS].astype(str)
+def _may_count(name: str) -> bool:
+    return is_unnamed(name) or fold(name) in _COUNTERS
+
+
+def _may_be_ids(column: Series) -> bool:
+    text = PANDAS.adopt(column.iloc[:SAMPLE_ROWS]).map(str).astype(TEXT)
     are_fractions = text.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any()
     return not are_fractions and text.nunique() > _NEARLY_ALL * len(text)
 

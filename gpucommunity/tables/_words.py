@@ -19,15 +19,15 @@ END_WORDS = frozenset(word for pair in _END_PAIRS for word in pair)
 AMOUNTS = frozenset("weight w wt count counts n value strength frequency freq".split())  # noqa: SIM905
 _FILLERS = frozenset("id ids idx index key no num number name node vertex a b i j x y".split())  # noqa: SIM905
 # These only help to see a header where the rows below leave it in doubt.
-_NOUNS = frozenset(
+_THINGS = frozenset(
     """user account customer client person member author actor patient doctor student employee
     manager friend neighbor neighbour contact peer partner parent child follower merchant vendor
     shop store company item product movie film book song artist document paper post page url domain
     term word tag topic category device ip card phone email address session order event group
-    project gene protein drug disease cell barcode uid iid time timestamp ts t date day year type
-    label rating sign""".split()  # noqa: SIM905
+    project gene protein drug disease cell barcode uid iid""".split()  # noqa: SIM905
 )
-_VOCABULARY = END_WORDS | AMOUNTS | _FILLERS | _NOUNS
+_DETAILS = frozenset("time timestamp ts t date day year type label rating sign".split())  # noqa: SIM905
+_VOCABULARY = END_WORDS | AMOUNTS | _FILLERS | _THINGS | _DETAILS
 
 
 def fold(name: object) -> str:
@@ -50,6 +50,11 @@ def words(name: str) -> set[str]:
 def is_column_name(name: str) -> bool:
     """Whether a field has a word that headers often have."""
     return bool(words(name) & _VOCABULARY)
+
+
+def may_name_ids(name: str) -> bool:
+    """Whether a name is like `user` or `kunden_id`, and not like `user_count`."""
+    return bool(words(name) & {"id", "key"}) or set() < words(name) <= _FILLERS | _THINGS
 
 
 def name_the_ends(first: str, second: str) -> bool:

@@ -1,6 +1,9 @@
 """From a log's column of times to numbers: microseconds for dates, else the column's own."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -8,26 +11,21 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import InputError
-from ..graph import MISSING_WORDS, TEXT
 from ..report import time_labels
+from ..tables import MISSING_WORDS, TEXT, UNREAD, read_dates
 
 _NANOSECONDS_IN = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _LATEST_SECOND = 10**11
 """The year 5138, or 1973 in the next finer unit."""
-_PACKED_DATES = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-_SAMPLE_ROWS = 1000
-
-_ISO = "ISO8601"
-_DAYS = [
-    *(mark.join([*order, "%Y"]) for order in (["%d", "%m"], ["%m", "%d"]) for mark in "/.-"),
-    *("%d %b %Y", "%d-%b-%Y", "%b %d, %Y"),
-]
-_HOURS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
-_FORMATS = [_ISO, *(day + hour for day in _DAYS for hour in _HOURS)]
+_USUAL_SECONDS = 315_532_800, 4_102_444_800  # 1980 and 2100
+_SECONDS_OF_1970 = 365 * 86_400
+_EXCEL, _EXCEL_1970, _USUAL_SERIALS = "excel", 25_569, (29_221, 73_051)
+_PACKED = ("%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S")
+_SHORT_PACKED = ("%Y", "%Y%m", "%y%m%d", "%d%m%y", "%d%m%Y", "%m%d%Y", "%y%m%d%H%M%S")
+_SAMPLE_ROWS = 200
+_SHOWN_DIGITS = 6  # of a long number in a spreadsheet's cell
 _NUMBER = r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?"
-_ENDS_IN_ZONE = r"[T ]\d[\d:.,]* ?(?:Z|[+-]\d\d(?::?\d\d)?)$"
-_NAME_THE_FORMAT = "time_format={0!r} (--time-format {0!r})"
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,8 @@ class Clock:
     zone: str | None = None
     """Where the days begin. None for dates without a zone."""
     format: str | None = None
-    """A pattern of `strptime`, or the unit of Unix times."""
+    """A pattern of `strptime`, the unit of Unix times, or "excel"."""
+    assumes_utc: bool = False
 
     def shown(self, times: Any) -> pd.Index:
         """Return our numbers as the caller's kind of time."""
@@ -75,29 +74,36 @@ def without_gaps(column: pd.Series) -> pd.Series:
 
 
 def read_times(
-    column: pd.Series, wants_dates: bool, format: str | None, zone: Any, earlier: Clock | None
+    column: pd.Series,
+    wants_dates: bool,
+    format: str | None,
+    zone: Any,
+    earlier: Clock | None,
+    assume_utc: bool = False,
 ) -> tuple[np.ndarray, Clock]:
     """Read what `without_gaps` returned. `wants_dates` says that a window is a length of time."""
     usual = earlier.format if earlier else None
-    if column.dtype == TEXT and "%" not in (format or "") and column.str.fullmatch(_NUMBER).all():
-        column = pd.to_numeric(column.str.replace(",", ".", regex=False))
-    if column.dtype.kind in "iuf" and format is None:
-        is_settled = earlier and "%" not in (usual or "")
-        format = None if is_settled else _pattern_of_digits(column, usual)
-    if column.dtype.kind in "iuf" and "%" not in (format or ""):
-        numbers = column.to_numpy(np.float64 if column.dtype.kind == "f" else np.int64)
-        _refuse(column, ~np.isfinite(numbers), "is not finite", "mend it")
+    assume_utc = assume_utc or bool(earlier and earlier.assumes_utc)
+    if column.dtype.kind != "M" and "%" not in (format or "") and _are_numbers(column):
+        numbers = _numbers(column)
         if not wants_dates:
+            if format is None and earlier is None:
+                _refuse_packed_dates(numbers)
             return numbers, Clock(has_dates=False)
-        dates, format = _from_unix(numbers, format or (usual if usual in _UNIT_NAMES else None))
-    elif not wants_dates:
-        _refuse_all_but_numbers(column)
-    elif column.dtype.kind == "M":
+        format = format or _format_of_numbers(column, numbers, usual)
+    if not wants_dates:
+        is_number = column.astype(str).str.fullmatch(_NUMBER).to_numpy(bool)
+        remedy = "for dates, pass a window= (--window) with a unit, such as 1h or 7D"
+        _refuse(column, ~is_number | is_number.all(), "is not a plain number", remedy)
+    if column.dtype.kind == "M":
         dates, format = pd.DatetimeIndex(pa.array(column).to_pandas()), None
+    elif format in (*_NANOSECONDS_IN, _EXCEL) and _are_numbers(column):
+        dates = _from_numbers(column, _numbers(column), format)
     else:
-        dates, format = _from_text(column.astype(str).astype(TEXT), format, usual)
+        dates, format = _from_text(column, format, usual, assume_utc)
+    dates = dates.tz_localize("UTC") if assume_utc and dates.tz is None else dates
     _refuse(column, microseconds(dates) > _LATEST_SECOND * 10**6, "is far in the future", "mend it")
-    clock = Clock(True, _zone_name(dates, zone), format)
+    clock = Clock(True, _zone_name(dates, zone), format, assume_utc)
     if earlier and bool(earlier.zone) != bool(clock.zone):
         raise InputError(
             "of the earlier rows and these, only one has times with a zone; write both alike"
@@ -105,87 +111,140 @@ def read_times(
     return microseconds(dates), replace(clock, zone=earlier.zone) if earlier else clock
 
 
-def _pattern_of_digits(numbers: pd.Series, usual: str | None) -> str | None:
-    """Refuse numbers such as 20240131, unless the earlier rows had such dates."""
-    sample = numbers.iloc[:: len(numbers) // _SAMPLE_ROWS + 1].astype(str)
-    pattern = _PACKED_DATES.get(len(sample.iloc[0]))
-    if pattern is None or not sample.str.fullmatch(r"(?:19|20)\d+").all():
-        return None
-    if pattern != usual and _parsed(sample, pattern).notna().all():
-        raise InputError(
-            f"the time {sample.iloc[0]} may be a date or a number of seconds; pass "
-            f"{_NAME_THE_FORMAT.format(pattern)} or {_NAME_THE_FORMAT.format('s')}"
-        )
-    return pattern if pattern == usual else None
+def _are_numbers(column: pd.Series) -> bool:
+    parts = column.iloc[:1], column  # so that dates are ruled out quickly
+    return column.dtype.kind in "iuf" or all(part.str.fullmatch(_NUMBER).all() for part in parts)
 
 
-def _from_unix(numbers: np.ndarray, unit: str | None) -> tuple[pd.DatetimeIndex, str]:
-    sizes = np.abs(numbers.astype(np.float64))
-    least, largest = sizes.min(), sizes.max()
-    fitting = [u for u, size in _NANOSECONDS_IN.items() if largest * size < _LATEST_SECOND * 10**9]
-    if unit is None and fitting[:1] != ["s"] and least < largest / 100:
+def _numbers(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind == "f" and column.dtype.itemsize < 8:
+        _refuse_lost_digits(column, (column.abs() >= 2**24).to_numpy(bool))
+    if column.dtype.kind not in "iuf":
+        is_short = column.str.fullmatch(r"\d([.,]\d{1,5})?E\+(09|1\d)")
+        _refuse_lost_digits(column, is_short.to_numpy(bool))
+        column = pd.to_numeric(column.str.replace(",", ".", regex=False))
+    numbers = column.to_numpy(np.float64 if column.dtype.kind == "f" else np.int64)
+    _refuse(column, ~np.isfinite(numbers), "is not finite", "mend it")
+    return numbers
+
+
+def _refuse_lost_digits(column: pd.Series, is_rounded: np.ndarray) -> None:
+    fault = "has lost digits, as a long number does in a spreadsheet or a float32"
+    _refuse(column, is_rounded, fault, "export the times again in full")
+
+
+def _refuse_packed_dates(numbers: np.ndarray) -> None:
+    """As plain numbers, 20240131 and 20240201 would be 70 apart."""
+    for pattern in _fitting(numbers, (*_PACKED, "%Y%m")):
         raise InputError(
-            f"the times {least:.0f} and {largest:.0f} seem to be in different units; mend them, or "
-            "name the one unit with time_format= (--time-format)"
+            f"the time {numbers[0]:.0f} may be a date; pass a window= (--window) with a unit and "
+            f"{_option(pattern)}, or {_option('number')}"
         )
-    if (unit := unit or next(iter(fitting), "ns")) not in fitting:
-        raise InputError(
-            f"the time {largest:.0f} is no Unix time in {unit!r}; pass time_format= "
-            "(--time-format) as s, ms, us, ns or a pattern such as %Y%m%d"
-        )
-    times = numbers // 1000 if unit == "ns" else numbers * (_NANOSECONDS_IN[unit] // 1000)
-    return pd.DatetimeIndex(times.round().astype(np.int64).view("datetime64[us]"), tz="UTC"), unit
+
+
+def _format_of_numbers(column: pd.Series, numbers: np.ndarray, usual: str | None) -> str:
+    """Return the earlier rows' format, or else the only one that gives plausible dates."""
+    least, most = numbers.min().item(), numbers.max().item()
+    if usual in (*_NANOSECONDS_IN, _EXCEL) or (usual and _fitting(numbers, [usual])):
+        return str(usual)
+    seconds = {u: (least * n / 1e9, most * n / 1e9) for u, n in _NANOSECONDS_IN.items()}
+    units = [u for u, (a, b) in seconds.items() if _USUAL_SECONDS[0] <= a <= b < _USUAL_SECONDS[1]]
+    packed, short = _fitting(numbers, _PACKED), _fitting(numbers, _SHORT_PACKED)
+    if len(units + packed) == 1 and not (units and short):
+        return (units + packed)[0]
+    for first, last in seconds.values():
+        if _USUAL_SECONDS[0] <= last < _USUAL_SECONDS[1] and 0 <= first < last / 100:
+            fault = f"and {most:.15g} seem to be in different units, or one is a stray"
+            _refuse(column, numbers == least, fault, "mend them")
+    if not ((numbers >= 0) & (numbers < _SECONDS_OF_1970)).any() and not (units or short):
+        units = ["s"] * (-_USUAL_SECONDS[1] < least and most < _USUAL_SECONDS[1])
+    excel = [_EXCEL] * (_USUAL_SERIALS[0] <= least and most < _USUAL_SERIALS[1])
+    options = "".join(f"{_option(each)}, or " for each in (*packed, *short, *excel, *units))
+    raise InputError(
+        f"the times run from {least:.15g} to {most:.15g}, which does not say what dates they are; "
+        f"pass {options}window= (--window) as a plain number in their own unit"
+    )
+
+
+def _fitting(numbers: np.ndarray, patterns: Iterable[str]) -> list[str]:
+    """Return the patterns by which some of the numbers, from all over, spell plausible dates."""
+    sample = {*numbers[:: len(numbers) // _SAMPLE_ROWS + 1], numbers.min(), numbers.max()}
+
+    def fits(number: float, pattern: str) -> bool:
+        with suppress(ValueError):
+            date = datetime.strptime(text := f"{number:.0f}", pattern)
+            is_recent = (1000 if pattern == "%Y" else 1900) <= date.year < 2100
+            return number % 1 == 0 and is_recent and date.strftime(pattern) == text
+        return False
+
+    return [pattern for pattern in patterns if all(fits(number, pattern) for number in sample)]
+
+
+def _from_numbers(column: pd.Series, numbers: np.ndarray, unit: str) -> pd.DatetimeIndex:
+    nanoseconds = _NANOSECONDS_IN.get(unit, 86_400 * 10**9)
+    is_far = np.abs(numbers * (nanoseconds / 1e9)) >= _LATEST_SECOND
+    _refuse(column, is_far, f"is no time in {unit!r}", "mend it, or time_format= (--time-format)")
+    if unit == _EXCEL:
+        seconds = np.round((numbers - _EXCEL_1970) * 86_400).astype(np.int64)
+        return pd.DatetimeIndex(seconds.view("datetime64[s]"))
+    step = 10 ** max(len(f"{numbers.max():.0f}") - _SHOWN_DIGITS, 0)
+    are_round = step >= 10**4 and not (numbers[:_SAMPLE_ROWS] % step).any()
+    if are_round and len(distinct := np.unique(numbers)) > 1 and not (distinct % step).any():
+        is_odd = numbers * (nanoseconds / 1e9) % 900 != 0  # whole days may be round by chance
+        _refuse_lost_digits(column, is_odd)
+    times = numbers // 1000 if unit == "ns" else numbers * (nanoseconds // 1000)
+    return pd.DatetimeIndex(times.round().astype(np.int64).view("datetime64[us]"), tz="UTC")
 
 
 def _from_text(
-    text: pd.Series, given: str | None, usual: str | None
+    column: pd.Series, given: str | None, usual: str | None, assume_utc: bool
 ) -> tuple[pd.DatetimeIndex, str]:
-    """Take the one format that fits every row. The earlier rows' format settles a doubt."""
-    if given is None:
-        text = text.str.replace(r" (?:UTC|GMT)$", "Z", regex=True)
-    known = [usual] if usual and usual not in (*_UNIT_NAMES, *_FORMATS) else []
-    formats = [given] if given else [*known, *_FORMATS]
-    formats = [each for each in formats if _parsed(text.head(1), each).notna().all()] or formats[:1]
-    readings = {format: _parsed(text, format) for format in formats}
-    format, *rivals = sorted(formats, key=lambda f: (readings[f].isna().sum(), f != usual))
+    """Take the one reading that fits every row. The earlier rows' pattern settles the order."""
+    if given and "%" not in given and given != "ISO8601":
+        remedy = "pass a pattern such as %Y-%m-%d or, for numbers, their unit"
+        raise InputError(f"time_format= (--time-format) is {given!r}; {remedy}")
+    text = column.astype(str).astype(TEXT)
+    if _are_numbers(text):
+        text = text.str.removesuffix(".0")
+    pattern = next((each for each in (given, usual) if "%" in (each or "")), None)
+    best, *rivals = sorted(
+        read_dates(text, pattern), key=lambda r: (r.microseconds == UNREAD).sum()
+    )
     remedy = "write all times alike, in ISO 8601 or as time_format= (--time-format) says"
-    _refuse(text, readings[format].isna(), "cannot be read", remedy)
-    for rival in (each for each in rivals if format != usual and readings[each].notna().all()):
-        remedy = f"pass {_NAME_THE_FORMAT.format(format)} or {_NAME_THE_FORMAT.format(rival)}"
-        _refuse(text, readings[rival] != readings[format], "can be read in two ways", remedy)
+    _refuse(column, best.microseconds == UNREAD, "cannot be read", remedy)
+    if "%" in (given or "") and best.pattern != given:
+        _refuse(column, np.ones(len(column), bool), "cannot be read", remedy)
+    rivals = [rival for rival in rivals if (rival.microseconds != UNREAD).all()]
+    for rival in rivals:
+        remedy = "pass " + " or ".join(_option(each.pattern) for each in (best, *rivals))
+        _refuse(column, rival.microseconds != best.microseconds, "can be read in two ways", remedy)
+    if best.has_zone.any() and not assume_utc:
+        remedy = "give one to all, or pass assume_utc=True (--assume-utc)"
+        _refuse(column, ~best.has_zone, "has no zone, but others have", remedy)
+    dates = pd.DatetimeIndex(best.microseconds.view("datetime64[us]"))
+    # A first batch such as 01/01/2024 says nothing of the order.
+    is_settled = pattern or all(rival.pattern == best.pattern for rival in rivals)
+    return dates.tz_localize("UTC" if best.has_zone.any() else None), best.pattern * bool(
+        is_settled
+    )
 
-    has_zone = "%z" in format.lower()
-    if format == _ISO:
-        zoned = text.str.contains(_ENDS_IN_ZONE).to_numpy(bool)
-        if has_zone := zoned.any():
-            _refuse(text, ~zoned, "has no zone, but others have", "give one to all or to none")
-    return readings[format] if has_zone else readings[format].tz_localize(None), format
 
-
-def _parsed(text: pd.Series, format: str) -> pd.DatetimeIndex:
-    try:
-        # pandas would take the words "now" and "today" for dates.
-        text = text.where(text.str.contains(r"\d"))
-        return pd.DatetimeIndex(pd.to_datetime(text, format=format, errors="coerce", utc=True))
-    except ValueError as error:
-        raise InputError(f"time_format= (--time-format) is {format!r}; {error}") from None
+def _option(format: str) -> str:
+    return f"time_format={format!r} (--time-format {format!r})"
 
 
 def _zone_name(dates: pd.DatetimeIndex, zone: Any) -> str | None:
     if dates.tz is None and zone is not None:
-        raise InputError("the times have no zone to convert from; omit time_zone= (--time-zone)")
+        raise InputError(
+            "the times have no zone to convert from; pass assume_utc=True (--assume-utc) if they "
+            "are UTC, or else omit time_zone= (--time-zone)"
+        )
     try:
         return pa.array(dates[:0] if zone is None else dates[:0].tz_convert(zone)).type.tz
     except (KeyError, TypeError, ValueError, OSError):
         raise InputError(
             f"time_zone= (--time-zone) is {zone!r}; pass a name such as Europe/Paris"
         ) from None
-
-
-def _refuse_all_but_numbers(column: pd.Series) -> None:
-    is_number = column.astype(str).str.fullmatch(_NUMBER).to_numpy(bool)
-    remedy = "for dates, pass a window= (--window) with a unit, such as 1h or 7D"
-    _refuse(column, ~is_number | is_number.all(), "is not a plain number", remedy)
 
 
 def _refuse(column: pd.Series, is_faulty: np.ndarray, fault: str, remedy: str) -> None:

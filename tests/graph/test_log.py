@@ -51,16 +51,6 @@ def test_the_time_stays_as_it_came(tmp_path):
         read_log(graph, "day")
 
 
-@pytest.mark.parametrize(
-    ("text", "ids"),
-    [("ID\n7\n\n8\n", [7, 8]), ('Ann Lee\r\n"bo, jr"\r\n007\r\n', ["Ann Lee", "bo, jr", "007"])],
-)
-def test_a_plain_list_of_vertices(tmp_path, text, ids):
-    (tmp_path / "ids.txt").write_bytes(text.encode())
-
-    assert read_vertex_table(tmp_path / "ids.txt").to_dict("list") == {"vertex": ids}
-
-
 def test_a_table_of_vertices(tmp_path):
     text = "Accounts\nbad;ID;score;zip;n;land\nTRUE;7.0;2,5;0123;1;NA\nfalse;8;;4567;2;DE\n"
     (tmp_path / "a.csv").write_text(text)

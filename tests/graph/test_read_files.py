@@ -401,3 +401,13 @@ def test_printed_tuples_are_refused(read, text):
 def test_a_second_header_that_swaps_the_ends_is_not_passed_over(read):
     with pytest.raises(InputError, match="'target source' may be a row or a header"):
         read("source,target\n1,2\ntarget,source\n3,4\n", directed=True)
+
+
+@pytest.mark.parametrize("last", ['ends"', "ends", 'ends" here'])
+def test_a_stray_quote_in_a_tsv_joins_no_rows(read, last):
+    notes = ["x", '"so it begins', "y", last, '"z"']
+    lines = [f'"v{n}"\tv{n + 1}\t{note}\n' for n, note in enumerate(notes)]
+
+    graph = read("source\ttarget\tnote\n" + "".join(lines), "a.tsv")
+
+    assert edges_of(graph) == [(f"v{n}", f"v{n + 1}", 1) for n in range(5)]

@@ -1,12 +1,19 @@
 """Parquet, datasets, and input that is spread over several files."""
 
+from decimal import Decimal
+from functools import partial
+from uuid import UUID
+
+import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 import pytest
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
+from gpucommunity.graph import read_log
 
 EDGES = [("ann", "bo", 2.5), ("ann", "cy", 3), ("bo", "cy", 1200)]
 
@@ -144,3 +151,54 @@ def test_float_ids_match_the_text_of_another_file(tmp_path):
     write(tmp_path, {"a.parquet": floats, "b.parquet": text})
 
     assert edges_of(read_graph(tmp_path)) == [("10000000000", "7", 2)]
+
+
+@pytest.mark.parametrize("names", [["1.csv", "2.csv"], ["2.csv", "1.csv"]])
+def test_a_file_without_a_header_has_that_of_the_others(tmp_path, names):
+    write(tmp_path, dict(zip(names, ["weight,source,target\n5,1,2\n", "7,3,4\n"], strict=True)))
+
+    assert edges_of(read_graph(tmp_path)) == [(1, 2, 5), (3, 4, 7)]
+    write(tmp_path, {"3.csv": "source,target,weight\n1,2,5\n"})
+    with pytest.raises(InputError, match="same columns and header"):
+        read_graph(tmp_path)
+
+
+def test_all_files_have_one_decimal_mark_and_one_type_of_id(tmp_path):
+    head = "src\tdst\tweight\n"
+    write(tmp_path, {"1.tsv": head + "1\t2.0\t1.200\n", "2.tsv": head + "1\t2\t1.200\n2\t3\t2,5\n"})
+
+    assert edges_of(read_graph(tmp_path)) == [(1, 2, 2400), (2, 3, 2.5)]
+
+
+@pytest.mark.parametrize("where", ["", "*/*", "day=1", "day=1/0.csv"])
+def test_text_files_have_hive_keys_too(tmp_path, where):
+    write(tmp_path, {"day=1/0.csv": "payer,payee\n1,2\n", "day=1_$folder$": ""})
+
+    assert read_log(tmp_path / where, "day").time.tolist() == ["1"]
+    assert edges_of(read_graph(tmp_path / where)) == [(1, 2, 1)]
+
+
+def test_the_markers_of_emr_and_a_null_key(tmp_path):
+    parts = {f"src={key}/0.parquet": {"dst": [2]} for key in (1, "__HIVE_DEFAULT_PARTITION__")}
+    write(tmp_path, parts | {"src=1_$folder$": ""})
+
+    assert edges_of(read_graph(tmp_path, missing="drop")) == [(1, 2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "ids"),
+    [
+        (pa.decimal128(38, 0), [7, 8, 9]),
+        (pa.binary(16), [str(UUID(int=2**127 + n)) for n in range(3)]),
+        (pa.uuid(), [str(UUID(int=n)) for n in range(3)]),
+    ],
+)
+@pytest.mark.parametrize(
+    "through",
+    [str, pd.read_parquet, partial(pd.read_parquet, dtype_backend="pyarrow"), dd.read_parquet],
+)
+def test_decimals_and_uuids_are_ids(tmp_path, kind, ids, through):
+    stored = pa.array([Decimal(i) if isinstance(i, int) else UUID(i).bytes for i in ids], kind)
+    pq.write_table(pa.table({"src": stored[:2], "dst": stored[1:]}), path := tmp_path / "a.parquet")
+
+    assert edges_of(read_graph(through(path))) == [(*ids[:2], 1), (*ids[1:], 1)]

@@ -237,3 +237,26 @@ def test_an_undirected_edge_among_arcs_is_given_no_direction(read, name, text):
     assert edges_of(read(text, name)) == [(1, 2, 1), (2, 3, 1)]
     with pytest.raises(InputError, match="no undirected edge"):
         read(text, name, directed=True)
+
+
+def test_graphml_keys_need_no_declaration(read):
+    text = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><graph edgedefault="directed">
+    <node id="n7" labels=":P"><data key="labels">:P</data></node><node id="n9"/>
+    <edge source="n7" target="n9"><data key="label">KNOWS</data><data key="weight">2</data></edge>
+    </graph></graphml>"""
+
+    assert edges_of(read(text, "g.graphml")) == [("n7", "n9", 2)]
+
+
+@pytest.mark.parametrize("static", ["", 'weight="1.0"'])
+@pytest.mark.parametrize("declared", ["", '<attribute id="weight" title="Weight" type="float"/>'])
+def test_a_weight_that_changes_over_time_is_refused(read, static, declared):
+    text = f"""<gexf xmlns="http://gexf.net/1.3" version="1.3"><graph mode="dynamic">
+    <attributes class="edge" mode="dynamic">{declared}</attributes><edges>
+    <edge source="a" target="b" {static}><attvalues><attvalue for="weight" value="2" end="1"/>
+    <attvalue for="weight" value="5" start="2"/></attvalues></edge></edges></graph></gexf>"""
+
+    with pytest.raises(InputError, match=r"changes over time.*--unweighted"):
+        read(text, "g.gexf")
+    assert edges_of(read(text, "g.gexf", weight=False)) == [("a", "b", 1)]
+    assert edges_of(read(text.replace('"5"', '"2"'), "g.gexf")) == [("a", "b", 2)]

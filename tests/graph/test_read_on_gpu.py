@@ -10,7 +10,7 @@ from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
 from gpucommunity.backend import PANDAS, cudf_frames, device_of, select_device
-from gpucommunity.graph import datasets, fingerprint
+from gpucommunity.graph import _fingerprint, datasets, fingerprint
 from gpucommunity.tables import _table
 from gpucommunity.tables.text import TextFile
 
@@ -149,10 +149,12 @@ def outcome(path, device):
         ("# mine\n1\t2\n2.0\t1e+05\n", True),
         ("src,dst,weight\n1,2,-1\n", True),
         ("src,dst\na,b\nSRC,DST\nb,c\n", False),
-        ("src,dst\n1,2\n3,4\nTotal,2\n", False),
+        ("src,dst\n1,2\n3,4\nTotal,2\n", True),
         ("src,dst\n1,2\n3\n4,5,6\n", False),
         ("src,dst\n1,2\n4,5,6\n", False),
         ("src,dst\n1,2\n,3\n", False),
+        ("src,dst\n1\n3,4\n4,5\n4,5,6\n", False),
+        ("src,dst\n1,2,3\n3,4\n4,5\n4\n", False),
         ('src,dst\n"a,b", c\n', False),
     ],
 )
@@ -174,3 +176,43 @@ def test_large_parquet_files_are_read_by_cudf(tmp_path, by_cudf, source):
 
     assert outcome(tmp_path, "gpu") == outcome(tmp_path, "cpu")
     assert by_cudf == ["read_parquet"] * 2
+
+
+@pytest.mark.rapids
+@pytest.mark.parametrize(
+    ("name", "codec", "is_for_cudf"),
+    [
+        ("day=__HIVE_DEFAULT_PARTITION__/0.parquet", "zstd", True),
+        ("src=9/0.parquet", "snappy", True),
+        ("edges[1].parquet", "snappy", False),
+        ("edges.parquet", "lz4", False),
+    ],
+)
+def test_parquet_that_cudf_would_misread(tmp_path, by_cudf, name, codec, is_for_cudf):
+    (path := tmp_path / name).parent.mkdir(exist_ok=True)
+    pd.DataFrame({"src": [1], "dst": [2]}).to_parquet(path, compression=codec)
+
+    assert edges_of(read_graph(tmp_path, device="gpu")) == [(1, 2, 1)]
+    assert by_cudf == ["read_parquet"] * is_for_cudf
+
+
+@pytest.mark.rapids
+def test_files_for_cudf_and_for_the_host_are_one_table(tmp_path, by_cudf):
+    (tmp_path / "1.csv").write_text("src,dst,weight\n1,2,3\n")
+    (tmp_path / "2.csv").write_text("src,dst,weight\n2,3,NA\n")
+    assert outcome(tmp_path, "gpu") == outcome(tmp_path, "cpu")
+    (tmp_path / "2.csv").write_text('src,dst,weight\n"007",2,"1,5"\n')
+    assert outcome(tmp_path, "gpu") == outcome(tmp_path, "cpu")
+
+
+@pytest.mark.rapids
+def test_the_fingerprint_takes_long_text_in_slices(monkeypatch):
+    import cudf
+
+    monkeypatch.setattr(cudf, "MOST_CHARACTERS", 10, raising=False)
+    monkeypatch.setattr(_fingerprint, "_MOST_BYTES", 10)
+    rows = pd.DataFrame({"src": ["anna", "bo", "cy"], "dst": ["dora", "émile", "fay"]})
+
+    found = fingerprint(read_graph(cudf.from_pandas(rows)), select_device("gpu"))
+
+    assert found == fingerprint(read_graph(rows, device="cpu"), select_device("cpu"))

@@ -138,11 +138,9 @@ def test_each_side_is_compared_with_itself():
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ({"account": [1]}, "column called vertex"),
+        (pd.Series([5, 3, 4]), "may only number the rows"),
         ({"vertex": ["x"], "a": [1]}, r"IDs begin \('x'\) where the result's begin \('0'"),
         ({"vertex": [1, 1], "a": [1, 2]}, "'1' has several rows"),
-        ({"vertex": [1, 2], "a": [1, np.inf]}, "infinite"),
-        ({"vertex": [1, 2], "a": [[1], [2]]}, "holds lists"),
     ],
 )
 def test_bad_tables_are_refused(table, message):
@@ -187,3 +185,37 @@ def test_marked_vertices_come_in_any_collection(marked):
 def test_codes_with_a_gap_keep_their_spelling():
     table = pd.DataFrame({"vertex": range(80), "branch": [None, *np.arange(1, 80) // 40]})
     assert {*cliques().profile(table + 2, categories=["branch"]).value} == {"2", "3"}
+
+
+def test_a_column_that_cannot_be_used_stops_no_other(caplog):
+    table = attributes().set_index("vertex").rename_axis(None).rename(index=str)
+    expected = cliques().profile(table[["land"]]).iloc[0, :5]
+
+    found = cliques().profile(table[["land"]].assign(tags=[[1]] * 80, ratio=np.inf))
+
+    assert (
+        found.iloc[0, :5].tolist()
+        == expected.tolist()
+        == [6, "land", "fr", 1, pytest.approx(expected["lift"])]
+    )
+    assert "'tags' is not tested" in caplog.text
+
+
+def test_the_ids_can_be_named():
+    table = attributes().rename(columns={"vertex": "title"}).assign(id=lambda t: t.name)
+    result, cpu = cliques(), select_device("cpu")
+
+    found = insight.profile(result.vertices, result.cores, table, "partition", (), cpu, "title")
+
+    assert_frame_equal(found, result.profile(attributes()))
+    with pytest.raises(InputError, match="--vertex"):
+        result.profile(table)
+
+
+def test_na_is_no_finding(tmp_path):
+    flags = pd.DataFrame({"id": range(80), "flagged": ["yes"] * 7 + ["NA"] * 73})
+    flags.to_csv(tmp_path / "a.csv", index=False)
+
+    found = cliques().profile(tmp_path / "a.csv").query("p_value < 0.05")
+
+    assert found[["partition", "value", "count"]].to_numpy().tolist() == [[0, "True", 7]]

@@ -21,7 +21,7 @@ def file_rows(paths: Sequence[PathLike], options: ReadOptions) -> Rows:
     files = open_files(paths, options)
     for file in files:
         with reading(file.place):
-            if (read := _reader_of_graph(file)) is None:
+            if (read := _reader_of_graph(file, options)) is None:
                 continue
             if len(files) > 1:
                 raise InputError(f"{str(file.place)!r} holds a graph and no table; read it alone")
@@ -29,12 +29,14 @@ def file_rows(paths: Sequence[PathLike], options: ReadOptions) -> Rows:
     return table_rows(open_table(files, options), options)
 
 
-def _reader_of_graph(file: File) -> Callable[[ReadOptions], Rows] | None:
+def _reader_of_graph(file: File, options: ReadOptions) -> Callable[[ReadOptions], Rows] | None:
     if file.columnar_format or not file.is_read:
         return None
     data, suffix = file.content, file.suffix
     if suffix == ".gexf" or (data.startswith(b"<") and b"<gexf" in data[:1000]):
-        return partial(_network_rows, _graph_files.gexf_network, data)
+        earlier = options.like.columns.get("weight") if options.like else None
+        weight = (earlier or "weight") if options.weight is None else options.weight
+        return partial(_network_rows, partial(_graph_files.gexf_network, weight=weight), data)
     if suffix == ".graphml" or data.startswith((b"<?xml", b"<graphml")):
         return partial(_network_rows, _graph_files.graphml_network, data)
     if suffix == ".gml":

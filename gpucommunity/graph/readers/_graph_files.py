@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from ...errors import InputError
-from ...tables import is_number, name_the_ends, parse_ids, split, words
+from ...tables import fold, is_number, name_the_ends, parse_ids, split, words
 from .._rows import check_size
 from ._graphs import Network, networkx_network
 
@@ -40,7 +40,15 @@ def gml_network(text: str) -> Network:
 def graphml_network(content: bytes) -> Network:
     from networkx.readwrite.graphml import GraphMLReader
 
+    class Keys(dict):
+        def __missing__(self, key: str) -> dict[str, Any]:
+            return {"name": key, "type": str}  # Neo4j does not declare all that it uses
+
     class Reader(GraphMLReader):
+        def find_graphml_keys(self, root: Any) -> tuple[Keys, Any]:
+            keys, defaults = super().find_graphml_keys(root)
+            return Keys(keys), defaults
+
         def add_edge(self, graph: Any, edge: Any, keys: Any) -> None:
             _add_edge(graph, edge, self.decode_data_elements(keys, edge))
 
@@ -53,16 +61,28 @@ def graphml_network(content: bytes) -> Network:
     return _named(graph, ["name", "label"] if _are_positions(graph, "n") else [])
 
 
-def gexf_network(content: bytes) -> Network:
+def gexf_network(content: bytes, weight: object) -> Network:
     from networkx.readwrite.gexf import GEXFReader
 
     class Reader(GEXFReader):
         def add_edge(self, graph: Any, edge: Any, keys: Any) -> None:
             self.simple_graph = False
-            values = self.decode_attr_elements(keys, edge)
-            values |= {name: text for name, text in edge.items() if name == "weight"}
-            values.pop("networkx_key", None)
-            _add_edge(graph, edge, values)
+            found = defaultdict(list)
+            for value in edge.iterfind("{*}attvalues/{*}attvalue"):
+                key = value.attrib["for"]
+                found[keys.get(key, {}).get("title", key)].append(value.attrib["value"])
+            own = next((name for name in found if fold(name) == "weight"), "weight")
+            if static := edge.get("weight"):
+                found.setdefault(own, [static])
+            found["weight"] = found.pop(own, [])
+            for name, spells in found.items():
+                if len({*spells}) > 1 and fold(name) == fold(weight):
+                    raise InputError(
+                        f"an edge's {name[:40]!r} changes over time; export one time, or a table "
+                        "for track, or pass weight=False (--unweighted)"
+                    )
+            found.pop("networkx_key", None)
+            _add_edge(graph, edge, {name: spells[0] for name, spells in found.items() if spells})
 
         def add_viz(self, values: Any, _: Any) -> Any:
             return values

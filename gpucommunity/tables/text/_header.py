@@ -1,6 +1,7 @@
 """Telling a header, a title or a comment from a row. A line that could be a row is no other."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TypeAlias
 
@@ -14,6 +15,7 @@ from .._words import (
     SURE_NAMES,
     fold,
     is_column_name,
+    may_name_ids,
     name_the_ends,
     share_a_stem,
 )
@@ -25,14 +27,15 @@ _DETAIL = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|.*:")  # a date, or a label such as
 
 def names_columns(row: Fields, options: TableOptions) -> bool:
     """Whether a row has two names that the caller gave or such tables have, or the IDs' name."""
-    fields, given = [*map(fold, row)], _given_names(options)
-    if len({*fields} & {*given, *map(fold, options.usual_names)} - {""}) > 1:
+    fields, given = [*map(fold, row)], _words_among(options.names)
+    if len({*fields} & (given | _words_among(options.usual_names))) > 1:
         return True
     return not options.of_edges and any(name in (*given, *ID_NAMES) for name in fields[:1])
 
 
-def _given_names(options: TableOptions) -> set[str]:
-    return {fold(name) for name in options.names if isinstance(name, str) and not name.isdecimal()}
+def _words_among(names: Iterable[object]) -> set[str]:
+    """Leave out the columns that are known by their number."""
+    return {fold(name) for name in names if isinstance(name, str) and not name.isdecimal()} - {""}
 
 
 class Body:
@@ -54,7 +57,7 @@ class Body:
         return {id_ for column in self.columns[:2] for id_ in column}
 
     def is_header(self, row: Fields, options: TableOptions) -> bool:
-        if {*map(fold, row)} & _given_names(options):
+        if {*map(fold, row)} & _words_among(options.names):
             return True
         return self._heads_edges(row) if options.of_edges else self._heads_others(row)
 
@@ -63,10 +66,19 @@ class Body:
         if not row[0] or self.clashes(row) or {*map(fold, row)} & {*ID_NAMES}:
             return True
         if self.width == 1:
-            is_word = _shape(row[0]) == row[0] and " " not in row[0].strip()
-            return is_word and len(row[0]) > 1 and is_column_name(row[0])
+            return self._heads_list(row[0])
         is_alike = (_is_one_of(f, c) or f in c for f, c in zip(row, self.columns, strict=True) if c)
         return not any(is_alike) and not is_number(row[0])
+
+    def _heads_list(self, field: str) -> bool:
+        if _shape(field) != field or len(field) == 1:
+            return False
+        if self.ids and all(_shape(id_) != id_ for id_ in self.ids) and not may_name_ids(field):
+            raise InputError(
+                f"cannot tell whether the first line, {field[:60]!r}, is a header or an ID; start "
+                "the list with a line that says vertex, or pass header= (--header, --no-header)"
+            )
+        return may_name_ids(field)
 
     def _heads_edges(self, row: Fields) -> bool:
         """Take a first row for names or an edge only if nothing speaks for the other."""

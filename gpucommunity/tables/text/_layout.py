@@ -60,6 +60,8 @@ def find_layout(data: bytes, options: TableOptions) -> Layout:
     rows = [split(line.text, separator) for line in lines]
     headers = (at for at, row in enumerate(rows) if names_columns(row, options))
     known = None if options.header is False else next(headers, None)
+    if known and len(rows[known]) == 1 and any(" " not in line.text for line in lines[:known]):
+        known = None  # an ID in a list, as no title is above it
     least = 2 if options.of_edges else 1
     usual = 1 if least == 1 and _is_a_list(rows) else _usual_width(rows)[0]
     full = (at for at, row in enumerate(rows) if len(row) == usual and _is_filled(row, least))

@@ -1,0 +1,197 @@
+"""Attributes and lists of vertices, under the rules that edges are read by."""
+
+import io
+import uuid
+import zipfile
+from decimal import Decimal
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from gpucommunity import InputError
+from gpucommunity.backend import PANDAS
+from gpucommunity.tables import read_vertex_table
+
+STAFF = pd.DataFrame({"user_id": [40, 3, 2, 1, 7], "dept": ["ops", "hr", "hr", "it", "it"]})
+EXPECTED = STAFF.to_numpy().tolist()
+CLEAN = STAFF.to_csv(index=False)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="a.csv", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_vertex_table(tmp_path / name, **options)
+
+    return read
+
+
+def rows(table):
+    table = PANDAS.adopt(table).astype(object)
+    return table.where(table.notna(), None).to_numpy().tolist()
+
+
+def column(read, cells, **options):
+    text = pd.DataFrame({"id": range(len(cells)), "a": cells}).to_csv(index=False)
+    found = [value for _, value in rows(read(text, **options))]
+    in_memory = read_vertex_table({"id": range(len(cells)), "a": cells}, **options)
+    assert [value for _, value in rows(in_memory)] == found
+    return found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        STAFF.to_csv(),
+        STAFF.set_axis([9, 4, 11, 2, 30]).to_csv(),
+        STAFF.reset_index().to_csv(index=False),
+        STAFF.rename(columns={"user_id": "kunde"}).to_csv(),
+        pd.read_csv(io.StringIO(STAFF.to_csv())).to_csv(index=False),
+        pd.read_csv(io.StringIO(STAFF.to_csv())).to_csv(),
+        STAFF.set_axis(range(1, 6)).to_csv(quoting=2),
+        STAFF.set_axis([*"12345"]).to_csv(quoting=2, index_label=False, sep=" "),
+        STAFF.set_index("user_id").rename_axis(None).to_csv(),
+        STAFF.to_csv(index=False, header=False, sep="\t"),
+        STAFF.to_csv(index=False, header=False, sep=" "),
+        STAFF.to_csv(index=False, sep=" "),
+        STAFF.to_json(orient="records", lines=True),
+        "Staff in May\n\n" + CLEAN,
+        CLEAN.replace("2,hr", "USER_ID,DEPT\n2,hr"),
+    ],
+)
+def test_the_ids_are_found_in_any_file(read, text):
+    assert rows(read(text)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        STAFF,
+        STAFF.set_index("user_id"),
+        STAFF.set_index("user_id").rename_axis(None),
+        STAFF.set_axis([9, 4, 11, 2, 30]),
+    ],
+)
+def test_the_ids_are_found_in_a_frame_and_in_its_parquet(device, table, tmp_path):
+    table.to_parquet(tmp_path / "a.parquet")
+
+    for given in device.frames.adopt(table), tmp_path / "a.parquet":
+        assert rows(read_vertex_table(given)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "hold", [pa.table, pl.from_pandas, lambda t: dd.from_pandas(t, 2), lambda t: t.to_dict("list")]
+)
+def test_the_ids_can_be_named(hold):
+    table = read_vertex_table(hold(STAFF.assign(id=[*"abcde"]).iloc[:, ::-1]), "USER_ID")
+
+    assert rows(table[["vertex", "dept"]]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "table", [STAFF[["dept"]], STAFF.iloc[:, ::-1], STAFF.set_axis(["count", "dept"], axis=1)]
+)
+def test_row_numbers_are_ids_only_on_request(read, table):
+    with pytest.raises(InputError, match=r"only number the rows.*--vertex"):
+        read(table.to_csv())
+    for found in read(table.to_csv(), vertex="index"), read_vertex_table(table, "index"):
+        assert found.vertex.tolist() == [*range(5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("ID\n7\n\n8\n", [7, 8]),
+        ("account\n7\n8\n", [7, 8]),
+        ("Konto\n7\n8\n", [7, 8]),
+        ("account\nann\nbo\n", ["ann", "bo"]),
+        ("Account ID\nu1\nu2\n", ["u1", "u2"]),
+        ("vertex\nadmin\nu1\n", ["admin", "u1"]),
+        ("7\n8\n", [7, 8]),
+        ("7\n", [7]),
+        ("user1\nuser2\n", ["user1", "user2"]),
+        ("a\nb\n", ["a", "b"]),
+        ("ann\nnode\nbo\n", ["ann", "node", "bo"]),
+        ("Room 1\nRoom 2\n", ["Room 1", "Room 2"]),
+        ("# the closed ones\n7,\n8,\n", [7, 8]),
+        (",user\n0,7\n1,8\n", [7, 8]),
+        ('Ann Lee\r\n"bo, jr"\r\n007\r\n', ["Ann Lee", "bo, jr", "007"]),
+    ],
+)
+def test_a_list_of_vertices(read, text, ids):
+    assert read(text).to_dict("list") == {"vertex": ids}
+
+
+def test_a_word_above_codes_is_in_doubt(read):
+    with pytest.raises(InputError, match="'admin', is a header or an ID"):
+        read("admin\nu1\nu2\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["yes", "NA", "#N/A", "NULL"], ["yes", None, None, None]),
+        (["TRUE", "NA", "false"], [True, None, False]),
+        (["DE", "NA", "none"], ["DE", None, "none"]),
+        (["EU", "NA", "APAC"], ["EU", "NA", "APAC"]),
+        (["1.5", "-", "#DIV/0!", "?", "na"], [1.5, None, None, None, None]),
+        (["$12.50", "-$3", "($1,200.00)", "$ -"], [12.5, -3, -1200, None]),
+        (["12%", "7.5 %"], [12, 7.5]),
+        (["12,50 €", "1.200,00 €"], [12.5, 1200]),
+        (["0123", "4567"], ["0123", "4567"]),
+        (["10.0.0.1", "10.0.0.2"], ["10.0.0.1", "10.0.0.2"]),
+        (["13.03.2024", "14.03.2024"], ["13.03.2024", "14.03.2024"]),
+        (["1", "2", "crew"], ["1", "2", "crew"]),
+    ],
+)
+def test_gaps_flags_and_amounts(read, cells, expected):
+    assert column(read, cells) == expected
+
+
+def test_words_among_amounts_are_named(read, caplog):
+    cells = [*map(str, range(9)), "tbd"]
+
+    assert column(read, cells) == [*range(9), None]
+    assert "'a' holds amounts" in caplog.text
+    assert "'tbd'" in caplog.text
+    assert column(read, cells, categories=["a"]) == cells
+
+
+def test_an_amount_in_doubt_is_named(read):
+    with pytest.raises(InputError, match=r"'1,200'.*--decimal"):
+        column(read, ["1,200", "950"])
+    assert column(read, ["1,200", "950"], decimal=".") == [1200, 950]
+
+
+def test_uuids_and_decimals_are_ids(tmp_path):
+    ids = [uuid.UUID(int=2**127 + n) for n in (1, 2)]
+    packed = pa.array([each.bytes for each in ids], pa.binary(16))
+    for stored, expected in [
+        (packed, [*map(str, ids)]),
+        (pa.ExtensionArray.from_storage(pa.uuid(), packed), [*map(str, ids)]),
+        (pa.array([Decimal(7), Decimal(8)]), [7, 8]),
+    ]:
+        pq.write_table(pa.table({"id": stored, "photo": [b"\xff"] * 2}), tmp_path / "a.parquet")
+        assert read_vertex_table(tmp_path / "a.parquet").vertex.tolist() == expected
+
+
+def test_an_archive_from_a_mac(read):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in "d/.DS_Store", "__MACOSX/d/._a.csv", "d/a.csv":
+            archive.writestr(name, CLEAN)
+
+    assert rows(read(packed.getvalue(), "a.zip")) == EXPECTED
+
+
+def test_a_folder_gives_its_keys(tmp_path):
+    for dept, part in STAFF.groupby("dept"):
+        (folder := tmp_path / f"dept={dept}").mkdir()
+        np.savetxt(folder / "0.csv", part.user_id, "%d", header="user_id", comments="")
+
+    assert sorted(rows(read_vertex_table(tmp_path))) == sorted(EXPECTED)
