@@ -76,8 +76,6 @@ def own_turn(folder: Place) -> Iterator[None]:
 
 def commit(folder: Place, files: Iterable[tuple[str, bytes]], found: list[Commit]) -> Manifest:
     """Put `files`, of which the summary is the last, in place of the saves `found` in a folder."""
-    for unfinished in found:
-        _move_up(unfinished)
     expected = [each.manifest for each in found[-1:]]
     draft = folder / f"{_DRAFT}-{token_hex(8)}"
 
@@ -88,7 +86,9 @@ def commit(folder: Place, files: Iterable[tuple[str, bytes]], found: list[Commit
     try:
         written = []
         for name, content in files:
-            if name == SUMMARY:
+            if name == SUMMARY:  # Until now a save may be refused, and must touch nothing.
+                for unfinished in found:
+                    _move_up(unfinished)
                 refuse_if_overtaken()
                 _sync(draft / STATE, draft)
             _write(draft / name, content)
