@@ -1,8 +1,8 @@
 """Putting a set of files in place, so that a kill at any point leaves the old set or the new.
 
-A disk and an object store are treated alike. The files are written to a draft inside the folder,
-with the summary last, and a draft with a whole summary is committed. Its files then move up one by
-one. Should that be cut short, `Commit` still finds them, and the next save finishes the move.
+A disk and an object store are treated alike. The files are written under hidden names as a draft,
+with the summary last, and a draft with a whole summary is committed. Its files then take their real
+names one by one. Should that be cut short, `Commit` still finds them, and the next save finishes.
 
 A save looks for a rival's commit after making its own, and withdraws if there is one. Of two at
 once, the later always sees the earlier, so no lock is needed for safety. On a disk there is one
@@ -10,7 +10,6 @@ all the same, so that saves wait for each other and need not withdraw.
 """
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -30,12 +29,35 @@ _LARGEST_OBJECT = 5 * 2**30  # that S3 moves in one step
 
 
 @dataclass(frozen=True)
+class _Draft:
+    """Files whose names share a prefix. Some stores can neither list nor remove a subfolder."""
+
+    folder: Place
+    prefix: str
+
+    def __truediv__(self, name: str) -> Place:
+        return self.folder / f"{self.prefix}{name.replace('/', '~')}"
+
+    def names(self) -> set[str]:
+        start = self / SUMMARY
+        prefix = start.name.removesuffix(SUMMARY)
+        found = (name for name in names_in(start.parent) if name.startswith(prefix))
+        return {name.removeprefix(prefix).replace("~", "/") for name in found}
+
+    def remove(self) -> None:
+        """What cannot be removed now does no harm, and the next save tries again."""
+        with suppress(OSError):
+            for name in sorted(self.names(), key=SUMMARY.__ne__):
+                (self / name).unlink()
+
+
+@dataclass(frozen=True)
 class Commit:
     """A save that counts: in its folder, or with some files still in its draft."""
 
     folder: Place
     manifest: Manifest
-    draft: Place | None = None
+    draft: _Draft | None = None
 
     def read(self, name: str) -> bytes | None:
         content = None if self.draft is None else content_of(self.draft / name)
@@ -47,10 +69,10 @@ class Commit:
         return content is not None and checksum(content) == self.manifest.files[name]
 
 
-def commits(folder: Place, but: Place | None = None) -> list[Commit]:
+def commits(folder: Place, but: _Draft | None = None) -> list[Commit]:
     """Return the folder's own save and those in its drafts, the latest last."""
     found = []
-    # The drafts come first, since a summary may be moving up from one.
+    # The drafts come first, since a summary may be leaving one.
     for draft in _drafts(folder):
         if draft != but and (text := content_of(draft / SUMMARY)):
             with suppress(DamagedError):
@@ -77,7 +99,7 @@ def own_turn(folder: Place) -> Iterator[None]:
 def commit(folder: Place, files: Iterable[tuple[str, bytes]], found: list[Commit]) -> Manifest:
     """Put `files`, of which the summary is the last, in place of the saves `found` in a folder."""
     expected = [each.manifest for each in found[-1:]]
-    draft = folder / f"{_DRAFT}-{token_hex(8)}"
+    draft = _Draft(folder, f"{_DRAFT}-{token_hex(8)}.")
 
     def refuse_if_overtaken() -> None:
         if [each.manifest for each in commits(folder, but=draft)] != expected:
@@ -88,23 +110,21 @@ def commit(folder: Place, files: Iterable[tuple[str, bytes]], found: list[Commit
         for name, content in files:
             if name == SUMMARY:  # Until now a save may be refused, and must touch nothing.
                 for unfinished in found:
-                    _move_up(unfinished)
+                    _finish(unfinished)
                 refuse_if_overtaken()
-                _sync(draft / STATE, draft)
+                _sync(folder)
             _write(draft / name, content)
             written.append(name)
         refuse_if_overtaken()
-        if not files_in(draft) >= {*written}:  # a rival saved the same again, and cleared up
+        if not draft.names() >= {*written}:  # a rival saved the same again, and cleared up
             raise _overtaken(folder)
     except BaseException:
-        with suppress(OSError):
-            (draft / SUMMARY).unlink()
-        _remove(draft)
+        draft.remove()
         raise
-    _sync(draft, folder, folder.parent)
+    _sync(folder, folder.parent)
     for abandoned in {*_drafts(folder)} - {draft}:
-        _remove(abandoned)
-    _move_up(saved := Commit(folder, Manifest.decode(content, folder), draft))
+        abandoned.remove()
+    _finish(saved := Commit(folder, Manifest.decode(content, folder), draft))
     return saved.manifest
 
 
@@ -131,28 +151,30 @@ def write_whole(file: Place, content: bytes) -> None:
         raise
 
 
-def _move_up(new: Commit) -> None:
+def _finish(new: Commit) -> None:
     if new.draft is None:
         return
-    folder, waiting = new.folder, files_in(new.draft)
+    folder, waiting = new.folder, new.draft.names()
     if (text := content_of(folder / SUMMARY)) is not None:
         old = Commit(folder, Manifest.decode(text, folder))
         for stale in filter(old.wrote, old.manifest.files.keys() - new.manifest.files.keys()):
             (folder / stale).unlink()
     if isinstance(folder, Path):
+        has_state = any("/" in name for name in new.manifest.files)
         with suppress(OSError):
-            (folder / STATE).mkdir() if STATE in waiting else (folder / STATE).rmdir()
+            (folder / STATE).mkdir() if has_state else (folder / STATE).rmdir()
     for name in waiting & new.manifest.files.keys():
         (new.draft / name).replace(folder / name)  # type: ignore[arg-type]
     _sync(folder / STATE, folder)
     # The summary goes last, since the old one says which files are stale.
     (new.draft / SUMMARY).replace(folder / SUMMARY)  # type: ignore[arg-type]
     _sync(folder)
-    _remove(new.draft)
 
 
-def _drafts(folder: Place) -> list[Place]:
-    return [folder / name for name in sorted(names_in(folder)) if name.startswith(_DRAFT)]
+def _drafts(folder: Place) -> list[_Draft]:
+    found = {name[1:].partition(".")[0] for name in names_in(folder) if name.startswith(_DRAFT)}
+    # In format 2, the draft was a folder.
+    return [_Draft(folder, f".{n}/" if f".{n}" == _DRAFT else f".{n}.") for n in sorted(found)]
 
 
 def _write(file: Place, content: bytes) -> None:
@@ -161,17 +183,10 @@ def _write(file: Place, content: bytes) -> None:
             raise InputError(f"{file.name} is over 5 GiB, the limit at a URL; save it locally")
         file.write_bytes(content)
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("xb") as stream:
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())
-
-
-def _remove(draft: Place) -> None:
-    """What cannot be removed now does no harm, and the next save tries again."""
-    with suppress(OSError):
-        shutil.rmtree(draft) if isinstance(draft, Path) else draft.remove_tree()
 
 
 def _sync(*folders: Place) -> None:

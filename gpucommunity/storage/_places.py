@@ -18,6 +18,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 # fsspec chains schemes with "::", and pathlib drops a slash.
 _URL = re.compile(r"((?:\w+::)*[a-zA-Z][a-zA-Z0-9+.-]+):/(?:/|(?=.))(.*)", re.DOTALL)
 _ARROW_SCHEMES = {"s3", "gs", "gcs", "abfs", "abfss", "hdfs", "viewfs"}
+_OBJECT_STORES = {"s3", "gcs", "abfs"}
 _WILDCARD = re.compile(r"[*?[]")
 
 
@@ -110,22 +111,18 @@ class Url:
     @_discreetly()
     def replace(self, target: Any) -> None:
         target._make_parent()
-        try:
-            self.filesystem.move(self.path, target.path)
-        except NotImplementedError:  # as in Azure's flat storage
+        if self.filesystem.type_name in _OBJECT_STORES:  # Azure's flat storage has no move
             self.filesystem.copy_file(self.path, target.path)
             self.unlink()
+        else:
+            self.filesystem.move(self.path, target.path)
 
     @_discreetly()
     def unlink(self) -> None:
         self.filesystem.delete_file(self.path)
 
-    @_discreetly()
-    def remove_tree(self) -> None:
-        self.filesystem.delete_dir(self.path)
-
     def _make_parent(self) -> None:
-        if self.filesystem.type_name not in ("s3", "gcs", "abfs"):  # which need no folders
+        if self.filesystem.type_name not in _OBJECT_STORES:  # which need no folders
             self.filesystem.create_dir(self.parent.path)
 
     @_discreetly()

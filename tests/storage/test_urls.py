@@ -126,7 +126,7 @@ class Killed(BaseException):
 
 def save_watched(url, before_change, **options):
     """Call a function before each request that changes the store. A write and a move are two."""
-    write, unlink, remove = Url.write_bytes, Url.unlink, Url.remove_tree
+    write, unlink = Url.write_bytes, Url.unlink
 
     def change(request, *arguments):
         before_change()
@@ -140,7 +140,6 @@ def save_watched(url, before_change, **options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Url, "write_bytes", lambda f, b: (change(write, f, b""), change(write, f, b)))
         patch.setattr(Url, "unlink", lambda file: change(unlink, file))
-        patch.setattr(Url, "remove_tree", lambda folder: change(remove, folder))
         patch.setattr(Url, "replace", move)
         save(url, "new", **options)
 
@@ -175,7 +174,7 @@ def test_of_two_jobs_at_once_exactly_one_saves():
                 save(url, "rival", basis=start.continued())
                 saved.append("rival")
 
-    for step in range(14):
+    for step in range(12):
         save(url := f"memory://race/{step}", "old")
         start, steps, saved = load_folder(url).basis, itertools.count(), []
         with suppress(InputError):
