@@ -22,6 +22,7 @@ _RESULTS: dict[str, type[Partition | History]] = {
     "consensus": Consensus,
     "blocks": Blocks,
     "mode": Partition,
+    "window": Partition,
     "noise": Partition,
     "predict": Partition,
     "profile": Partition,

@@ -29,7 +29,8 @@ def score(
     ----------
     partition
         A result, a table of `vertex` and `partition`, a Series or dict by vertex, or a list of
-        sets. A vertex that it leaves out is alone.
+        sets; also an array of labels, if the graph has an order of its own. A vertex that it leaves
+        out is alone. It is refused if a quarter of its IDs are then unknown too.
     by
         "modularity", or "sbm" for the log posterior weight under the block model, which is the
         `score` of the samples of `sample_sbm` at its defaults.
@@ -47,7 +48,7 @@ def score(
     if by == "sbm" and resolution != 1:
         raise InputError("by='sbm' takes no resolution; leave it out")
     graph, target = graph_and_device(graph, device)
-    labels = read_partition(partition, graph._index, target, "partition").labels
+    labels = read_partition(partition, graph._index, target, "partition", strict=True).labels
     if by == "sbm":
         return log_posterior(graph, labels, target)
     return float(modularity_terms(GraphBatch.of(graph, target), labels).modularity(resolution)[0])

@@ -35,8 +35,16 @@ def read_labels(
             f"labels has {n_vertices:,} columns and the graph {graph.n_vertices:,} vertices; "
             "pass one column a vertex"
         )
+    if ids is None:
+        table = index.to_codes(table)
     device = select_device(name, data=given, passes=n_vertices)
-    return number_by_size(device.asarray(_small_integers(table), np.int32), device), index, device
+    return (
+        number_by_size(
+            device.asarray(np.ascontiguousarray(_small_integers(table)), np.int32), device
+        ),
+        index,
+        device,
+    )
 
 
 def _in_vertex_order(labels: pd.DataFrame, graph: Graph | None) -> pd.DataFrame:

@@ -1,8 +1,11 @@
 """An ensemble and its graph as tables. A sampler adds whatever else its ensembles hold."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import Any
+
+import numpy as np
 
 from ..backend import PANDAS, Device, Frame
 from ..graph import EdgeList, Graph, ReadReport, VertexIndex, fingerprint
@@ -17,9 +20,11 @@ def save_samples(
     own_tables: Mapping[str, Frame],
     own_summary: Mapping[str, Any],
 ) -> None:
-    graph, device = ensemble.graph, ensemble.device
+    graph, device, index = ensemble.graph, ensemble.device, ensemble.index
+    codes = np.arange(len(index), dtype=np.int32)
+    positions = {} if index.order is None else {"position": index.rows_of(codes)}
     tables = {
-        "vertices": ensemble.index.table({}),
+        "vertices": index.by_code.table(positions),
         "samples": ensemble.table(),
         "labels": PANDAS.table({"partition": ensemble.partitions.ravel()}),
     }
@@ -37,6 +42,8 @@ def saved_samples(saved: Saved, device: Device) -> Samples:
         return EdgeList(*(saved.tables[name][column].to_numpy() for column in EdgeList._fields))
 
     index, graph = VertexIndex.from_table(saved.tables["vertices"]), None
+    if "position" in saved.tables["vertices"]:
+        index = replace(index, order=saved.tables["vertices"]["position"].to_numpy().argsort())
     if "edges" in saved.tables:
         arcs = edges("arcs") if "arcs" in saved.tables else None
         graph = Graph(index, edges("edges"), ReadReport(**saved.summary["input"]), arcs)

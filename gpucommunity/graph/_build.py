@@ -8,17 +8,25 @@ import pandas as pd
 
 from ..backend import PANDAS, Array, Device, Frames, Series, any_true, count_true, device_of
 from ..errors import InputError
-from ._fields import integers_if_so_spelt, refuse_rounded_text
-from ._ids import frames_of, is_blank, is_integer, one_type, packed_if_text
+from ..tables import (
+    as_numbers,
+    frames_of,
+    integers_if_so_spelt,
+    is_blank,
+    is_integer,
+    one_type,
+    packed_if_text,
+    refuse_rounded_text,
+)
 from ._log import EdgeLog
 from ._numbering import compact, number_ids, used_categories
 from ._report import ReadReport
 from ._rows import Rows, check_size
 from ._sides import refuse_fused_sides
 from ._vertices import VertexIndex
-from ._weights import as_numbers
 from .readers import ReadOptions
 
+ORDER = False
 _FIX_WEIGHTS = "fix them, or choose another weight= (--weight)"
 _FILL_OR_DROP = "fill the gaps, or drop those rows with missing='drop' (--missing drop)"
 
@@ -29,8 +37,15 @@ def build_log(
     """Do the work in the device's frames. `listed` has the caller's own IDs for each side."""
     frames = device.frames
     weight = _weights(rows, options.decimal)
-    number = _number_table if rows.vertices is None else _number_graph
-    (source, destination, *listed_codes), index, ids_as_text = number(rows, listed, frames)
+    if rows.vertices is None:
+        (source, destination, *listed_codes), index, ids_as_text = _number_table(
+            rows, listed, frames
+        )
+        own = []
+    else:
+        (codes, *listed_codes), index, ids_as_text = _number_graph(rows, listed, frames)
+        own, codes = [codes], device_of(rows.source).asarray(codes)
+        source, destination = codes[rows.source], codes[rows.destination]
     check_size(vertices=len(index))
 
     home = device_of(source) if rows.vertices is None else _home_of(rows.source, frames, device)
@@ -63,13 +78,17 @@ def build_log(
         missing=options.missing,
         **rows.facts,
     )
+    # A log is cut into windows, each with vertices of its own.
+    order = None if rows.time is not None else _callers_order(index, listed_codes, own)
+    order = None if order is None else rows.callers.beside(order)
     return EdgeLog(
-        VertexIndex(ids, rows.callers, rows.sides, side_of),
+        VertexIndex(ids, rows.callers, rows.sides, side_of, order),
         source,
         destination,
         weight,
         repeats=None if rows.repeats is None else home.asarray(rows.repeats),
         time=rows.time,
+        extra=rows.extra,
         listed=[*map(home.asarray, listed_codes)],
         directed=options.directed,
         report=report,
@@ -84,6 +103,17 @@ def unite(first: VertexIndex, second: VertexIndex) -> tuple[list[Array], VertexI
     frames, both = second.frames, (first, second)
     side_of = [frames.beside(each.side_of).astype(np.int32) if each.sides else 0 for each in both]
     return _number([each.ids for each in both], [], side_of, second.sides, frames)[:2]
+
+
+def _callers_order(index: VertexIndex, listed: list[Array], own: list[Array]) -> Array | None:
+    """Return the listed codes, then a graph's own, then the rest. None stands for 0..n-1."""
+    if not (listed or own) or not ORDER:
+        return None
+    xp = index.frames.xp
+    every = xp.arange(len(index), dtype=np.int32)
+    named = xp.concatenate([*listed, *own, every])
+    order = named[xp.sort(xp.unique(named, return_index=True)[1])]
+    return None if index.are_positions and not any_true(order != every) else order
 
 
 def _home_of(array: Array, frames: Frames, device: Device) -> Device:
@@ -114,7 +144,7 @@ def _number_table(
 def _number_graph(
     rows: Rows, listed: Sequence[Series], frames: Frames
 ) -> tuple[list[Array], VertexIndex, bool]:
-    """As `_number_table`, where only the graph's own vertices need numbers."""
+    """As `_number_table`, with the codes of the graph's own vertices in place of its ends'."""
     assert rows.vertices is not None
     if is_blank(rows.vertices).any():
         raise InputError("a vertex has no name; give it one")
@@ -126,8 +156,7 @@ def _number_graph(
         names = PANDAS.adopt(rows.vertices)
         twin = names[PANDAS.series(own).duplicated().to_numpy()].iloc[0]
         raise InputError(f"several vertices have the name {str(twin)[:60]!r}; give each its own")
-    own = device_of(rows.source).asarray(own)
-    return [own[rows.source], own[rows.destination], *others], index, ids_as_text
+    return [own, *others], index, ids_as_text
 
 
 def _number(

@@ -33,6 +33,7 @@ class Graph(Picklable):
         self.report = report
         self._edges = edges
         self._arcs = arcs
+        self._sources: list[str] = []
         self._kept: dict[tuple[Callable[..., Any], str], Any] = {}
 
     @property
@@ -67,7 +68,10 @@ class Graph(Picklable):
         return self._derived(_edges_on, device)
 
     def _sketch(self, device: Device) -> EdgeList:
-        """Return the edges or, of a large graph, enough of them for a picture."""
+        """Return the edges or, of a large graph, enough of them for a picture.
+
+        Their ends are the rows of a table of the vertices.
+        """
         return self._derived(_sketch_on, device)
 
     def _arc_list(self, device: Device) -> EdgeList:
@@ -130,7 +134,9 @@ def _edges_on(graph: Graph, device: Device) -> EdgeList:
 
 def _sketch_on(graph: Graph, device: Device) -> EdgeList:
     step = graph.n_edges // _SKETCH_EDGES + 1
-    return EdgeList(*(column[::step].copy() for column in graph._edge_list(device)))
+    *ends, weight = (column[::step].copy() for column in graph._edge_list(device))
+    source, destination = map(graph._index.rows_of, ends)
+    return EdgeList(source, destination, weight)
 
 
 def _adjacency_on(graph: Graph, device: Device) -> Adjacency:

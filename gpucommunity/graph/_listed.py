@@ -9,11 +9,16 @@ import pandas as pd
 
 from ..backend import PANDAS, Series
 from ..errors import InputError
-from ._fields import integers_if_so_spelt
-from ._ids import id_series, is_blank, is_integer, one_type
-from ._report import listing
+from ..tables import (
+    id_series,
+    integers_if_so_spelt,
+    is_blank,
+    is_integer,
+    listing,
+    one_type,
+    type_name,
+)
 from ._rows import Rows, check_size
-from .readers import type_name
 
 
 def with_vertices(rows: Rows, vertices: Any) -> tuple[Rows, list[Series]]:

@@ -88,7 +88,7 @@ class EdgeLog:
         """Return the rows with just their own vertices, the listed ones and `also`."""
         codes, kept = compact([self.source, self.destination, *self.listed, *also], len(self.index))
         source, destination, *listed = codes[: 2 + len(self.listed)]
-        index = self.index.take(kept)
+        index = self.index.among(kept)
         return replace(self, index=index, source=source, destination=destination, listed=listed)
 
     def _unnamed(self) -> Array:

@@ -8,6 +8,7 @@ from typing import Any, Literal, ParamSpec, TypeVar
 
 from ..backend import Device, DeviceName, public_call
 from ..errors import InputError
+from ..storage import sources_in
 from ._build import build_log
 from ._graph import Graph
 from ._listed import with_vertices
@@ -33,7 +34,7 @@ def read_graph(
     destination: ColumnName = None,
     weight: ColumnName | Literal[False] = None,
     vertices: Iterable[Any] | None = None,
-    directed: bool = False,
+    directed: bool | None = None,
     bipartite: bool | None = None,
     missing: Literal["error", "drop"] = "error",
     separator: str | None = None,
@@ -64,7 +65,8 @@ def read_graph(
         IDs to include even if no row names them: with two sides, a list for each side's name. For
         a matrix, the names of its rows.
     directed
-        Also keep the directions of the rows, as `Graph.arcs`.
+        Also keep the directions of the rows, as `Graph.arcs`. By default, only those of a
+        directed networkx, igraph or cuGraph graph are kept.
     bipartite
         Whether the two columns are different kinds of thing, such as users and films, so that an
         ID in one is another vertex than in the other. Tables then gain `side`, the column's name.
@@ -102,7 +104,7 @@ def read_graph(
         source=source,
         destination=destination,
         weight=weight,
-        directed=directed,
+        directed=_has_directions(data, bipartite, like) if directed is None else directed,
         bipartite=bipartite,
         missing=missing,
         separator=separator,
@@ -114,7 +116,7 @@ def read_graph(
         like=like,
         device=device,
     )
-    return _read(data, vertices, options, EdgeLog.graph)
+    return _graph_of(data, vertices, options)
 
 
 @public_call
@@ -144,8 +146,23 @@ def as_graph(
         return graph
     if like and like.records:
         return read_record_log(graph, like=like, missing=like.missing, device=device).graph()
-    options = ReadOptions(missing=like.missing if like else "error", like=like, device=device)
-    return _read(graph, None, options, EdgeLog.graph)
+    directed, missing = _has_directions(graph, None, like), like.missing if like else "error"
+    options = ReadOptions(directed=directed, missing=missing, like=like, device=device)
+    return _graph_of(graph, None, options)
+
+
+def _has_directions(data: Any, bipartite: bool | None, like: ReadReport | None) -> bool:
+    """Between two sides, directions only tell the sides apart."""
+    has_sides = bool(like and like.sides) if bipartite is None else bipartite
+    return (
+        not has_sides and callable(getattr(type(data), "is_directed", None)) and data.is_directed()
+    )
+
+
+def _graph_of(data: Any, vertices: Any, options: ReadOptions) -> Graph:
+    graph = _read(data, vertices, options, EdgeLog.graph)
+    graph._sources = sources_in(data)
+    return graph
 
 
 class _MisplacedOptionError(InputError, TypeError):

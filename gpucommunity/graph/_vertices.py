@@ -9,8 +9,17 @@ import pandas as pd
 
 from ..backend import PANDAS, Array, Frame, Frames, Series, any_true, device_of
 from ..errors import InputError
-from ._ids import TEXT, frames_of, holds_objects, id_series, is_blank, one_type, plain_id
-from ._report import listing
+from ..tables import (
+    TEXT,
+    frames_of,
+    holds_objects,
+    id_series,
+    is_blank,
+    is_integer,
+    listing,
+    one_type,
+    plain_id,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,19 @@ class VertexIndex:
         """The same vertices, with tables whose rows line up with the codes."""
         return replace(self, order=None)
 
+    @property
+    def are_positions(self) -> bool:
+        """Whether each ID is its own code, as in a matrix."""
+        if self.sides or not is_integer(self.ids):
+            return False
+        return not any_true(self.frames.array(self.ids) != self.frames.xp.arange(len(self)))
+
+    def rows_of(self, codes: Array) -> Array:
+        """Return the row that each of some codes has in a table."""
+        if self.order is None:
+            return codes
+        return self.to_codes(device_of(codes).xp.arange(len(self), dtype=codes.dtype))[codes]
+
     def to_rows(self, values: Array) -> Array:
         """Return an array whose last axis is by code, with that axis in the order of a table."""
         return values if self.order is None else values[..., device_of(values).asarray(self.order)]
@@ -65,6 +87,11 @@ class VertexIndex:
         """Return some of the vertices, in the order of the codes."""
         side_of = None if self.side_of is None else self.side_of[self.for_caller(codes)]
         return replace(self, ids=self.ids_of(codes), side_of=side_of, order=None)
+
+    def among(self, codes: Array) -> "VertexIndex":
+        """As `take`, but tables keep these vertices in the caller's order."""
+        order = None if self.order is None else self.rows_of(self.for_caller(codes)).argsort()
+        return replace(self.take(codes), order=order)
 
     def keys(self) -> list[Any]:
         """Return what tells the vertices apart in Python, by code: IDs, or (side, ID) pairs."""

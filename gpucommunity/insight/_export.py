@@ -43,7 +43,7 @@ def export(
     else:
         networkx.write_graphml_xml(network, content := io.BytesIO(), named_key_ids=True)
     # A bare carriage return would be read back as a line feed.
-    save_file(path, content.getvalue().replace(b"\r", b"&#13;"))
+    save_file(path, content.getvalue().replace(b"\r", b"&#13;"), graph._sources)
 
 
 def _columns(graph: Graph, *tables: Frame) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """The one reader of a partition that the caller gives."""
 
+import warnings
 from collections.abc import Collection, Iterable, Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Device, Frame, Series
+from ..backend import PANDAS, Array, Device, Frame, Series, count_true, to_host
 from ..errors import InputError
 from ..graph import VertexIndex
 from ._partition import Partition
@@ -14,6 +15,8 @@ from ._partition import Partition
 _FORMS = (
     "a result, a table of 'vertex' and 'partition', a Series or dict by vertex, or a list of sets"
 )
+_MOST_UNKNOWN = 0.25
+"""Of the IDs in a partition that is scored."""
 
 
 class GivenPartition(NamedTuple):
@@ -32,23 +35,29 @@ class GivenPartition(NamedTuple):
         return found.where(index.frames.series(is_named))
 
 
-def read_partition(given: Any, index: VertexIndex, device: Device, name: str) -> GivenPartition:
+def read_partition(
+    given: Any, index: VertexIndex, device: Device, name: str, *, strict: bool = False
+) -> GivenPartition:
     """Match the partition in the argument `name` to the vertices of an index.
 
-    A vertex that it leaves out, or gives no label, is alone. One that the index lacks is ignored.
+    A vertex that it leaves out, or gives no label, is alone. One that the index lacks is ignored,
+    though if `strict`, not many.
     """
-    xp, rows = device.xp, _as_table(given, name)
+    xp = device.xp
+    rows = _in_table_order(given, index, name) if _is_bare(given) else _as_table(given, name)
     codes = device.asarray(index.codes_in(rows))
+    if hasattr(given, "iloc") and not hasattr(given, "columns"):
+        _refuse_row_numbers(given, to_host(codes), index, name)
     try:
         groups, names = rows["partition"].factorize(sort=True)
     except (TypeError, NotImplementedError):
         raise InputError(f"{name} has labels such as lists; give each vertex one value") from None
     groups = device.asarray(groups)
-    if _is_positional(given) and (codes < 0).any():
-        raise InputError(f"{name} is a Series that is not indexed by vertex; pass {_FORMS}")
     listed = xp.flatnonzero((codes >= 0) & (groups >= 0))
     if len(listed) == 0:
         raise InputError(f"{name} shares no vertex with the graph; check that their IDs match")
+    if strict:
+        _refuse_strangers(rows, codes, index, name)
     labels = xp.arange(len(index)) + len(names)
     labels[codes[listed]] = groups[listed]
     if len(twice := listed[labels[codes[listed]] != groups[listed]]):
@@ -97,9 +106,57 @@ def _table_of(vertices: Collection[Any], labels: Collection[Any]) -> Frame:
     ).infer_objects()
 
 
-def _is_positional(given: Any) -> bool:
-    """Whether it is a Series that may be indexed by row, as a column taken from a table is."""
-    if hasattr(given, "columns") or not hasattr(given, "iloc") or given.index.name is not None:
-        return False
-    was_sorted = given.name == "partition" and given.index.dtype.kind == "i"
-    return was_sorted or type(given.index).__name__ == "RangeIndex"
+def _is_bare(given: Any) -> bool:
+    """Whether it is just a label for each vertex, in some order."""
+    if isinstance(given, list | tuple):
+        return len(given) > 0 and all(map(np.isscalar, given))
+    return getattr(given, "ndim", None) == 1 and not hasattr(given, "iloc")
+
+
+def _in_table_order(labels: Any, index: VertexIndex, name: str) -> Frame:
+    if index.order is None and not index.are_positions:
+        raise InputError(
+            f"{name} is a {type(labels).__name__} of labels, but the graph's vertices have no "
+            f"order of their own; list them with read_graph(vertices=), or pass {_FORMS}"
+        )
+    if len(labels) != len(index):
+        raise InputError(
+            f"{name} has {len(labels):,} labels and the graph {len(index):,} vertices; "
+            "give one for each"
+        )
+    return index.table({}).assign(partition=index.frames.series(_as_series(labels)))
+
+
+def _as_series(labels: Any) -> Series:
+    return pd.Series(to_host(labels) if hasattr(labels, "__cuda_array_interface__") else labels)
+
+
+def _refuse_row_numbers(column: Series, codes: np.ndarray, index: VertexIndex, name: str) -> None:
+    """A column that is taken from a table is indexed by row, and such numbers may pass for IDs."""
+    if column.index.name is not None or column.index.dtype.kind not in "iu":
+        return
+    numbers = to_host(column.index.values)
+    is_counted = column.name is not None or type(column.index).__name__ == "RangeIndex"
+    if ((numbers < 0) | (numbers >= len(index))).any():
+        is_sure = not is_counted or (codes >= 0).all()
+    else:  # It may have been built by vertex, which is the same where IDs count the rows.
+        is_sure = column.name is None and index.order is None and index.are_positions
+    if not is_sure:
+        raise InputError(
+            f"{name} is a Series that is perhaps not indexed by vertex, but by row; pass its table "
+            "with the column 'vertex' or, if the index holds the IDs, its .rename_axis('vertex')"
+        )
+
+
+def _refuse_strangers(rows: Frame, codes: Array, index: VertexIndex, name: str) -> None:
+    """IDs that are spelt another way would leave their vertices alone, and so lower a score."""
+    n_unknown = count_true(codes < 0)
+    if n_unknown < _MOST_UNKNOWN * len(codes):
+        return
+    example = str(rows["vertex"].iloc[int(codes.argmin())])[:60]
+    finding = (
+        f"the graph lacks {n_unknown:,} of the {len(codes):,} IDs in {name}, such as {example!r}"
+    )
+    if len(codes) - n_unknown < len(index):
+        raise InputError(f"{finding}; check that their IDs match, or leave those out")
+    warnings.warn(f"{finding}; they were left out", stacklevel=6)

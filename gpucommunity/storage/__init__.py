@@ -1,7 +1,7 @@
 """Tables and a summary, to and from a folder or URL, atomically."""
 
 from ._basis import Basis
-from ._destination import check_destination, check_output_file, is_unused, save_file
+from ._destination import check_destination, check_output_file, is_unused, save_file, sources_in
 from ._encoding import STATE, arrow_reader, as_state, to_json, without_private
 from ._folder import Saved, load_folder, save_folder
 from ._manifest import FORMAT_VERSION
@@ -40,6 +40,7 @@ __all__ = [
     "resolved",
     "save_file",
     "save_folder",
+    "sources_in",
     "to_json",
     "without_private",
     "without_secrets",

@@ -37,8 +37,15 @@ class Basis:
                 f"{str(folder)!r} has changed since it was loaded, and saving would undo the other "
                 f"job's work; run this one again from the folder as it is now, or {_OVERWRITE}"
             )
-        if old.kind == "track":
+        if old.kind == "track" or (_is_chained(old) and not _is_chained(new)):
             raise InputError(
-                f"{str(folder)!r} holds a history that this one does not continue; name it as "
+                f"{str(folder)!r} holds a history that this result does not continue; name it as "
                 f"previous= (--previous) to go on from it, or {_OVERWRITE}"
             )
+
+
+def _is_chained(save: Manifest) -> bool:
+    """Whether a result of `detect` has the lasting numbers of a daily job."""
+    return save.kind == "detect" and bool(
+        save.summary.get("previous") or "started_from" in save.summary
+    )

@@ -2,8 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
 from secrets import token_hex
 
 from ..errors import InputError
@@ -59,26 +61,44 @@ def is_unused(path: PathLike) -> bool:
         return folder.is_dir() and not _visible(names_in(folder)) and not commits(folder)
 
 
-def check_output_file(path: PathLike, inputs: Iterable[PathLike]) -> None:
+def sources_in(data: object) -> list[str]:
+    """Return the full names, without secrets, of any paths or URLs that stand for an input."""
+    items = data if isinstance(data, list | tuple) else [data]
+    paths = takewhile(lambda item: isinstance(item, str | os.PathLike), items)
+    return [str(resolved(path)) for path in paths]
+
+
+def check_output_file(path: PathLike, inputs: Sequence[PathLike]) -> None:
     """Refuse a file that is one of the inputs, or would be read with one."""
     with _errors_named(path, "write", "file"):
-        for read in inputs:
-            _refuse_inside(resolved(read), resolved(path), set())
+        _refuse_sources(resolved(path), sources_in(inputs))
 
 
-def save_file(path: PathLike, content: bytes) -> None:
-    """Write a file, all or nothing."""
+def save_file(path: PathLike, content: bytes, sources: Iterable[str]) -> None:
+    """Write a file, all or nothing, unless it is among what `sources_in` gave."""
     with _errors_named(path, "write", "file"):
-        write_whole(resolved(path), content)
+        _refuse_sources(file := resolved(path), sources)
+        write_whole(file, content)
+
+
+def _refuse_sources(file: Place, sources: Iterable[str]) -> None:
+    # By name alone: without its secrets, a URL may not lead to the same server.
+    for source in sources:
+        if any(would_match(Path(source), place) for place in ancestry(Path(str(file)))):
+            raise _inside(file, source)
 
 
 def _refuse_inside(read: Place, folder: Place, incoming: set[str]) -> None:
     written = [folder / name for name in incoming if folder / name != read]
     if any(would_match(read, place) for place in (*written, *ancestry(folder))):
-        raise InputError(
-            f"{str(folder)!r} is at or inside the input {str(read)!r}, which it would replace or "
-            "be read with; choose a place outside it"
-        )
+        raise _inside(folder, read)
+
+
+def _inside(written: Place, read: Place | str) -> InputError:
+    return InputError(
+        f"{str(written)!r} is at or inside the input {str(read)!r}, which it would replace or "
+        "be read with; choose a place outside it"
+    )
 
 
 def _try_writing(folder: Place) -> None:

@@ -68,7 +68,7 @@ def test_a_vertex_left_out_is_alone(use):
     [
         ([set("abc"), set("cdef")], "puts 'c' in two communities"),
         ({"x": 0}, "shares no vertex"),
-        ([0, 0, 0, 1, 1, 1], "is a list; pass a result"),
+        ("abc", "is a str; pass a result"),
         (pd.Series([0, 0, 0, 1, 1, 1]), "not indexed by vertex"),
         (table(SIDES, "team").assign(age=3), "has the columns"),
         ({vertex: [side] for vertex, side in SIDES.items()}, "labels such as lists"),
@@ -103,9 +103,31 @@ def test_score_agrees_with_networkx_and_the_posterior(seed, device):
     assert by_sbm == pytest.approx(log_weight(gc.read_graph(graph), labels)[0])
 
 
-def test_the_row_numbers_of_a_sorted_column_are_not_taken_for_vertices():
-    graph = nx.relabel_nodes(nx.barbell_graph(3, 0), lambda vertex: vertex + 1)
-    column = gc.louvain(graph).vertices.take([3, 0, 5, 1, 4, 2]).partition
+@pytest.mark.parametrize("first_id", [0, 1])
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda table: table.take([3, 0, 5, 1, 4, 2]).partition,
+        lambda table: table[1:].partition,
+        lambda table: table[table.vertex != 2][1:].partition.rename("team"),
+        lambda table: table[::-1].reset_index(drop=True).partition,
+    ],
+)
+def test_row_numbers_are_not_taken_for_vertices(column, first_id):
+    graph = nx.relabel_nodes(nx.barbell_graph(3, 0), lambda vertex: vertex + first_id)
+    vertices = gc.louvain(graph).vertices
 
     with pytest.raises(gc.InputError, match="not indexed by vertex"):
-        gc.score(graph, column)
+        gc.score(graph, column(vertices))
+    assert gc.score(graph, vertices.set_index("vertex").partition) == pytest.approx(5 / 14)
+    by_hand = pd.Series(dict(zip(vertices.vertex, vertices.partition, strict=True)))
+    assert gc.score(graph, by_hand) == pytest.approx(5 / 14)
+
+
+def test_many_unknown_ids_are_not_scored_in_silence():
+    misspelt = {vertex.upper() if vertex in "ade" else vertex: s for vertex, s in SIDES.items()}
+    with pytest.raises(gc.InputError, match=r"lacks 3 of the 6 IDs.*'A'"):
+        gc.score(GRAPH, misspelt)
+    with pytest.warns(UserWarning, match="lacks 3 of the 9 IDs") as caught:
+        assert gc.score(GRAPH, misspelt | SIDES) == pytest.approx(5 / 14)
+    assert caught[0].filename == __file__

@@ -9,13 +9,11 @@ import pandas as pd
 
 from ...backend import cudf_frames
 from ...errors import InputError
-from .._ids import id_series, plain_id
+from ...tables import find_column, fold, holds_numbers, id_series, plain_id
 from .._rows import Rows
 from .._vertices import VertexIndex
-from .._words import fold
-from ._columns import find_column, refuse_spare_numbers
+from ._columns import refuse_spare_numbers
 from ._options import ReadOptions
-from ._tables import holds_numbers
 
 
 @dataclass(frozen=True)
@@ -146,7 +144,7 @@ def cugraph_rows(graph: Any, options: ReadOptions) -> Rows:
     if not graph.is_directed():
         arcs = arcs[arcs["src"] <= arcs["dst"]]  # cuGraph holds each edge both ways
     is_weighted = "weight" in arcs.columns and options.weight is not False
-    index = VertexIndex(id_series(graph.nodes().dropna()), cudf_frames())
+    index = VertexIndex(id_series(graph.nodes().dropna().sort_values()), cudf_frames())
     return Rows(
         index.codes_of(arcs["src"]),
         index.codes_of(arcs["dst"]),

@@ -6,15 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...backend import PANDAS, Array, Frame, Series, any_true, device_of
+from ...backend import PANDAS, Array, Frame, Series, any_true, device_of, to_host
 from ...errors import InputError
-from .._ids import id_series, one_type, plain_id
+from ...tables import (
+    SURE_NAMES,
+    are_roles,
+    fold,
+    id_series,
+    is_number,
+    listing,
+    name_the_ends,
+    one_type,
+    plain_id,
+    type_name,
+)
 from .._merge import merge_rows
-from .._report import listing
 from .._rows import Rows, check_size
 from .._vertices import VertexIndex
-from .._words import SURE_NAMES, are_two_kinds, fold, name_the_ends
-from ._columns import is_number
+from .._words import are_two_kinds
 from ._options import ReadOptions
 
 _ROUNDING = 1e-6  # a few units in the last place of a float32
@@ -99,16 +108,31 @@ def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
     if rows != columns and options.bipartite is False:  # such as who wrote to whom
         source, destination = id_series(ids[0].take(row)), id_series(ids[1].take(column))
         return Rows(source, destination, None if options.weight is False else pd.Series(weight))
-    may_be_one_side = options.bipartite is None and not are_two_kinds(*axes)
-    if rows != columns and may_be_one_side and {*map(fold, rows)} & {*map(fold, columns)}:
+    is_unaided = options.bipartite is None and not (options.like and options.like.sides)
+    if is_unaided and not are_two_kinds(*axes) and _is_in_doubt(matrix):
         raise InputError(
-            "the matrix has some labels both as a row and as a column, and others not; pass "
+            "the matrix has labels that are both a row's and a column's; pass "
             "bipartite=True (--bipartite) if rows and columns are different kinds of thing, or "
             "bipartite=False (--no-bipartite) if a label means the same in either"
         )
     if not sides:
         column = VertexIndex(ids[0], PANDAS).codes_of(ids[1])[column]
     return _entry_rows(row, column, weight, ids, sides, options)
+
+
+def _is_in_doubt(matrix: pd.DataFrame) -> bool:
+    """Whether a label that is both a row's and a column's may be one vertex or two."""
+    rows, columns = _labels(matrix.index), _labels(matrix.columns)
+    if rows != columns:
+        return bool({*map(fold, rows)} & {*map(fold, columns)})
+    # Two kinds of thing that are both counted from 1 have the same labels by chance.
+    if not (_is_crossed(matrix) and all(map(is_number, rows))):
+        return False
+    values = _values(
+        matrix.iloc[np.argsort(matrix.index.map(str)), np.argsort(matrix.columns.map(str))]
+    )
+    axes = str(matrix.index.name), str(matrix.columns.name)
+    return not (np.allclose(values, values.T) or are_roles(*axes))
 
 
 def _refuse_totals(matrix: pd.DataFrame, values: np.ndarray) -> None:
@@ -163,8 +187,6 @@ def _labels(labels: Any) -> set[str]:
 
 def anndata_rows(adata: Any, options: ReadOptions) -> Rows:
     """Read the neighbour graph of the cells. `weight` may name another, as `obsp` or `uns` does."""
-    import scipy.sparse
-
     earlier = options.like.columns.get("weight") if options.like else None
     name = options.weight or (earlier if earlier in adata.obsp else "neighbors")
     key = adata.uns.get(name, {}).get("connectivities_key", name)
@@ -177,11 +199,26 @@ def anndata_rows(adata: Any, options: ReadOptions) -> Rows:
         )
     if not adata.obs_names.is_unique:
         raise InputError("the AnnData's obs_names repeat; call its obs_names_make_unique()")
-    matrix = adata.obsp[key]
-    matrix = matrix if hasattr(matrix, "tocoo") else scipy.sparse.coo_array(matrix)
+    matrix = _in_memory(adata.obsp[key], key)
     unweighted = options.weight is False
     rows = matrix_rows(
         matrix, replace(options, weight=False if unweighted else None, bipartite=False)
     )
     facts = {**rows.facts, "columns": {} if unweighted else {"weight": key}}
     return replace(rows, vertices=id_series(adata.obs_names), by_position=False, facts=facts)
+
+
+def _in_memory(matrix: Any, key: str) -> Any:
+    """Return as a sparse matrix one that may be dense, on disk or in Dask."""
+    import scipy.sparse
+
+    for load in "to_memory", "compute":
+        matrix = getattr(matrix, load)() if hasattr(matrix, load) else matrix
+    if hasattr(matrix, "tocoo"):
+        return matrix
+    try:
+        return scipy.sparse.coo_array(to_host(matrix).astype(np.float64))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"obsp[{key!r}] is a {type_name(matrix)}; make it a sparse matrix of numbers"
+        ) from None
