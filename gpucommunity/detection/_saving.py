@@ -7,12 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ..backend import Frame, Frames
-from ..storage import Saved
+from ..storage import STATE, Saved
 from ._options import Options
 from ._scales import Choice
 from ._tables import OWN_FACTS, OWN_TABLES
 
 OTHER_TABLES = tuple(f"other_{name}" for name in OWN_TABLES)
+_STATE = {*OTHER_TABLES, "remembered", "neighbourhoods", "started_from", "holdings"}
+
+
+def saved_name(table: str) -> str:
+    """Return the name that puts a table among a folder's answers, or its inner state."""
+    return f"{STATE}/{table}" if table in _STATE else table
 
 
 def stacked(own: Frame, others: dict[int, Frame], frames: Frames) -> Frame:
