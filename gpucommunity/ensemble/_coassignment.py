@@ -107,7 +107,7 @@ def _vertex_matrix(ensemble: Samples) -> Array:
     device, xp, n = ensemble.device, ensemble.device.xp, ensemble.n_vertices
     _require_matrix(ensemble, n, copies=1)
     matrix = xp.empty((n, n))
-    vertices = xp.arange(n, dtype=xp.int32)
+    vertices = ensemble.index.to_rows(xp.arange(n, dtype=xp.int32))
     rows_at_once = max(1, _PAIRS_AT_ONCE // n)
     for top in range(0, n, rows_at_once):
         rows, columns = vertices[top : top + rows_at_once], vertices[top:]

@@ -74,9 +74,9 @@ class Ensemble(Picklable):
         Parameters
         ----------
         labels
-            Samples by vertices; any integers or strings. An array's columns follow the graph's
-            IDs in sorted order. A data frame's columns are named by the IDs, or by (side, ID), in
-            any order.
+            Samples by vertices; any integers or strings. An array's columns follow the graph's own
+            order or, for an edge table, its sorted IDs. A data frame's columns are named by the
+            IDs, or by (side, ID), in any order.
         graph
             The graph that was partitioned. Analyses of edges need it, and with it each sample's
             `score` is its modularity.
@@ -108,12 +108,13 @@ class Ensemble(Picklable):
     @public_call
     def labels(self) -> Array:
         """Samples by vertices. Each row runs 0..k-1 by falling community size."""
-        return self._data.index.for_caller(self._data.partitions)
+        index = self._data.index
+        return index.for_caller(index.to_rows(self._data.partitions))
 
     @property
     def vertex_ids(self) -> Array:
         """The ID of each column of `labels`: a host array, or a cuDF series for cuDF input."""
-        ids = self._data.index.ids
+        ids = self._data.index.table({})["vertex"]
         return ids.to_numpy() if self._data.index.frames.name == "pandas" else ids
 
     @property

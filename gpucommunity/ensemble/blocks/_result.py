@@ -71,7 +71,8 @@ class Blocks(Partition):
     @property
     def block_of(self) -> Array:
         """Each vertex's block, as int32 on the ensemble's device."""
-        return self.labels if self._origin is None else self._origin.block_of
+        origin = self._origin
+        return self.labels if origin is None else origin.ensemble.index.to_rows(origin.block_of)
 
     @public_call
     def cut(self, n_blocks: int) -> "Blocks":
@@ -84,10 +85,10 @@ class Blocks(Partition):
     @public_call
     def assemble(self, sample: int) -> Assembly:
         """Show how the communities of sample number `sample` are built from these blocks."""
-        ensemble = self._require_origin("assemble").ensemble
+        ensemble, _, block_of = self._require_origin("assemble")
         check_count("sample", sample, 0, ensemble.n_samples - 1)
         index = ensemble.index
-        vertices = index.table({"block": self.block_of, "partition": ensemble.partitions[sample]})
+        vertices = index.table({"block": block_of, "partition": ensemble.partitions[sample]})
         cells = vertices.groupby(["block", "partition"], sort=True).size().reset_index(name="fits")
         homes = cells.sort_values(["block", "fits", "partition"], ascending=[True, False, True])
         homes = homes.drop_duplicates("block").reset_index(drop=True)

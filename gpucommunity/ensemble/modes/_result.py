@@ -60,7 +60,7 @@ class Modes(Picklable):
         device, rows = self._typical.device, self._typical.partitions
         ours, theirs = rows[self._checked(first)], rows[self._checked(second)]
         moved = device.xp.flatnonzero(aligned(ours[None], theirs, device)[0] != theirs)
-        return self._typical.index.take(moved).table(
+        return self._typical.index.among(moved).table(
             {"first": ours[moved], "second": theirs[moved]}
         )
 
@@ -69,6 +69,7 @@ class Modes(Picklable):
         device, rows = self._typical.device, self._typical.partitions
         matched = aligned(rows, rows[0], device)
         labels = device.xp.where(matched == UNMATCHED, rows + rows.max() + 1, matched)
+        labels = self._typical.index.to_rows(labels)
         confidence = np.stack([each.vertices["confidence"].to_numpy() for each in self])
         picture = partial(report.plot_modes, self.shares, to_host(labels), confidence)
         return report.draw({"modes": picture}, None, ax, title=title)
