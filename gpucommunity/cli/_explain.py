@@ -19,7 +19,7 @@ def explain(
     level: Level = None,
     as_json: AsJson = False,
 ) -> None:
-    """FILE is the graph that detect read. A folder of track needs none."""
+    """FILE is the graph that detect read. A folder of track needs one only for records."""
     result, graph = load_with_graph(saved, data, level)
     found = result.explain(vertex if side is None else (side, vertex), graph)
     tables = {"communities": found.communities, "neighbours": found.neighbours}

@@ -135,6 +135,11 @@ def test_placeholders_and_public_addresses_are_set_aside_and_rings_are_not():
     assert np.bincount(labels).max() <= 2 * len(ring)
 
 
+def test_a_smaller_value_can_bear_one_out():
+    table = households(300, device={-1: range(13), -2: range(20, 33)}, card={-1: range(7)})
+    assert aside(read(table)) == {("device", "-2")}
+
+
 def test_what_is_common_depends_on_the_table():
     teams = pd.DataFrame({"account": range(500), "team": np.arange(500) // 20, "firm": "ours"})
     assert aside(read(teams)) == {("firm", "ours")}

@@ -37,7 +37,7 @@ def find_links(
     usual = min(_FAR * max(typical, 2), _MOST_UNAIDED)
     most = min(max(int(n_entities * _LARGEST_SHARE), usual), _MOST_UNAIDED)
     sizes = [column.sizes * kept for column, kept in zip(columns, is_kept, strict=True)]
-    is_common = [(size > usual) & (size <= largest) for size in sizes]
+    is_common = [(size > usual // 2) & (size <= largest) for size in sizes]
     return [
         is_borne | (size > 1) & (size <= _cut(column.sizes[~is_borne], usual, most))
         for column, size, is_borne in zip(
