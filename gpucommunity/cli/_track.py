@@ -34,9 +34,12 @@ class Windowing:
         str | None, optional("TIME", "Refuse later rows; allow a long gap or the future up to it.")
     ] = None
     time_format: Annotated[
-        str | None, optional("FORMAT", "Such as %d/%m/%Y; for Unix times s, ms, us or ns.")
+        str | None, optional("FORMAT", "Such as %d/%m/%Y; or s, ms, us, ns, excel or number.")
     ] = None
     time_zone: Annotated[str | None, optional("NAME", "Where days begin.  [default: UTC]")] = None
+    assume_utc: Annotated[bool, Option("--assume-utc", help="Times without a zone are UTC.")] = (
+        False
+    )
     key: Annotated[
         list[str] | None, optional("COLUMN", "Identifies a row, so that any overlap is exact.")
     ] = None

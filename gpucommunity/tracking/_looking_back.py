@@ -22,6 +22,7 @@ class Window(Partition):
     communities = table("communities", "As `Result.communities`.")
     events = table("events", "As `Result.events`, since the window before.")
     flows = table("flows", "As `Result.flows`, since the window before.")
+    _records: dict[str, Any] | None
 
     @classmethod
     def of(cls, state: State, place: int, frames: Frames) -> "Window":
@@ -32,7 +33,9 @@ class Window(Partition):
         start, end = (state.windows.clock.text(times[place]) for times in state.bounds)
         (scores,) = own("windows").replace({np.nan: None}).to_dict("records")
         tables = {name: frames.adopt(own(name)) for name in BY_WINDOW}
-        return cls("window", tables, {"window": start, "end": end} | scores)
+        window = cls("window", tables, {"window": start, "end": end} | scores)
+        window._records = state.report.records
+        return window
 
     @public_call
     def profile(
@@ -44,14 +47,15 @@ class Window(Partition):
         device: DeviceName = "auto",
     ) -> Frame:
         """Sum up the vertices' attributes by community, as `Result.profile` does."""
-        return _profile(self.vertices, _read(table, vertex, categories), categories, device)
+        table = insight.read_attributes(table, categories, vertex, self._records)
+        return _profile(self.vertices, table, categories, device)
 
 
 def profile_windows(
     state: State, table: Any, vertex: Any, categories: Collection[str], device: DeviceName
 ) -> pd.DataFrame:
     """Return the profiles of the windows that the table has rows for, with `window` as a place."""
-    table, parts = _read(table, vertex, categories), []
+    table, parts = insight.read_attributes(table, categories, vertex, state.report.records), []
     for place, vertices in state.ledger.tables["vertices"].groupby("window"):
         vertices = vertices.reset_index(drop=True)
         if any_true(VertexIndex.from_table(vertices).codes_in(table) >= 0):
@@ -62,12 +66,6 @@ def profile_windows(
     rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
     rows = rows.sort_values("p_value", kind="stable", ignore_index=True)
     return rows.assign(p_value=np.minimum(rows["p_value"] * len(parts), 1.0))
-
-
-def _read(table: Any, vertex: Any, categories: Collection[str]) -> Frame:
-    return insight.read_attributes(
-        table, [categories] if isinstance(categories, str) else categories
-    )
 
 
 def _profile(

@@ -77,7 +77,12 @@ def _linking(report: ReadReport) -> list[str]:
 
 
 def in_time_order(
-    log: EdgeLog, window: Length, format: str | None, zone: Any, earlier: State | None
+    log: EdgeLog,
+    window: Length,
+    earlier: State | None,
+    format: str | None,
+    zone: Any,
+    assume_utc: bool,
 ) -> tuple[Batch, Clock]:
     """Return the rows that are complete, and how their times were read."""
     column = without_gaps(PANDAS.adopt(log.time))
@@ -94,7 +99,7 @@ def in_time_order(
     if len(column := column[to_host(is_whole)[column.index]]) == 0:
         raise EmptyInputError("the log has no complete row; check it")
     held = earlier.windows.clock if earlier else None
-    times, clock = read_times(column, bool(window.unit), format, zone, held)
+    times, clock = read_times(column, bool(window.unit), format, zone, held, assume_utc)
     order = np.argsort(times, kind="stable")
     places = column.index.to_numpy()[order]
     key = [_key_text(column, places) for column in log.extra]

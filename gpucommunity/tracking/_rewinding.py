@@ -14,7 +14,7 @@ def rewound(state: State, place: int) -> State:
     cut = max(starts[place], ends[place - 1]) if place else -np.inf
     if starts[place] < min(cut, state.digests_from):
         raise InputError(
-            f"the windows overlap, and release 0.3 kept no digests of the rows before "
+            f"the windows overlap, and the history has no digests of the rows before "
             f"{clock.text(state.digests_from)}; rewind no further, or track the whole log afresh"
         )
     digests = state.digests[state.digests["time"] < cut]

@@ -63,7 +63,7 @@ class _Sieve:
     closed_until: float
     """Only the last window is still open."""
     proven_from: float
-    """Earlier rows came before the history kept digests."""
+    """It has no digests of earlier rows."""
     late: Late
 
     def judge(self, batch: Batch) -> tuple[np.ndarray, ...]:
@@ -152,7 +152,7 @@ class _Sieve:
         first = times[0]
         cause = "and it has not had them"
         if first < self.proven_from:
-            cause = "and release 0.3 kept no digests to tell whether it has had them"
+            cause = "and it has no digests that old to tell whether it has had them"
         return InputError(
             f"{counted(len(times), 'row falls', 'rows fall')} in windows that the history has "
             f"closed, the first at {self.windows.clock.text(first)}, {cause}; leave them out with "

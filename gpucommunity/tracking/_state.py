@@ -1,6 +1,6 @@
 """All that a history holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,8 @@ from ..graph import ReadReport
 from ._ledger import Ledger
 from ._rows import TimedRows
 from ._windows import Windows
+
+MOST_DIGESTS = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,17 @@ class State:
             return -np.inf
         is_open = starts[-1] >= self.digests_from
         return (ends[:-1] if is_open else ends).max(initial=starts[-1]).item()
+
+    def with_fewer_digests(self, needed_from: np.ndarray) -> "State":
+        """Forget the oldest windows' digests beyond the limit, so that a job can run for ever."""
+        if len(times := self.digests["time"]) <= MOST_DIGESTS:
+            return self
+        starts, _ = self.bounds
+        first = starts.searchsorted(needed_from.min(initial=times.iloc[-MOST_DIGESTS]), "right") - 1
+        if first <= 0 or (since := starts[first].item()) <= self.digests_from:
+            return self
+        digests = self.digests[times >= since].reset_index(drop=True)
+        return replace(self, digests=digests, facts=self.facts | {"digests_from": since})
 
     def open_rows(self) -> TimedRows | None:
         if not self.open_tables:

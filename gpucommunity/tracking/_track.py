@@ -28,7 +28,7 @@ from ._sifting import Late, sift
 from ._state import State
 from ._strays import refuse_after, refuse_strays
 from ._times import Clock
-from ._windows import Length, Windows, read_time, refuse_counts_as_seconds
+from ._windows import Length, Windows, read_time
 
 
 @public_call
@@ -42,6 +42,7 @@ def track(
     until: Any = None,
     time_format: str | None = None,
     time_zone: str | None = None,
+    assume_utc: bool = False,
     previous: History | str | PathLike[str] | None = None,
     key: str | int | Sequence[str | int] | None = None,
     late: Late = "error",
@@ -77,10 +78,12 @@ def track(
         The time past which no row may lie. Without it, a row from the future or after a long gap
         is refused.
     time_format
-        A `strptime` pattern such as "%d/%m/%Y", or the unit of Unix times: "s", "ms", "us" or
-        "ns". It is needed only where the times could be read in two ways.
+        A `strptime` pattern such as "%d/%m/%Y", the unit of Unix times ("s", "ms", "us" or "ns"),
+        "excel" or "number". It is needed only where the times could be read in two ways.
     time_zone
         Where the days begin, for times with a zone. By default the column's own, or UTC.
+    assume_utc
+        Take times without a zone as UTC.
     previous
         A history to continue, or its folder; an empty folder stands for none. Its options and
         choice of columns carry over. `log` has the new rows, with or without the old ones.
@@ -135,15 +138,13 @@ def track(
 
     try:
         edges = read_rows(log, time, key, reading | {"device": here}, earlier)
-        batch, clock = in_time_order(edges, lengths[0], time_format, time_zone, earlier)
+        batch, clock = in_time_order(edges, lengths[0], earlier, time_format, time_zone, assume_utc)
     except EmptyInputError:
         if history is None:
             raise
         facts = known | {"input": known["input"] | {"rows": 0}, "left_out": {}}
         return History(replace(history._kept, facts=facts), history._frames, basis)
     left_out = {"incomplete_rows": edges._count() - batch.rows.count()}
-    if earlier is None and time_format is None:
-        refuse_counts_as_seconds(batch.rows.times, clock, lengths[0])
     windows = _windows(batch.rows.times, clock, lengths, start, time_zone, earlier)
     if has_start := known.get("has_start") or start is not None:
         whole, batch = batch, batch.since(windows.origin)
@@ -164,7 +165,7 @@ def track(
     facts |= {"input": input_facts(edges), "left_out": left_out | sifted.left_out}
     is_redone = any(known.get(name) != value for name, value in settings.items())
     state = follow(earlier, sifted, bounds, facts, detect_in, progress, is_redone=is_redone)
-    return History(state, edges.index.frames, basis)
+    return History(state.with_fewer_digests(batch.rows.times[:1]), edges.index.frames, basis)
 
 
 def _key_columns(given: Any, held: list[Any] | None) -> list[Any]:

@@ -19,8 +19,6 @@ MOST_WINDOWS = 100_000
 
 _DAY = 86_400 * 10**6
 _LONGEST = 1000 * 365 * _DAY
-_BEFORE_UNIX_TIMES = 10**14
-"""Microseconds to 1973. Smaller times were counted from some other moment."""
 _SPELLINGS = {
     ("ms", 1000): "ms|milliseconds?",
     ("s", 10**6): "s|secs?|seconds?",
@@ -158,19 +156,7 @@ class Windows:
             return _in_zone(dates + (multiples * length.least).view("timedelta64[us]"), self.clock)
         months = multiples * length.amount * _MONTHS_IN[length.unit]
         moved = [date + pd.DateOffset(months=n) for date, n in zip(dates, months, strict=True)]
-        return _in_zone(pd.DatetimeIndex(moved), self.clock)
-
-
-def refuse_counts_as_seconds(times: np.ndarray, clock: Clock, window: Length) -> None:
-    """Days 1 to 30, taken for Unix times, would all fall in one window."""
-    first, last = times[0].item(), times[-1].item()
-    is_brief = last - first < min(window.least, _DAY // 24)
-    if clock.format == "s" and abs(last) < _BEFORE_UNIX_TIMES and is_brief:
-        raise InputError(
-            f"the times run from {first / 1e6:g} to {last / 1e6:g}, which may not be seconds; pass "
-            "window= (--window) as a plain number in their own unit, or time_format='s' "
-            "(--time-format s)"
-        )
+        return _in_zone(_dates(moved), self.clock)
 
 
 def read_time(name: str, given: Any, clock: Clock) -> float:
@@ -179,9 +165,9 @@ def read_time(name: str, given: Any, clock: Clock) -> float:
         if not clock.has_dates and math.isfinite(float(given)):
             return int(given) if isinstance(given, Integral) else _whole_if_so(float(given))
         if clock.has_dates and re.match(r"\d{4}-\d\d", str(given)):
-            date = pd.DatetimeIndex([given])
-            if date.tz is None or clock.zone:
-                return (microseconds(date) if date.tz else _in_zone(date, clock)).item()
+            date = _dates([stamp := pd.Timestamp(given)])
+            if stamp.tz is None or clock.zone:
+                return (microseconds(date) if stamp.tz else _in_zone(date, clock)).item()
     example = "a time such as 2024-01-31 or 2024-01-31T09:00" if clock.has_dates else "a number"
     raise InputError(f"{name} is {given!r}; pass {example}, as the log's times are")
 
@@ -196,8 +182,13 @@ def _round_down(time: float, step: Length, clock: Clock) -> float:
     elif step.unit in _MONTHS_IN:
         months = math.gcd(int(step.amount) * _MONTHS_IN[step.unit], 12)
         day = day.replace(month=day.month - (day.month - 1) % months, day=1)
-    midnight = _in_zone(pd.DatetimeIndex([day]), clock).item()
+    midnight = _in_zone(_dates([day]), clock).item()
     return midnight if step.follows_calendar else time - (time - midnight) % step.least
+
+
+def _dates(stamps: list[pd.Timestamp]) -> pd.DatetimeIndex:
+    """pandas 2 would count in nanoseconds, which begin in 1677."""
+    return pd.DatetimeIndex(np.array([stamp.asm8 for stamp in stamps], "datetime64[us]"))
 
 
 def _in_zone(dates: pd.DatetimeIndex, clock: Clock) -> np.ndarray:

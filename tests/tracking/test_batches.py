@@ -9,6 +9,7 @@ import pytest
 from logs import assert_same, noisy_log, story
 
 from gpucommunity import InputError, load, track
+from gpucommunity.tracking import _state
 
 DAILY = {"time": "time", "window": 1}
 SAVED = Path(__file__).parents[1] / "saved"
@@ -163,7 +164,46 @@ def test_two_jobs_cannot_undo_each_other(tmp_path):
     assert load(tmp_path).windows.rows.tolist() == [45]
 
 
+@pytest.mark.parametrize(("name", "window"), [("history", 1), ("history-overlapping", 2)])
+def test_a_history_of_format_2_goes_on(name, window, tmp_path):
+    folder, log = shutil.copytree(SAVED / f"format-2-{name}", tmp_path / "job"), story()
+    old = load(folder)
+    for table in "windows", "vertices", "communities", "events", "flows":
+        saved = pd.read_parquet(folder / f"{table}.parquet")
+        pd.testing.assert_frame_equal(old.tables[table], saved, check_dtype=False)
+    start, whole = old.windows.window.max(), track(log, time="time", window=window, step=1)
+    with pytest.raises(InputError, match="no digests that old"):
+        track(log, previous=old)
+
+    track(log[log.time >= 2.5], previous=folder).save(folder)
+    rewound = track(log[log.time >= start], previous=old.rewind(start))
+    for history in load(folder), track(log, previous=old, late="drop"), rewound:
+        assert history.windows.rows.equals(whole.windows.rows)
+        columns = ["window", "event", "shared"]
+        pd.testing.assert_frame_equal(history.events[columns], whole.events[columns])
+
+
 def test_digests_never_change():
     row = {"source": ["ann"], "destination": ["7"], "weight": 2.5, "time": 1.5, "id": 12}
     digests = track(pd.DataFrame(row), **DAILY, key="id")._kept.digests
     assert (digests.digest[0], digests.key[0]) == (684243671919304649, 4187009184544235939)
+
+
+def test_old_digests_are_forgotten_unless_the_job_passes_their_rows(monkeypatch):
+    monkeypatch.setattr(_state, "MOST_DIGESTS", 70)
+    log = story()
+    first, whole = (track(rows, **DAILY) for rows in (log[log.time < 3], log))
+    assert_same(track(log, previous=track(log, previous=first)), whole)
+    history = track(log[log.time >= 3], previous=first)
+    assert len(history._kept.digests) == (log.time >= 2).sum()
+    with pytest.raises(InputError, match="no digests that old"):
+        track(log, previous=history)
+    assert_same(track(log[log.time >= 1], previous=history.rewind(1)), whole)
+
+
+def test_years_before_1677_are_tracked_and_continued(tmp_path):
+    log = pd.DataFrame({"source": 1, "destination": 2, "sent": ["1 May 1650", "3 June 1652"]})
+    track(log[:1], time="sent", window="1Y").save(tmp_path)
+    history = track(log[1:], previous=tmp_path)
+    assert history.windows.rows.tolist() == [1, 0, 1]
+    assert len(history.at("1652-01-01").vertices) == 2
