@@ -19,6 +19,7 @@ COMMANDS = {
     "detect": "Find communities, and say how far they can be trusted.",
     "track": "Follow the communities of a timestamped log through time.",
     "rewind": "Take the history in DIR back to before WINDOW, to track its rows again.",
+    "split": "Divide COMMUNITY, as saved in DIR, and leave the others as they are.",
     "explain": "Say why VERTEX is in its community, as saved in DIR.",
     "profile": "Rank the communities in DIR by the attributes in FILE.",
     "export": "Write the graph and the communities in DIR for Gephi or igraph.",

@@ -41,7 +41,7 @@ class Detecting:
         detection.Method | None,
         Option(help="sbm also finds groups that link to each other.", show_default=False),
     ] = None
-    max_size: Annotated[int | None, optional("N", "Divide any larger community.")] = None
+    max_size: Annotated[str | None, optional("auto|N", "Divide any larger community.")] = None
     remember: Annotated[
         int | None, optional("N", "Runs within which a community can return.  [default: 30]")
     ] = None
@@ -51,7 +51,10 @@ class Detecting:
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return asdict(self) | {"resolution": self.resolution and _auto_or_number(self.resolution)}
+        return asdict(self) | {
+            "resolution": _auto_or(float, "--resolution", self.resolution),
+            "max_size": _auto_or(int, "--max-size", self.max_size),
+        }
 
 
 class _Rewound(detection.Result):
@@ -71,6 +74,7 @@ def detect(
     output: Output,
     report: Report,
     level: Annotated[int | None, optional("N", "Answer with this level; 0 is the finest.")] = None,
+    n_communities: Annotated[str | None, optional("auto|N", "Answer with exactly so many.")] = None,
     previous: Previous = None,
     repeat: Annotated[
         bool, Option("--repeat", help="Do again the run that overwrote --previous.")
@@ -78,13 +82,14 @@ def detect(
     strict: Annotated[bool, Option("--strict", help="Exit 3 unless the verdict is clear.")] = False,
 ) -> None:
     options = detecting.keywords | compute.keywords
+    options["n_communities"] = _auto_or(int, "--n-communities", n_communities)
     names = *detection.TABLES, *attributes.tables, _START
     output.check(names, data.paths + attributes.paths, report.wanted, kind="detect")
     saved = None if previous is None else detection.load_chain(previous, "detect")
     earlier = _rewound(saved) if repeat else None
     if saved and not repeat:
         earlier = detection.Result._from_saved(saved)
-    table = attributes.read(data.encoding)
+    table = attributes.read_beside(data, earlier.input if earlier else None)
     with compute.open(data, like=earlier.input if earlier else None) as (graph, client):
         result = detection.detect(graph, level=level, previous=earlier, client=client, **options)
     if repeat and saved and saved.summary["fingerprint"] != result.summary["fingerprint"]:
@@ -129,8 +134,9 @@ def _rewound(saved: Saved | None) -> detection.Result | None:
     return result
 
 
-def _auto_or_number(resolution: str) -> float | Literal["auto"]:
+def _auto_or(kind: type[float], option: str, text: str | None) -> float | str | None:
     try:
-        return "auto" if resolution == "auto" else float(resolution)
+        return text if text in (None, "auto") else kind(text)
     except ValueError:
-        raise InputError(f"--resolution is {resolution!r}; pass auto or a number") from None
+        number = "a whole number" if kind is int else "a number"
+        raise InputError(f"{option} is {text!r}; pass auto or {number}") from None

@@ -1,50 +1,66 @@
-"""From what a method found to a `Result`."""
+"""From checked levels to the contents of a `Result`."""
 
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..backend import Array, Device, Frame
 from ..ensemble import Ensemble, Samples
-from ..graph import Graph
-from ..graph.records import KnownValues
+from ..graph import EdgeList, Graph
 from ..report import MOST_VERTICES
-from ._finding import Finding, Level
+from ._check import Check, check
+from ._choice import Levels
+from ._levels import Level, Reason
 from ._links import vertex_degrees
-from ._parts import building_blocks, cores
 from ._previous import Carried
-from ._result import LevelView, Result
-from ._tables import Tabulator, modularity_of
+from ._runs import Job
+from ._tables import Groups, tabulate
+
+
+class LevelView(NamedTuple):
+    """What a result has of its own at one level."""
+
+    tables: dict[str, Any]
+    """A function stands for a table that is made when first asked for."""
+    summary: dict[str, Any]
+    ensemble: Ensemble | None
+
+    def table(self, name: str) -> Frame:
+        if callable(self.tables[name]):
+            self.tables[name] = self.tables[name]()
+        return self.tables[name]
+
+
+class Contents(NamedTuple):
+    """What a `Result` is made of."""
+
+    level: int
+    views: list[Any]
+    """By level, a `LevelView` or a function that makes it."""
+    tables: dict[str, Any]
+    summary: dict[str, Any]
+    sketch: EdgeList | None
 
 
 def assemble(
     graph: Graph,
-    found: Finding,
+    job: Job,
+    found: Levels,
+    checked: Check,
+    groups: dict[str, Groups],
     carried: Carried,
-    key: int,
-    device: Device,
-) -> Result:
-    xp, index, chosen = device.xp, graph._index, found.chosen
-    answer, here = found.levels[chosen], device.local
-    groups = {
-        "block": building_blocks(graph, answer.labels, answer.evidence.samples, key, here),
-        "core": cores(graph, found.fine_runs, here),
-    }
-    tabulate = Tabulator(graph, found.predict, groups, here)
-    numbers = [xp.arange(int(level.labels.max()) + 1, dtype=xp.int32) for level in found.levels]
+) -> Contents:
+    """The other levels are checked, and most tables are made, when they are first asked for."""
+    device, levels, chosen = job.device, found.levels, found.chosen
+    numbers = [device.xp.arange(level.n_communities, dtype=np.int32) for level in levels]
     numbers[chosen] = device.asarray(carried.numbers)
-    views = [
-        partial(_view, tabulate, level, own, device.label)
-        for level, own in zip(found.levels, numbers, strict=True)
-    ]
-    hierarchy = {
-        f"level_{place}": own.take(level.labels)
-        for place, (level, own) in enumerate(zip(found.levels, numbers, strict=True))
-    }
+    view = partial(_view, graph, job, groups, found.facts["device"])
+    views = [partial(view, level, own) for level, own in zip(levels, numbers, strict=True)]
+    views[chosen] = partial(views[chosen], checked, found.reason)
     tables = {
-        "levels": partial(_levels_table, graph, found.levels, here),
-        "hierarchy": index.table(hierarchy),
-        "degrees": index.table(vertex_degrees(graph, here)),
+        "hierarchy": partial(_hierarchy, graph, [level.labels for level in levels], numbers),
+        "degrees": partial(_degrees, graph, device),
         **carried.tables,
     }
     summary = {
@@ -53,28 +69,43 @@ def assemble(
         **carried.facts,
         **found.facts,
     }
-    sketch = graph._sketch(here) if graph.n_vertices <= MOST_VERTICES else None
-    result = Result._showing(chosen, views, tables, summary, sketch)
-    result._values = KnownValues.of(graph)
-    return result
+    sketch = graph._sketch(device) if graph.n_vertices <= MOST_VERTICES else None
+    return Contents(chosen, views, tables, summary, sketch)
 
 
-def _levels_table(graph: Graph, levels: list[Level], device: Device) -> Frame:
-    columns = {
-        "level": range(len(levels)),
-        "n_communities": [int(level.labels.max()) + 1 for level in levels],
-        "resolution": [level.choice.resolution or np.nan for level in levels],
-        "modularity": [modularity_of(graph, level.labels, device) for level in levels],
-        "stability": [round(level.evidence.stability, 4) for level in levels],
+def _view(
+    graph: Graph,
+    job: Job,
+    groups: dict[str, Groups],
+    computed_on: str,
+    level: Level,
+    numbers: Array,
+    checked: Check | None = None,
+    reason: Reason = "given",
+) -> LevelView:
+    (_, samples, statistics), stability, prediction, verdict = checked or check(job, level)
+    tables, facts = tabulate(graph, level.labels, numbers, samples, groups, job.device)
+    choice = level.choice(reason)
+    summary = {
+        "verdict": verdict,
+        **facts,
+        "stability": round(stability, 4),
+        "hidden_links": {
+            name: round(getattr(prediction, name), 4) for name in ("found", "by_chance", "z")
+        },
+        "resolution": choice.resolution,
+        "choice": vars(choice).copy(),
     }
-    return graph._index.frames.table({name: np.array(column) for name, column in columns.items()})
-
-
-def _view(tabulate: Tabulator, level: Level, numbers: Array, computed_on: str) -> LevelView:
-    graph, evidence, resolution = tabulate.graph, level.evidence, level.choice.resolution or 1.0
-    samples = Samples(
-        evidence.samples, graph._index, graph, tabulate.device, evidence.statistics, resolution
-    )
-    ensemble = Ensemble(samples)
+    resolution = level.recipe.resolution
+    ensemble = Ensemble(Samples(samples, graph._index, graph, job.device, statistics, resolution))
     ensemble.computed_on = computed_on
-    return LevelView(*tabulate(level, numbers), ensemble)
+    return LevelView(tables, summary, ensemble)
+
+
+def _hierarchy(graph: Graph, labels: list[Array], numbers: list[Array]) -> Frame:
+    columns = (own.take(level) for level, own in zip(labels, numbers, strict=True))
+    return graph._index.table({f"level_{place}": own for place, own in enumerate(columns)})
+
+
+def _degrees(graph: Graph, device: Device) -> Frame:
+    return graph._index.table(vertex_degrees(graph, device))

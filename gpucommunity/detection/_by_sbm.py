@@ -1,6 +1,5 @@
 """The method for structure that is not assortative: the block model's posterior."""
 
-from functools import partial
 from typing import Any
 
 from ..backend import Array
@@ -8,16 +7,15 @@ from ..ensemble import Samples, aligned_votes, commonest_votes
 from ..graph import Graph
 from ..partition import number_by_size
 from ..sbm import sample_sbm
-from ._finding import Finding, Level
-from ._hidden import FOLDS, predict_between
-from ._runs import Evidence, Job
-from ._scales import Choice
+from ._hidden import FOLDS
+from ._levels import Evidence, Level, Recipe
+from ._runs import Job
 
 _SAMPLES = 200
 _BRIEFLY = {"n_samples": 6, "chains": 3, "thin": 2}
 
 
-def find_by_sbm(job: Job) -> Finding:
+def sbm_level(job: Job) -> Level:
     graph, device = job.graph, job.device
 
     def sample(seen: Graph, purpose: str, **options: Any) -> Samples:
@@ -31,13 +29,8 @@ def find_by_sbm(job: Job) -> Finding:
     runs = device.xp.stack(
         [_likeliest(sample(part, f"fold {fold}", **_BRIEFLY)) for fold, part in enumerate(seen)]
     )
-    evidence, choice = (
-        Evidence.of(job, runs, posterior.partitions, posterior.statistics),
-        Choice("sbm", None, "only scale"),
-    )
-    level = Level(_likeliest(posterior), choice, evidence.itself)
-    predict = partial(predict_between, graph, job.folds, device=device.local)
-    return Finding([level], 0, predict, posterior.partitions)
+    evidence = Evidence(runs, posterior.partitions, posterior.statistics)
+    return Level(_likeliest(posterior), Recipe(1.0), "sbm", evidence)
 
 
 def _likeliest(samples: Samples) -> Array:

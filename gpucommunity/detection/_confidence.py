@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
-from ..backend import Array, Device, pair_keys, split_keys, sum_by
-from ..ensemble import aligned_votes, commonest_votes
+import numpy as np
+
+from ..backend import Array, Device, pair_keys, split_keys, sum_by, to_host
+from ..ensemble import aligned_votes, commonest_votes, group_stability
+from ._tuning import TUNING
 
 _LEAST_LISTED = 0.05
 
@@ -11,22 +14,32 @@ _LEAST_LISTED = 0.05
 class Placement(NamedTuple):
     confidence: Array
     runner_up: Array
-    members: Array
-    """These three are the memberships, by vertex and then by falling probability."""
-    communities: Array
-    probabilities: Array
+    communities: dict[str, Array]
+    """Their `size`, `cohesion` and `separation`."""
+    votes: Array
+    kept: Array
+    """How many samples keep each vertex with its community."""
+    staying: Array
+    """That as a share, less luck."""
 
 
 def place(labels: Array, samples: Array, device: Device) -> Placement:
-    xp, n_samples = device.xp, len(samples)
     votes = aligned_votes(samples, labels, device)
     runner_up, kept = commonest_votes(votes, labels, device)
-    confidence = _less_luck(kept.astype(xp.int64), n_samples, labels, device)
+    staying = _shrunk(kept.astype(device.xp.int64), len(samples), labels, device)
+    scores = group_stability(samples, labels, device)
+    confidence = staying * device.asarray(_formed(scores)).take(labels)
+    return Placement(confidence, runner_up, scores, votes, kept, staying)
 
+
+def memberships(labels: Array, samples: Array, device: Device) -> tuple[Array, Array, Array]:
+    """Return vertices, communities and probabilities, by vertex and then by falling probability."""
+    xp, n_samples = device.xp, len(samples)
+    confidence, _, _, votes, kept, staying = place(labels, samples, device)
     voters, sample = xp.nonzero((votes != labels[:, None]) & (votes >= 0))
     cells, counts = xp.unique(pair_keys(voters, votes[voters, sample]), return_counts=True)
     vertex, community = split_keys(cells)
-    share = counts / (n_samples - kept[vertex]) * (1 - confidence[vertex])
+    share = counts / (n_samples - kept[vertex]) * (1 - staying[vertex])
     listed = xp.flatnonzero(share >= _LEAST_LISTED)
     columns = (
         xp.concatenate([own, other[listed]])
@@ -38,10 +51,22 @@ def place(labels: Array, samples: Array, device: Device) -> Placement:
     )
     vertex, community, share = columns
     order = xp.argsort(vertex - share / 2, kind="stable")
-    return Placement(confidence, runner_up, vertex[order], community[order], share[order])
+    return vertex[order], community[order], share[order]
 
 
-def _less_luck(kept: Array, n_samples: int, labels: Array, device: Device) -> Array:
+def _formed(scores: dict[str, Array]) -> np.ndarray:
+    """Return how far the samples form each community at all, from 0 to 1.
+
+    To stay with a community means little if they cut it to bits, or lose it in a far larger one.
+    """
+    size, cohesion, separation = (
+        to_host(scores[name]) for name in ("size", "cohesion", "separation")
+    )
+    apart = np.where(size > 1, separation / TUNING.formed_separation, 1)
+    return np.sqrt(np.minimum(np.minimum(cohesion / TUNING.formed_cohesion, apart), 1))
+
+
+def _shrunk(kept: Array, n_samples: int, labels: Array, device: Device) -> Array:
     """Pull the shares towards their community's mean, as far as their spread is just sampling.
 
     In a lattice some vertex is kept by every sample through luck alone. This is Kelley's formula.

@@ -25,6 +25,7 @@ def describe(summary: dict[str, Any]) -> list[str]:
     return [
         _VERDICTS[summary["verdict"]].format(found=found),
         *_evidence(summary),
+        *_division(summary.get("split")),
         f"Confidence is {SURE} or more for {summary['share_sure']:.0%} of vertices, and "
         f"{summary['mean_confidence']:.2f} on average.",
         *_levels(summary["communities_by_level"], summary["level"]),
@@ -46,6 +47,14 @@ def _evidence(summary: dict[str, Any]) -> list[str]:
         f"Independent runs had {hidden['found']:.0%} of their hidden links {where} "
         f"({hidden['by_chance']:.0%} by chance), and agree at {summary['stability']:.2f} of 1."
     ]
+
+
+def _division(split: dict[str, Any] | None) -> list[str]:
+    if split is None:
+        return []
+    parts = counted(len(split["parts"]), "part", "parts")
+    verdict = f"The verdict on that alone is {split['verdict']}."
+    return [f"Community {split['community']} was divided into {parts}. {verdict}"]
 
 
 def _levels(counts: Sequence[int], shown: int) -> list[str]:

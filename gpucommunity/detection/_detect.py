@@ -1,27 +1,19 @@
 """`detect`: the main job."""
 
-from dataclasses import asdict, replace
+from collections.abc import Callable
 from functools import partial
 from os import PathLike
 from typing import Any, Literal
 
-from ..backend import Client, Device, DeviceName, progress_bar, public_call, stream_key
-from ..graph import Graph, fingerprint, takes_graph
-from ..modularity import Engine, graph_and_device, select_engine
+from ..backend import Client, Device, DeviceName, progress_bar, public_call
+from ..graph import Graph, takes_graph
+from ..graph.records import KnownValues
+from ..modularity import Engine, graph_and_device
 from ..options import check_count
-from ._assembly import assemble
-from ._by_consensus import find_at, find_levels
-from ._by_sbm import find_by_sbm
-from ._finding import Finding, Level
-from ._hidden import Prediction
-from ._levels import capped, nested
-from ._options import Method, Options
-from ._previous import Previous, carry_forward
+from ._options import Method, Options, Weighting
+from ._previous import Previous
 from ._result import Result, read_previous
-from ._runs import Evidence, Job
-from ._scales import Choice
-from ._verdict import verdict
-from ._weighting import Weighting, weighted
+from ._steps import run_steps
 
 WORTH_IN_RUNS = 10
 
@@ -35,7 +27,8 @@ def detect(
     weighting: Weighting | None = None,
     method: Method | None = None,
     level: int | None = None,
-    max_size: int | None = None,
+    n_communities: int | Literal["auto"] | None = None,
+    max_size: int | Literal["auto"] | None = None,
     previous: Result | str | PathLike[str] | None = None,
     remember: int | None = None,
     engine: Literal["native", "cugraph"] = "native",
@@ -61,8 +54,11 @@ def detect(
         block model's posterior, and also finds groups that link to each other, such as two sides.
     level
         Answer with this row of `levels`, and not the one that scores best.
+    n_communities
+        Answer with exactly this many communities.
     max_size
-        Divide any community, at any level, that has more vertices.
+        Divide any community, at any level, that has more vertices. For this and the last, "auto"
+        lifts what `previous` would hand down.
     previous
         An earlier result, or its folder; an empty folder stands for none. Its communities change
         only where today's evidence beats keeping them, they keep their numbers, and `.events` says
@@ -93,6 +89,7 @@ def detect(
         method=method,
         resolution=resolution,
         weighting=weighting,
+        n_communities=n_communities,
         max_size=max_size,
         remember=remember,
     )
@@ -118,93 +115,10 @@ def detect_with(
     engine: Engine,
     random_state: int,
     device: Device,
-    tick: Any,
+    tick: Callable[[], None],
 ) -> Result:
-    """`detect`, on arguments that have been read and checked."""
-    engine = select_engine("native" if engine == "auto" else engine, device)
-    job = Job(graph, device, engine, stream_key(random_state, "detect"), tick)
-    has_links = len(graph._adjacency(device).neighbours) > 0
-    weighting = _weighting(graph, options, device) if has_links else "none"
-    if has_links and options.method != "sbm":
-        job = replace(job, graph=weighted(graph, weighting, device))
-    held = previous.choice_under(options, graph) if previous else None
-    found = (
-        _find(job, options, held if level is None else None)
-        if has_links
-        else _all_alone(graph, device)
-    )
-
-    def arranged(levels: list[Level], anchor: int) -> tuple[list[Level], int]:
-        levels, anchor = nested(job, levels, anchor)
-        if options.max_size is None or not has_links:
-            return levels, anchor
-        return capped(job, levels, anchor, options.max_size)
-
-    levels, chosen = arranged(found.levels, found.chosen)
-    if level is not None:
-        # A job gives its level every day, and must outlast a day that has fewer.
-        chosen = level = min(level, len(levels) - 1)
-        levels[chosen] = levels[chosen].as_given()
-    answer, evidence = levels[chosen], levels[chosen].evidence
-
-    def constrain(labels: Any) -> Any:
-        held, place = arranged([answer.with_labels(labels)], 0)
-        return held[place].labels
-
-    carried = carry_forward(
-        previous,
-        graph,
-        answer.labels,
-        evidence.samples,
-        options=options,
-        level=level,
-        has_structure=verdict(True, found.predict(evidence.runs), evidence.stability) != "none",
-        constrain=constrain,
-        device=device,
-    )
-    if previous is not None:
-        levels[chosen] = answer.with_labels(carried.labels)
-        levels, chosen = nested(job, levels, chosen)
-
-    facts = {
-        "warnings": [],
-        "directed": options.method == "sbm" and graph.directed,
-        "weighting": weighting,
-        "method": options.method,
-        "options": asdict(options),
-        "random_state": int(random_state),
-        "device": device.label,
-        "engine": engine,
-        "fingerprint": fingerprint(graph, device),
-        **graph.summary(),
-    }
-    found = replace(found, levels=levels, chosen=chosen, facts=found.facts | facts)
-    return assemble(graph, found, carried, job.key, device)
-
-
-def _weighting(graph: Graph, options: Options, device: Device) -> Weighting:
-    weights = graph._edge_list(device).weight
-    if options.method == "sbm" or float(weights.min()) == float(weights.max()):
-        return "none"
-    return "log" if options.weighting == "auto" else options.weighting
-
-
-def _find(job: Job, options: Options, previous: Choice | None) -> Finding:
-    if options.method == "sbm":
-        return find_by_sbm(job)
-    if options.resolution == "auto":
-        return find_levels(job, previous)
-    return find_at(job, options.resolution)
-
-
-def _all_alone(graph: Graph, device: Device) -> Finding:
-    labels = device.xp.arange(graph.n_vertices, dtype=device.xp.int32)
-    evidence, choice = (
-        Evidence(labels[None], labels[None], 1.0, {}),
-        Choice("consensus", 1.0, "only scale"),
-    )
-    return Finding([Level(labels, choice, evidence.itself)], 0, _no_prediction, labels[None])
-
-
-def _no_prediction(_: Any) -> Prediction:
-    return Prediction(0, 0, 0)
+    """`detect`, on arguments that have been read and checked. A level too high is the coarsest."""
+    contents = run_steps(graph, options, previous, level, engine, random_state, device, tick)
+    result = Result._showing(*contents)
+    result._values = KnownValues.of(graph)
+    return result

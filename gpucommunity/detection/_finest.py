@@ -1,7 +1,7 @@
 """The finest communities that the graph supports."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,54 +10,58 @@ from ..ensemble import LouvainRuns, edge_shares, favouring
 from ..graph import Graph
 from ..modularity import GraphBatch, cluster, fixed_weights, modularity_terms
 from ..partition import number_by_size
-from ..planted import STRONG_EVIDENCE, Fit, Links, likeliest_partition
+from ..planted import STRONG_EVIDENCE, Fit, Links, gather_dense_block, likeliest_partition
 from ..sbm import spectrum_of
-from ._consensus import consensus_at
-from ._hidden import FOLDS
-from ._runs import Job
-from ._scales import Origin
-
-_FIRST_LEVEL_RUNS = 16
-_CONVINCING_NATS_PER_VERTEX = 0.1
-_LEAST_MODULARITY_KEPT = 0.75
+from ._levels import Evidence, Level, Origin, Recipe
+from ._runs import Job, consensus, runs_at
+from ._tuning import TUNING
 
 
-class Finest(NamedTuple):
-    origin: Origin
-    labels: Array
-    nats_saved: float
+def finest_level(job: Job) -> tuple[Level, float]:
+    """Return the finest level, and the nats by which it shortens the graph's description.
 
-
-def finest_level(job: Job) -> Finest:
-    """Return the first fit that convinces, or else the best of those that did not collapse."""
+    That is the first fit that convinces, or else the best of those that did not collapse.
+    """
+    if np.bincount(job.components).max() <= TUNING.tiny_component:
+        whole = number_by_size(job.device.asarray(job.components), job.device)
+        return Level(whole, Recipe(0.0), "consensus"), 0.0
     batch = GraphBatch.of(job.graph, job.device)
-    tried: list[tuple[Finest, float]] = []
-    for origin, fit in _fits(job):
-        found = Finest(origin, fit.labels[0], float(fit.whole.nats_saved[0]))
-        modularity = float(modularity_terms(batch, found.labels).modularity()[0])
-        enough = max(_CONVINCING_NATS_PER_VERTEX * fit.whole.n_vertices[0], STRONG_EVIDENCE)
-        # Dust shortens a star's description too.
-        if found.nats_saved > enough and modularity > 0:
-            return found
-        tried.append((found, modularity))
-    least = _LEAST_MODULARITY_KEPT * max(modularity for _, modularity in tried)
-    kept = [found for found, modularity in tried if modularity >= least]
-    return max(kept or [tried[-1][0]], key=lambda found: found.nats_saved)
+    tried: list[tuple[Level, float, float]] = []
+    for level, nats in _fits(job):
+        modularity = float(modularity_terms(batch, level.labels).modularity()[0])
+        # Singletons shorten a star's description too.
+        if nats > convincing_nats(job) and modularity > 0:
+            return level, nats
+        tried.append((level, nats, modularity))
+    least = TUNING.modularity_kept * max(modularity for *_, modularity in tried)
+    kept = [fit for fit in tried if fit[2] >= least] or tried[-1:]
+    return max(kept, key=lambda fit: fit[1])[:2]
 
 
-def spectral_starts(job: Job) -> Array:
-    """Return the spectral start of each run of the first deal."""
-    seen = (job.folds.visible_graph(job.graph, fold, job.device) for fold in range(FOLDS))
-    return job.device.xp.concatenate([_spectral_start(graph, job) for graph in seen])
+def convincing_nats(job: Job) -> float:
+    n_linked = np.count_nonzero(np.diff(to_host(job.graph._adjacency(job.device).offsets)))
+    return max(TUNING.convincing_nats * n_linked, STRONG_EVIDENCE)
+
+
+def level_at(job: Job, resolution: float) -> Level:
+    """Return the consensus of the independent runs at one resolution."""
+    runs = runs_at(job, resolution)
+    labels = consensus(job, runs, resolution)
+    return Level(labels, Recipe(resolution), "consensus", Evidence(runs, runs))
+
+
+def spectral_start(graph: Graph, job: Job) -> Array:
+    spectrum = spectrum_of(graph, job.device, assortative=True)
+    return spectrum.partitions(job.key_for("spectrum"), 1, job.device)[0]
 
 
 def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
     """Return the resolution at which modularity would find communities like these.
 
     For one community that is the formula of Newman, "Equivalence between modularity optimization
-    and maximum likelihood methods for community detection". This is their geometric mean by the
-    weight inside, which one hub cannot sway. A community that no link leaves has no say, since any
-    low resolution finds it.
+    and maximum likelihood methods for community detection". This is their geometric mean by their
+    sizes, which no hub or dense block can sway. A community that no link leaves has no say, since
+    any low resolution finds it.
     """
     batch, k = GraphBatch.of(graph, device), int(labels.max()) + 1
     ends = [labels.take(end) for end in graph._edge_list(device)[:2]]
@@ -67,24 +71,36 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
     inside, by_chance = held / volume.sum(), (volume / volume.sum()) ** 2
     between = max(1 - inside.sum(), 1e-3) / max(1 - by_chance.sum(), 1e-3)
     ratio = np.maximum(inside / np.maximum(by_chance, 1e-300) / between, 1.001)
-    say = inside * (held < volume)
+    say = to_host(device.bincount(labels)) * (held > 0) * (held < volume)
     mean = say @ np.log(between * (ratio - 1) / np.log(ratio)) / (say.sum() + 1e-300)
     return float(f"{np.exp(mean):.3g}")
 
 
-def _fits(job: Job) -> Iterator[tuple[Origin, Fit]]:
+def _fits(job: Job) -> Iterator[tuple[Level, float]]:
     links, key = Links.of(job.graph, job.device), job.key_for("model")
 
-    def refined(start: Array, *, merge: bool = True) -> Fit:
-        return likeliest_partition(Fit.of(links, start), key, job.tick, merge=merge)
+    def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
+        fit = likeliest_partition(
+            Fit.of(links, start),
+            key,
+            job.tick,
+            most_fits=TUNING.most_fits,
+            n_votes=TUNING.votes,
+            merge=recipe.merges,
+        )
+        fit = gather_dense_block(fit, convincing_nats(job))
+        resolution = fitted_resolution(job.graph, fit.labels[0], job.device)
+        level = Level(fit.labels[0], replace(recipe, resolution=resolution), origin)
+        return level, float(fit.whole.nats_saved[0])
 
-    yield "model", refined(_fine_start(job))
-    if (start := _spectral_start(job.graph, job)[0]).max() > 0:
-        yield "spectral", refined(start)
-    # Where the communities are this faint, merges would end in a few lumps.
-    plain = consensus_at(job, 1.0)
-    yield "polished", refined(plain, merge=False)
-    yield "consensus", Fit.of(links, plain)
+    model = Recipe(1.0, moves=True, merges=True)
+    yield refined("model", _fine_start(job), model)
+    if int((start := spectral_start(job.graph, job)).max()) > 0:
+        yield refined("spectral", start, replace(model, spectral=True))
+    # Where the communities are this faint, merges would end in a few giants.
+    plain = level_at(job, 1.0)
+    yield refined("polished", plain.labels, replace(model, merges=False))
+    yield plain, float(Fit.of(links, plain.labels).whole.nats_saved[0])
 
 
 def _fine_start(job: Job) -> Array:
@@ -92,14 +108,9 @@ def _fine_start(job: Job) -> Array:
     graph, device, key = job.graph, job.device, job.key_for("start")
     keys = sample_keys(key, range(1))
     pilot = cluster(GraphBatch.of(graph, device), keys, max_levels=1).labels()[0]
-    resolution = 2 * fitted_resolution(graph, pilot, device)
+    resolution = TUNING.start_surplus * fitted_resolution(graph, pilot, device)
     recipe = LouvainRuns(key, resolution=resolution, max_levels=1)
-    runs = recipe.run(graph, _FIRST_LEVEL_RUNS, device, tick=job.tick)["partition"]
+    runs = recipe.run(graph, TUNING.start_runs, device, tick=job.tick)["partition"]
     agreed = favouring(graph, edge_shares(graph, runs, device), device)
     start = cluster(agreed, keys, fitted_resolution(graph, runs[0], device)).labels()[0]
     return number_by_size(start, device)
-
-
-def _spectral_start(graph: Graph, job: Job) -> Array:
-    spectrum = spectrum_of(graph, job.device, assortative=True)
-    return spectrum.partitions(job.key_for("spectrum"), 1, job.device)

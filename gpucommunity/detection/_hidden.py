@@ -4,33 +4,34 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from ..backend import Array, Device, pair_keys, split_keys, sum_by, unordered_keys
 from ..graph import EdgeList, Graph
 from ..modularity import GraphBatch, fixed_weights
 
 FOLDS = 10  # as in kernels/detection/links.cu
-MOST_RUNS = 2 * FOLDS
 
 
 @dataclass(frozen=True)
 class Folds:
-    """Run i is blind to fold `i % FOLDS` of deal `i // FOLDS`. None takes a vertex's last link."""
+    """Run i is blind to fold `i % FOLDS` of repeat `i // FOLDS`, but sees every vertex."""
 
     key: int
+    n_repeats: int = 1
 
     def of(self, graph: Graph, device: Device) -> Array:
-        """Return deals by edges: the fold of each, or a higher number if it is never hidden."""
-        return graph._derived(self._deal, device)
+        """Return repeats by edges: the fold of each, or a higher number if it is never hidden."""
+        return graph._derived(self, device)
 
-    def visible(self, graph: Graph, runs: range, device: Device) -> GraphBatch:
+    def visible(self, graph: Graph, runs: np.ndarray, device: Device) -> GraphBatch:
         """Return the graph as each of these runs sees it."""
-        numbers = device.xp.arange(runs.start, runs.stop)
-        own = (numbers % FOLDS).astype(device.xp.uint8)[:, None]
-        is_seen = self.of(graph, device).take(numbers // FOLDS, axis=0) != own
+        repeat, fold = device.asarray(runs // FOLDS), device.asarray(runs % FOLDS, np.uint8)
+        is_seen = self.of(graph, device).take(repeat, axis=0) != fold[:, None]
         return GraphBatch.reweighted(graph, graph._derived(fixed_weights, device) * is_seen, device)
 
     def visible_graph(self, graph: Graph, fold: int, device: Device) -> Graph:
-        """As `visible`, for one run of the first deal, and with any directions."""
+        """As `visible`, for one run of the first repeat, and with any directions."""
 
         def seen(links: EdgeList, folds: Array) -> EdgeList:
             return EdgeList(*(column[folds != fold] for column in links))
@@ -40,7 +41,7 @@ class Folds:
         return Graph(graph._index, edges, graph.report, arcs)
 
     def of_arcs(self, graph: Graph, device: Device) -> tuple[EdgeList, Array]:
-        """Return the arcs with their folds in the first deal. An undirected edge is two arcs."""
+        """Return the arcs with their folds in the first repeat. An undirected edge is two arcs."""
         xp, edges, folds = device.xp, graph._edge_list(device), self.of(graph, device)[0]
         if not graph.directed:
             reverse = edges.destination, edges.source, edges.weight
@@ -50,8 +51,8 @@ class Folds:
         arcs = graph._arc_list(device)
         return arcs, folds[xp.searchsorted(pair_keys(*edges[:2]), unordered_keys(*arcs[:2]))]
 
-    def _deal(self, graph: Graph, device: Device) -> Array:
-        folds = device.xp.empty((MOST_RUNS // FOLDS, graph.n_edges), device.xp.uint8)
+    def __call__(self, graph: Graph, device: Device) -> Array:
+        folds = device.xp.empty((self.n_repeats, graph.n_edges), device.xp.uint8)
         device.launch(
             "deal_folds",
             device.blocks(folds.size, steps=8),
@@ -59,7 +60,7 @@ class Folds:
             edges=graph._edge_list(device),
             n_edges=graph.n_edges,
             key=self.key,
-            n_deals=len(folds),
+            n_repeats=len(folds),
             folds=folds,
         )
         return folds
@@ -89,8 +90,8 @@ def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> P
     """Score runs that expect links inside their communities."""
     xp, (source, destination, _) = device.xp, graph._edge_list(device)
     found = by_chance = n_links = 0.0
-    deals = runs.reshape(-1, FOLDS, graph.n_vertices)
-    for fold, labels in zip(folds.of(graph, device), deals, strict=False):
+    repeats = runs.reshape(-1, FOLDS, graph.n_vertices)
+    for fold, labels in zip(folds.of(graph, device), repeats, strict=False):
         weights = graph._derived(fixed_weights, device) * (fold < FOLDS)
         if (total := int(weights.sum())) == 0:
             continue
@@ -104,7 +105,7 @@ def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> P
         volumes = sum_by(own.ravel(), xp.tile(strength, FOLDS), FOLDS * k, device) / (2 * total)
         by_chance += float((volumes * volumes).sum()) / FOLDS
         n_links += 1 / float(((weights / total) ** 2).sum())
-    return Prediction(found / len(deals), by_chance / len(deals), n_links / len(deals))
+    return Prediction(found / len(repeats), by_chance / len(repeats), n_links / len(repeats))
 
 
 def predict_between(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:

@@ -1,14 +1,14 @@
 """The smaller groups that `detect` lists beside its communities: building blocks and cores."""
 
 from ..backend import Array, Device, count_true
-from ..ensemble import edge_shares, good_blocks, group_stability
+from ..ensemble import edge_shares, good_blocks
 from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
 from ..partition import number_by_size
 from ._tables import Groups
+from ._tuning import TUNING
 
 _SAMPLES_FOR_BLOCKS = 10
-_LEAST_CORE_SHARE = 0.8
 _LEAST_CORE_SIZE = 3
 
 
@@ -30,16 +30,14 @@ def building_blocks(
         block = labels + len(vertices)
         block[vertices] = good_blocks(number_by_size(some, device), key, device)
         block = number_by_size(block, device)
-    scores = group_stability(samples, block, device)
-    return Groups(block, scores, len(scores["size"]))
+    return Groups(block, samples, int(block.max()) + 1)
 
 
 def cores(graph: Graph, runs: Array, device: Device) -> Groups:
     """Find the small tight groups that are left by the edges that most runs keep inside."""
     xp = device.xp
-    kept = edge_shares(graph, runs, device) >= _LEAST_CORE_SHARE
+    kept = edge_shares(graph, runs, device) >= TUNING.core_share
     batch = GraphBatch.reweighted(graph, kept.astype(xp.int64)[None], device)
     pieces = connected_groups(batch, xp.zeros(graph.n_vertices, xp.int32)).group
     pieces = number_by_size(pieces, device)
-    scores = group_stability(runs, pieces, device)
-    return Groups(pieces, scores, count_true(scores["size"] >= _LEAST_CORE_SIZE))
+    return Groups(pieces, runs, count_true(device.bincount(pieces) >= _LEAST_CORE_SIZE))

@@ -5,7 +5,9 @@ from contextlib import suppress
 from functools import cached_property, partial
 from numbers import Real
 from os import PathLike
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
+
+import numpy as np
 
 from .. import insight, report
 from ..backend import (
@@ -19,16 +21,20 @@ from ..backend import (
 )
 from ..ensemble import Ensemble
 from ..errors import EmptyInputError, InputError
-from ..graph import EdgeList, ReadReport, VertexIndex, annotate, as_graph, takes_graph
+from ..graph import EdgeList, ReadReport, VertexIndex, annotate, as_graph, frames_of, takes_graph
 from ..graph.records import KnownValues
 from ..lineage import Predictor
 from ..modularity import graph_and_device
 from ..options import check_count
 from ..partition import Partition, table
 from ..storage import Saved, check_output_file
+from ._assembly import LevelView
 from ._describe import describe
+from ._options import Options
 from ._previous import Previous, load_chain
 from ._saving import OTHER_TABLES, from_version_1, own_part, stacked, unstacked
+from ._split import divided, members_of
+from ._steps import run_steps
 from ._tables import OWN_TABLES
 
 _SHARED_TABLES = (
@@ -42,14 +48,6 @@ _SHARED_TABLES = (
 )
 TABLES = (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES, "holdings")
 MIN_CONFIDENCE = 0.6
-
-
-class LevelView(NamedTuple):
-    """What a result has of its own at one level."""
-
-    tables: dict[str, Frame]
-    summary: dict[str, Any]
-    ensemble: Ensemble | None
 
 
 class Result(Partition):
@@ -125,8 +123,8 @@ class Result(Partition):
     ) -> Self:
         """Return the result at one level, given what all levels share."""
         view = _view_of(views, level)
-        tables = {name: tables[name] for name in _SHARED_TABLES}
-        tables["levels"] = partial(_marked, tables["levels"], level)
+        tables = {name: tables[name] for name in _SHARED_TABLES if name != "levels"}
+        tables["levels"] = partial(_levels_table, views, level)
         own = {**view.summary, "level": level}
         shared = {name: value for name, value in summary.items() if name not in own}
         result = cls("detect", view.tables | tables, own | shared, sketch)
@@ -155,7 +153,7 @@ class Result(Partition):
         frames = VertexIndex.from_table(self.vertices.head(0)).frames
         tables = {
             f"other_{name}": stacked(
-                self._table(name), {n: view.tables[name] for n, view in others.items()}, frames
+                self._table(name), {n: view.table(name) for n, view in others.items()}, frames
             )
             for name in OWN_TABLES
         }
@@ -180,6 +178,61 @@ class Result(Partition):
         summary = self.summary | {"previous": None, "next_partition": unused}
         result = self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
         result._values = self._values
+        return result
+
+    @takes_graph
+    @public_call
+    def split(
+        self,
+        community: int,
+        graph: Any,
+        *,
+        n_communities: int | None = None,
+        random_state: int = 0,
+        device: DeviceName = "auto",
+        progress: bool | None = None,
+    ) -> "Result":
+        """Divide one community by the links among its members, and leave the others as they are.
+
+        Parameters
+        ----------
+        community
+            Its number, which its largest part keeps. The other parts get unused numbers.
+        graph
+            The `Graph` that this result was found in, or the data that it was read from.
+        n_communities
+            How many parts. By default, as many as `detect` finds there, and at least two.
+
+        Returns
+        -------
+        Result
+            It has one level. `.summary["split"]` has the `parts` and the division's own `verdict`.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> from gpucommunity import detect
+        >>> graph = networkx.ring_of_cliques(8, 6)
+        >>> detect(graph, n_communities=4).split(0, graph).summary["split"]["parts"]
+        [0, 4]
+        """
+        community = check_count("community", community, least=0)
+        graph, target = graph_and_device(graph, device, like=self.input)
+        members = members_of(self, community, graph, target)
+        options = Options(weighting=self.summary["options"]["weighting"])
+        with progress_bar("Dividing a community", None, progress) as advance:
+            for k in (n_communities, 2):
+                asked = options.updated(n_communities=k)
+                tick = partial(advance, 1)
+                found = run_steps(members, asked, None, None, "native", random_state, target, tick)
+                if (parts := self._showing(*found)).n_communities > 1:
+                    break
+        changed, facts = divided(self, community, parts, graph, target)
+        no_events = {name: self._table(name).head(0) for name in ("events", "flows")}
+        tables, summary = self._tables | no_events | changed, self.summary | facts
+        view = LevelView(*own_part(tables, summary), None)
+        result = self._showing(0, [view], tables, summary, self._sketch)
+        result._values, result._basis = self._values, self._basis.continued()
         return result
 
     @cached_property
@@ -227,7 +280,9 @@ class Result(Partition):
         *,
         by: insight.Grouping = "partition",
         categories: Collection[str] = (),
+        vertex: str | int | None = None,
         device: DeviceName = "auto",
+        **options: Any,
     ) -> Frame:
         """Sum up the vertices' attributes by community, with the most striking first.
 
@@ -240,6 +295,11 @@ class Result(Partition):
             "core" sums up the cores, where small rings show, and adds the column `core`.
         categories
             The columns whose numbers are codes and not amounts.
+        vertex
+            The column of the IDs, or "index". Unnamed, it is `vertex`, `id` or `node`; else the
+            index or first column, unless that only numbers the rows.
+        options
+            For a text file, those of `read_graph`, such as `separator` and `decimal`.
 
         Returns
         -------
@@ -261,7 +321,17 @@ class Result(Partition):
         1    listed  True  0.167   1.6    1.000
         """
         target = select_device(device, data=self.vertices["partition"])
-        return insight.profile(self.vertices, self.cores, table, by, categories, target)
+        return insight.profile(
+            self.vertices,
+            self.cores,
+            table,
+            by,
+            categories,
+            target,
+            vertex,
+            records=self.input.records,
+            **options,
+        )
 
     @takes_graph
     @public_call
@@ -283,14 +353,21 @@ class Result(Partition):
         graph = as_graph(graph, like=self.input)
         insight.export(path, graph, self.vertices, self.hierarchy, communities)
 
-    def annotate(self, adata: Any, key: str = "gpucommunity") -> None:
+    def annotate(
+        self, adata: Any, key: str = "gpucommunity", *, levels: bool = False, cores: bool = False
+    ) -> None:
         """Write the communities, their confidence and the options into an AnnData.
 
         They go to `obs[key]`, `obs[key + "_confidence"]` and `uns[key]["params"]`, as with
-        scanpy's tools. Cells are matched by `obs_names`.
+        scanpy's tools. Cells are matched by `obs_names`. `levels` adds `obs[key + "_level_0"]` and
+        so on, and `cores` adds `obs[key + "_core"]`, which is NaN outside any core.
         """
         facts = {name: self.summary[name] for name in ("verdict", "level", "random_state")}
-        annotate(adata, self.vertices, self.summary["options"] | facts, key)
+        others = {
+            name: self.hierarchy[name] for name in self.hierarchy if levels and "level" in name
+        }
+        others |= {"core": self.vertices["core"]} if cores else {}
+        annotate(adata, self.vertices, self.summary["options"] | facts, key, others)
 
     @property
     def input(self) -> ReadReport:
@@ -378,9 +455,15 @@ class Result(Partition):
         return "\n".join(self.describe())
 
 
-def _marked(levels: Frame | Callable[[], Frame], level: int) -> Frame:
-    levels = levels() if callable(levels) else levels
-    return levels.assign(chosen=levels["level"] == level)
+def _levels_table(views: list[Any], chosen: int) -> Frame:
+    levels = np.arange(len(views))
+    facts = [_view_of(views, level).summary for level in levels]
+    columns = {
+        name: np.array([own[name] for own in facts], int if name == "n_communities" else float)
+        for name in ("n_communities", "resolution", "modularity", "stability")
+    }
+    frames = frames_of(_view_of(views, chosen).table("vertices"))
+    return frames.table({"level": levels, **columns, "chosen": levels == chosen})
 
 
 def _view_of(views: list[Any], level: int) -> LevelView:

@@ -1,27 +1,19 @@
-"""Which scales are worth listing, and which one to answer with. Plain numbers, on the host."""
+"""The sweep of resolutions, from the finest level's down."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-Origin: TypeAlias = Literal["model", "spectral", "polished", "consensus", "sbm"]
-Reason: TypeAlias = Literal["only scale", "best score", "previous", "given"]
-
-LUMP = 0.6
-"""If chance alone puts this share of the weight inside communities, they are one lump and dust."""
-
-_MOST_LEVELS = 6
-_LEAST_NATS_PER_LINK = 0.01
-SAME, _REALLY_DIFFERENT = math.log(1.1), math.log(1.25)
-"""Of two levels' information: one has so many times as many communities, in effect."""
-_BREAK_EVEN_STABILITY, _DISTINCT = 0.7, 0.8
-_INFORMATION_WEIGHT, _MODULARITY_WEIGHT = 10, 7
-_ROUGH = 0.1
-_LEAD_TO_CHANGE = 5
+from ..backend import Array, sample_keys, to_host
+from ..modularity import GraphBatch, cluster, connected_groups, contract, modularity_terms
+from ._levels import Choice, Level
+from ._runs import Job, blind_runs
+from ._stability import Panel, entropy
+from ._tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -38,23 +30,69 @@ class Scale:
 
     @property
     def is_division(self) -> bool:
-        return self.by_chance < min(self.inside, LUMP)
+        return self.by_chance < min(self.inside, TUNING.giant)
 
     @property
     def score(self) -> float:
         """Detail counts for a scale if runs repeat it, and against it if they do not."""
-        repeated = self.information * (self.stability - _BREAK_EVEN_STABILITY)
-        modularity = self.inside - self.by_chance if self.is_division else 1e-9
-        return _INFORMATION_WEIGHT * repeated + _MODULARITY_WEIGHT * math.log(modularity)
+        repeated = self.information * (self.stability - TUNING.break_even)
+        modularity = self.inside - self.by_chance if self.is_division else 1e-99
+        return repeated + TUNING.modularity_weight * math.log(modularity)
 
 
-@dataclass(frozen=True)
-class Choice:
-    """How a level was made, and why it is the answer."""
+class Sweep(NamedTuple):
+    scales: list[Scale]
+    """The first has the finest level's resolution. There are none if that is the only scale."""
+    runs: Array
+    """Scales by runs by vertices."""
+    most_information: float
+    """The finest level's."""
 
-    origin: Origin
-    resolution: float | None
-    reason: Reason
+    def listing(self) -> list[dict[str, float]]:
+        rows = (vars(scale) | {"score": scale.score} for scale in self.scales if scale.is_division)
+        return [{name: round(value, 3) for name, value in row.items()} for row in rows]
+
+
+NO_SWEEP = Sweep([], None, 0.0)
+
+
+def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
+    """Score the scales by independent runs, unless nothing groups the finest communities.
+
+    A resolution that is `held` from an earlier result is among them.
+    """
+    graph, device, top = job.graph, job.device, finest.recipe.resolution
+    batch = GraphBatch.of(graph, device)
+    if _has_dense_block(job, finest.labels):
+        return NO_SWEEP
+    groups = connected_groups(batch, finest.labels)
+    lowest, is_grouped = _lowest_resolution(job, contract(batch, groups), top)
+    is_asked = held is not None and held.reason == "given"
+    if lowest == top or not (is_grouped or is_asked or _misses_modularity(job, finest)):
+        return NO_SWEEP
+    resolutions = [float(f"{each:.3g}") for each in np.geomspace(top, lowest, TUNING.n_scales)]
+    if held and held.resolution and (place := nearest(resolutions, held.resolution)):
+        resolutions[place] = held.resolution
+    n_runs = int(np.clip(TUNING.sweep_edges // graph.n_edges, *TUNING.runs_a_scale))
+    found = blind_runs(job, "sweep", resolutions, n_runs)
+    runs = found["labels"].reshape(len(resolutions), n_runs, -1)
+    terms = to_host(found["terms"]).reshape(len(resolutions), n_runs, 2).mean(axis=1).tolist()
+
+    # Components that are whole even at the finest level are the same at every scale.
+    component = job.components
+    panel = Panel.of(graph, device, np.isin(component, component[to_host(groups.leaving) > 0]))
+    given = entropy(component[to_host(panel.vertices)])
+    scales = [
+        Scale(
+            resolution, *shares, panel.stability(own), float(np.mean([*map(entropy, own)])) - given
+        )
+        for resolution, shares, own in zip(resolutions, terms, panel.seen(runs), strict=True)
+    ]
+    return Sweep(scales, runs, entropy(panel.seen(finest.labels)) - given)
+
+
+def nearest(resolutions: Sequence[float], resolution: float) -> int:
+    return int(np.abs(np.log(resolutions) - math.log(resolution)).argmin())
 
 
 def is_supported(scale: Scale, listed: Sequence[Scale], communities_per_link: float = 0) -> bool:
@@ -66,71 +104,46 @@ def is_supported(scale: Scale, listed: Sequence[Scale], communities_per_link: fl
     inside = max(other.inside for other in listed if other.resolution > scale.resolution)
     saved = _nats_per_link([*listed, scale]) - _nats_per_link(listed)
     grouping = communities_per_link * -math.log(scale.by_chance)
-    return scale.is_division and saved - grouping > _LEAST_NATS_PER_LINK * (1 - inside)
+    return scale.is_division and saved - grouping > TUNING.least_support * (1 - inside)
 
 
-def choose(finest: Origin, most: float, scales: list[Scale], previous: Choice | None) -> Choice:
-    """Choose among a ladder's scales and the finest level, which has the `most` information.
+def _lowest_resolution(job: Job, communities: GraphBatch, top: float) -> tuple[float, bool]:
+    """Group the finest communities ever more coarsely, until nothing is left to group.
 
-    The resolution is a mean, weighted by the scores, so that a near tie cannot flip it.
+    Return the resolution of that, and whether their links support any of the groupings.
     """
-    top, scores = scales[0].resolution, np.array([scale.score for scale in scales])
-    logs = np.log([scale.resolution for scale in scales])
-    # A score is as rough as its runs. Where they all agree, the best one decides alone.
-    roughness = min(max((1 - scales[scores.argmax()].stability) / _ROUGH, 0.1), 1)
-    weights = np.exp((scores - scores.max()) / roughness)
-    best = float(f"{math.exp(np.average(logs, weights=weights)):.3g}")
-    if previous is not None:
-        is_given = previous.reason == "given"
-        held = replace(previous, reason="given" if is_given else "previous")
-        if previous.origin != "consensus":
-            held = replace(held, origin=finest, resolution=top)
-        if (
-            is_given
-            or _at(best, scales, "score") - _at(held.resolution, scales, "score") < _LEAD_TO_CHANGE
-        ):
-            return held
-    # The model places vertices best where groups are distinct; elsewhere it needs a consensus.
-    is_steady = finest == "polished" or scales[0].stability > _DISTINCT
-    if is_steady and most - _at(best, scales, "information") < SAME:
-        return Choice(finest, top, "best score")
-    return Choice("consensus", best, "best score")
+    if (n_linked := np.count_nonzero(to_host(communities.row_length))) == 0:
+        return top, False
+    finest = Scale(top, *(float(term[0]) for term in modularity_terms(communities, None)))
+    # Far below the share of the weight that lies between communities, that weight joins them all.
+    floor = min(max(1 - finest.inside, 1e-3) / 8, top / 4)
+    lower = np.geomspace(top, floor, TUNING.n_scales + 1)[1:]
+    keys = sample_keys(job.key_for("coarser"), range(len(lower)))
+    grouped = cluster(communities.repeated(len(lower)), keys, lower).terms
+    scales = [*map(Scale, lower.tolist(), *(to_host(term).tolist() for term in grouped))]
+    ends = (scale for scale in scales if not scale.is_division or scale.inside == 1)
+    weights = job.graph._edge_list(job.device).weight
+    n_links = float(weights.sum()) ** 2 / float((weights * weights).sum())  # of equal weight
+    is_grouped = any(is_supported(scale, [finest], n_linked / n_links) for scale in scales)
+    return next(ends, scales[-1]).resolution, is_grouped
 
 
-def rungs_to_list(most: float, scales: list[Scale], choice: Choice) -> tuple[list[int], int]:
-    """Return the rung of each level, finest first, and which level is the chosen one.
-
-    Beside that and the finest, the most stable scales are listed if each adds something.
-    """
-    logs = np.log([scale.resolution for scale in scales])
-    chosen = int(np.abs(logs - math.log(choice.resolution or 1e-300)).argmin())
-    has_finer = (
-        choice.origin == "consensus" and most - _at(choice.resolution, scales, "information") > SAME
-    )
-    listed = [0] * has_finer + [chosen]
-    taken = [most, _at(choice.resolution, scales, "information")]
-    span = most - min(
-        scale.information for scale in scales if scale.is_division or scale is scales[0]
-    )
-    gap = max(span / (2 * _MOST_LEVELS), _REALLY_DIFFERENT)
-    for rung in sorted(range(listed[0] + 1, len(scales)), key=lambda rung: -scales[rung].stability):
-        scale = scales[rung]
-        is_new = rung != chosen and all(abs(scale.information - other) > gap for other in taken)
-        if (
-            len(listed) < _MOST_LEVELS
-            and is_new
-            and is_supported(scale, [scales[r] for r in listed])
-        ):
-            listed.append(rung)
-            taken.append(scale.information)
-    return sorted(listed), max(sum(rung < chosen for rung in listed), has_finer)
+def _has_dense_block(job: Job, labels: Array) -> bool:
+    """Beside one, modularity has no resolution that suits the rest and leaves it whole."""
+    degree = np.diff(to_host(job.graph._adjacency(job.device).offsets))
+    labels = to_host(labels)
+    inside = labels == np.bincount(labels, degree).argmax()
+    block, rest = degree[inside], degree[~inside & (degree > 0)]
+    is_denser = len(rest) == 0 or block.mean() > TUNING.dense_block * rest.mean()
+    return bool(block.sum() > rest.sum() and is_denser)
 
 
-def _at(resolution: float | None, scales: list[Scale], measure: str) -> float:
-    """Interpolate between the rungs."""
-    depths = [-math.log(scale.resolution) for scale in scales]
-    values = [getattr(scale, measure) for scale in scales]
-    return float(np.interp(-math.log(resolution or 1e-300), depths, values))
+def _misses_modularity(job: Job, finest: Level) -> bool:
+    """Whether Louvain does far better. The model sees only the ranks of the weights."""
+    batch, resolution = GraphBatch.of(job.graph, job.device), finest.recipe.resolution
+    found = cluster(batch, sample_keys(job.key_for("rival"), range(1)), resolution).terms
+    ours = modularity_terms(batch, finest.labels).modularity(resolution)
+    return float(ours[0]) < TUNING.modularity_kept * float(found.modularity(resolution)[0])
 
 
 def _nats_per_link(scales: Sequence[Scale]) -> float:

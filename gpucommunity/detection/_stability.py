@@ -1,64 +1,53 @@
-"""How far independent runs draw the same boundaries."""
+"""How far independent runs draw the same boundaries, from a sample of vertices on the host."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device, count_true, pair_keys, split_keys, sum_by, to_host
+from ..backend import Array, Device, to_host
 from ..graph import Graph
 
-_MOST_VERTICES = 2**15
+_MOST_VERTICES = 2**14
 
 
-def some_of(is_chosen: Array, device: Device) -> Array:
-    """Return the chosen vertices, or as many as tell the stability well enough."""
-    vertices = device.xp.flatnonzero(is_chosen)
-    if len(vertices) <= _MOST_VERTICES:
-        return vertices
-    places = np.random.default_rng(0).choice(len(vertices), _MOST_VERTICES, replace=False)
-    return vertices[device.asarray(np.sort(places))]
+class Panel(NamedTuple):
+    """The vertices by which partitions are compared."""
+
+    vertices: Array
+    weights: np.ndarray
+    """A vertex counts by its degree, so that leaves cannot outvote the rest. Nor can a hub."""
+
+    @staticmethod
+    def of(graph: Graph, device: Device, among: np.ndarray | bool = True) -> "Panel":
+        degree = np.diff(to_host(graph._adjacency(device).offsets)) * among
+        vertices = np.flatnonzero(degree)
+        most = 2 * degree.sum() // max(len(vertices), 1)
+        if len(vertices) > _MOST_VERTICES:
+            vertices = np.sort(np.random.default_rng(0).choice(vertices, _MOST_VERTICES, False))
+        return Panel(device.asarray(vertices), np.minimum(degree[vertices], most))
+
+    def seen(self, partitions: Array) -> np.ndarray:
+        """Return the panel's labels, on the host."""
+        return to_host(partitions.take(self.vertices, axis=-1))
+
+    def stability(self, runs: np.ndarray) -> float:
+        """Return the adjusted Rand index of each run, as `seen`, with the next, pooled."""
+        total, with_itself = float(self.weights.sum()), float(self.weights @ self.weights)
+        in_one = np.mean([self._pairs(run) for run in runs])
+        width = int(runs.max(initial=0)) + 1
+        cells = runs.astype(np.int64) * width + np.roll(runs, 1, axis=0)
+        in_both = np.mean([self._pairs(row) for row in cells])
+        unsettled = (in_one - with_itself) * (total**2 - in_one) / max(total**2 - with_itself, 1)
+        return float(1 - (in_one - in_both) / max(unsettled, 1e-9))
+
+    def _pairs(self, labels: np.ndarray) -> float:
+        """Return the weight of the ordered pairs of vertices that share a label."""
+        if labels.max(initial=0) > 4 * len(labels):
+            labels = np.unique(labels, return_inverse=True)[1]
+        return float((np.bincount(labels, self.weights) ** 2).sum())
 
 
-def stability(graph: Graph, runs: Array, device: Device) -> float:
-    """Return the adjusted Rand index of each run with the next, pooled: 0 by chance, 1 if equal.
-
-    A vertex counts by its degree, so that a fringe of leaves cannot outvote the rest.
-    """
-    xp, degree = device.xp, device.xp.diff(graph._adjacency(device).offsets)
-    vertices = some_of(degree > 0, device)
-    # Nor can a hub.
-    weights = xp.minimum(degree[vertices], 2 * int(degree.sum()) // count_true(degree > 0))
-    unmerged = xp.tile(xp.arange(int(runs.max()) + 1), (len(runs), 1, 1))
-    return float(stability_and_entropy(runs[:, vertices], unmerged, weights, device)[0][0])
-
-
-def stability_and_entropy(
-    first: Array, merged: Array, weights: Array, device: Device
-) -> np.ndarray:
-    """Return both for each rung of a `Ladder`, the entropy being of the communities' weights."""
-    xp, (n_runs, n_rungs, width) = device.xp, merged.shape
-    own = first + xp.arange(n_runs)[:, None] * width
-    cells, cell = xp.unique(
-        pair_keys(own, xp.concatenate([own[1:], own[:1]])).ravel(), return_inverse=True
-    )
-    sizes = sum_by(cell, xp.tile(weights, n_runs), len(cells), device)
-    ours, theirs = split_keys(cells)
-    sums, run_start = xp.empty((3, n_rungs)), ours // width * width
-    for rung in range(n_rungs):
-        labels = merged[:, rung].ravel()
-        groups = run_start + labels.take(ours)
-        joint, cell = xp.unique(pair_keys(groups, labels.take(theirs)), return_inverse=True)
-        shared, whole = (
-            sum_by(cell, sizes, len(joint), device),
-            sum_by(groups, sizes, n_runs * width, device),
-        )
-        sums[0, rung], sums[1, rung] = (shared * shared).sum(), (whole * whole).sum()
-        sums[2, rung] = (whole * xp.log(xp.maximum(whole, 1))).sum()
-    in_both, in_one, log_sizes = to_host(sums) / n_runs
-    total, with_itself = int(weights.sum()), int((weights * weights).sum())
-    unsettled = (in_one - with_itself) * (total**2 - in_one) / max(total**2 - with_itself, 1)
-    index = 1 - (in_one - in_both) / np.maximum(unsettled, 1e-9)
-    return np.stack([index, np.log(total) - log_sizes / total])
-
-
-def entropy(labels: Array, device: Device) -> float:
-    shares = device.bincount(labels) / len(labels)
-    return -float((shares * device.xp.log(device.xp.maximum(shares, 1e-300))).sum())
+def entropy(labels: np.ndarray) -> float:
+    """Return the entropy of the communities' sizes, in nats."""
+    shares = np.bincount(labels) / len(labels)
+    return -float((shares * np.log(np.maximum(shares, 1e-300))).sum())

@@ -1,21 +1,19 @@
 """The tables and the summary of one level."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
-from ..backend import Array, Device, Frame, count_true, to_host
+import numpy as np
+
+from ..backend import Array, Device, Frame, count_true
 from ..ensemble import confused_with, group_stability
-from ..graph import Graph
+from ..graph import Graph, VertexIndex
 from ..lineage import fit_rates, renumbered
 from ..modularity import GraphBatch, modularity_terms
 from ..partition import main_communities
 from ..report import SURE
-from ._confidence import place
-from ._finding import Level
-from ._hidden import Prediction
+from ._confidence import memberships, place
 from ._links import community_links
-from ._verdict import verdict
 
 OWN_TABLES = ("vertices", "communities", "links", "memberships", "blocks", "cores")
 OWN_FACTS = (
@@ -30,75 +28,85 @@ class Groups(NamedTuple):
     """Building blocks or cores, which all levels share."""
 
     of_vertex: Array
-    scores: dict[str, Array]
+    samples: Array
     count: int  # type: ignore[assignment]
     """The later groups are too small to list."""
 
 
-@dataclass(frozen=True, eq=False)
-class Tabulator:
-    graph: Graph
-    predict: Callable[[Array], Prediction]
-    groups: dict[str, Groups]
-    device: Device
+def tabulate(
+    graph: Graph,
+    labels: Array,
+    numbers: Array,
+    samples: Array,
+    groups: dict[str, Groups],
+    device: Device,
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return a level's `OWN_TABLES`, with these community numbers, and what sums them up."""
+    xp, index = device.xp, graph._index
+    placed, (rate, model) = place(labels, samples, device), fit_rates(graph, labels, device)
+    vertices = _numbered(
+        numbers, partition=labels, confidence=placed.confidence, runner_up=placed.runner_up
+    )
+    communities = _numbered(
+        numbers,
+        **placed.communities,
+        confused_with=confused_with(samples, labels, device),
+        rate=rate,
+        **index.sizes_by_side(labels, len(numbers)),
+    )
+    for name, (of_vertex, _, count) in groups.items():
+        vertices[name] = xp.where(of_vertex < count, of_vertex, -1)
+    tables = {
+        "vertices": index.table(vertices),
+        "communities": index.frames.table({"partition": numbers, **communities}),
+        "links": partial(links_table, graph, labels, numbers, device),
+        "memberships": partial(_memberships, index, labels, numbers, samples, device),
+        **{
+            f"{name}s": partial(_groups_table, name, own, index, labels, numbers, device)
+            for name, own in groups.items()
+        },
+    }
+    return tables, partition_facts(graph, labels, placed.confidence, device) | {"model": model}
 
-    def __call__(self, level: Level, numbers: Array) -> tuple[dict[str, Frame], dict[str, Any]]:
-        """Return a level's `OWN_TABLES` and `OWN_FACTS`, with these community numbers."""
-        graph, device, xp, labels = self.graph, self.device, self.device.xp, level.labels
-        index, frames, (runs, samples, stability, _) = (
-            graph._index,
-            graph._index.frames,
-            level.evidence,
-        )
 
-        def lasting(**columns: Array) -> dict[str, Array]:
-            return {
-                name: renumbered(column, numbers) if name in _COMMUNITY_COLUMNS else column
-                for name, column in columns.items()
-            }
+def partition_facts(
+    graph: Graph, labels: Array, confidence: Array, device: Device
+) -> dict[str, Any]:
+    return {
+        "n_communities": int(labels.max()) + 1,
+        "modularity": modularity_of(graph, labels, device),
+        "mean_confidence": float(confidence.sum()) / graph.n_vertices,
+        "share_sure": count_true(confidence >= SURE) / graph.n_vertices,
+    }
 
-        placed, (rate, model) = place(labels, samples, device), fit_rates(graph, labels, device)
-        vertices = lasting(
-            partition=labels, confidence=placed.confidence, runner_up=placed.runner_up
-        )
-        communities = lasting(
-            **group_stability(samples, labels, device),
-            confused_with=confused_with(samples, labels, device),
-            rate=rate,
-            **index.sizes_by_side(labels, len(numbers)),
-        )
-        shares = lasting(partition=placed.communities, probability=placed.probabilities)
-        tables = {
-            "communities": frames.table({"partition": numbers, **communities}),
-            "links": frames.table(lasting(**community_links(graph, labels, device))),
-            "memberships": index.take(placed.members).table(shares),
-        }
-        for name, (of_vertex, scores, count) in self.groups.items():
-            vertices[name] = xp.where(of_vertex < count, of_vertex, -1).astype(xp.int32)
-            hosts = lasting(partition=main_communities(of_vertex, labels, device))
-            columns = {name: xp.arange(count, dtype=xp.int32)}
-            tables[f"{name}s"] = frames.table(
-                columns | {key: column[:count] for key, column in (hosts | scores).items()}
-            )
 
-        prediction = self.predict(runs)
-        is_division = 1 < len(numbers) < graph.n_vertices
-        summary = {
-            "verdict": verdict(is_division, prediction, stability),
-            "n_communities": len(numbers),
-            "modularity": modularity_of(graph, labels, device),
-            "mean_confidence": float(to_host(placed.confidence.sum())) / graph.n_vertices,
-            "share_sure": count_true(placed.confidence >= SURE) / graph.n_vertices,
-            "stability": round(stability, 4),
-            "hidden_links": {
-                name: round(getattr(prediction, name), 4) for name in ("found", "by_chance", "z")
-            },
-            "resolution": level.choice.resolution,
-            "choice": vars(level.choice).copy(),
-            "model": model,
-        }
-        return {"vertices": index.table(vertices), **tables}, summary
+def links_table(graph: Graph, labels: Array, numbers: Array, device: Device) -> Frame:
+    return graph._index.frames.table(_numbered(numbers, **community_links(graph, labels, device)))
 
 
 def modularity_of(graph: Graph, labels: Array, device: Device) -> float:
     return float(modularity_terms(GraphBatch.of(graph, device), labels).modularity()[0])
+
+
+def _memberships(
+    index: VertexIndex, labels: Array, numbers: Array, samples: Array, device: Device
+) -> Frame:
+    members, community, share = memberships(labels, samples, device)
+    return index.take(members).table(_numbered(numbers, partition=community, probability=share))
+
+
+def _groups_table(
+    name: str, groups: Groups, index: VertexIndex, labels: Array, numbers: Array, device: Device
+) -> Frame:
+    hosts = _numbered(numbers, partition=main_communities(groups.of_vertex, labels, device))
+    columns = hosts | group_stability(groups.samples, groups.of_vertex, device)
+    listed = {key: column[: groups.count] for key, column in columns.items()}
+    return index.frames.table({name: device.xp.arange(groups.count, dtype=np.int32), **listed})
+
+
+def _numbered(numbers: Array, /, **columns: Array) -> dict[str, Array]:
+    """Return the columns, with labels as community numbers."""
+    return {
+        name: renumbered(column, numbers) if name in _COMMUNITY_COLUMNS else column
+        for name, column in columns.items()
+    }

@@ -100,7 +100,7 @@ class Predictor:
         new = xp.flatnonzero(is_new)
         partition = renumbered(tags.community[new], numbers).astype(np.int32)
         tagged = {"partition": partition, "confidence": tags.confidence[new]}
-        return graph._index.take(new).table(tagged)
+        return graph._index.among(new).table(tagged)
 
     def _arcs(self, graph: Graph, device: Device) -> _Arcs:
         xp, adjacency = device.xp, graph._adjacency(device)

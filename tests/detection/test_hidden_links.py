@@ -14,17 +14,16 @@ from gpucommunity import detect, read_graph
 from gpucommunity.backend import to_host
 from gpucommunity.cli import main
 from gpucommunity.detection._hidden import FOLDS, Folds, predict_inside
-from gpucommunity.detection._stability import stability
-from gpucommunity.detection._weighting import discounted
+from gpucommunity.detection._stability import Panel
 from gpucommunity.graph import datasets
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_link_is_hidden_once_a_deal_and_no_run_loses_a_vertex(device, seed):
+def test_a_link_is_hidden_once_a_repeat_and_no_run_loses_a_vertex(device, seed):
     graph = read_graph(random_table(seed, n=200, rows=330))
     source, destination, _ = map(to_host, graph._edge_list(device))
 
-    folds = to_host(Folds(seed).of(graph, device))
+    folds = to_host(Folds(seed, 2).of(graph, device))
 
     is_link = source != destination
     assert (folds[:, ~is_link] >= FOLDS).all()
@@ -54,23 +53,10 @@ def test_the_stability_of_two_runs_is_their_adjusted_rand_index(device):
     second = np.where(rng.random(60) < 0.3, rng.permutation(first), first)
     sizes_alike = np.argsort(np.argsort(second, kind="stable")).astype(np.int32) // 15
 
-    found = stability(graph, device.asarray(np.stack([first, sizes_alike])), device)
+    panel = Panel.of(graph, device)
+    found = panel.stability(panel.seen(device.asarray(np.stack([first, sizes_alike]))))
 
     assert found == pytest.approx(adjusted_rand_score(first, sizes_alike))
-
-
-def test_links_are_discounted_by_their_triangles_and_their_ends(device):
-    plain = nx.powerlaw_cluster_graph(80, 3, 0.7, seed=1)
-    graph, degree = read_graph(plain), np.array([d for _, d in plain.degree])
-
-    found = discounted(graph, device.xp.ones(80, bool), device).edges
-
-    u, v = degree[found.source], degree[found.destination]
-    shared = [len([*nx.common_neighbors(plain, a, b)]) for a, b in found.to_numpy(int)[:, :2]]
-    closure = (degree * (degree - 1)).sum() / degree.sum() ** 2
-    by_chance = np.minimum((u - 1) * (v - 1) * closure, np.minimum(u, v) - 1)
-    expected = (np.maximum((1 + np.array(shared)) / (1 + by_chance), 1) * u * v) ** -0.25
-    assert found.weight.tolist() == pytest.approx(expected)
 
 
 def tree_and_an_edge():

@@ -12,7 +12,9 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from gpucommunity import InputError, detect, load
 from gpucommunity.cli import main
-from gpucommunity.detection._scales import Choice, Scale, choose
+from gpucommunity.detection._choice import best_scale
+from gpucommunity.detection._levels import Choice
+from gpucommunity.detection._scales import Scale
 from gpucommunity.graph import datasets
 
 
@@ -115,18 +117,26 @@ def scales(*stabilities):
     ]
 
 
+def best(*stabilities, held=None):
+    scale, reason = best_scale(scales(*stabilities), held)
+    return scale.resolution, reason
+
+
 def test_detail_wins_only_if_it_repeats():
-    assert choose("model", 3, scales(1, 1, 1), None) == Choice("model", 1, "best score")
-    assert choose("model", 3, scales(0.3, 0.3, 0.5), None).resolution == pytest.approx(0.25, 0.01)
+    assert best(1, 1, 1) == (1, "best score")
+    assert best(0.3, 0.3, 0.5) == (0.25, "best score")
+
+
+def test_a_near_tie_of_two_scales_is_not_answered_with_the_dip_between():
+    assert best(0.8, 0.5, 0.81)[0] == 0.25
+    assert 0.25 < best(0.8, 0.8, 0.81)[0] < 1
 
 
 def test_yesterdays_scale_stays_until_another_is_far_better():
     yesterday = Choice("consensus", 0.5, "best score")
 
-    assert choose("model", 3, scales(0.9, 0.9, 0.9), yesterday) == Choice(
-        "consensus", 0.5, "previous"
-    )
-    assert choose("model", 3, scales(1, 0.5, 0.5), yesterday) == Choice("model", 1, "best score")
+    assert best(0.9, 0.9, 0.9, held=yesterday) == (0.5, "previous")
+    assert best(1, 0.5, 0.5, held=yesterday) == (1, "best score")
 
 
 @pytest.mark.parametrize("max_size", [150, 30, 10, 1])

@@ -8,7 +8,6 @@ import pandas as pd
 import gpucommunity as gc
 from gpucommunity.backend import select_device, to_host
 from gpucommunity.detection._hidden import Folds
-from gpucommunity.detection._weighting import discounted
 from gpucommunity.graph import as_graph
 from gpucommunity.lineage import neighbourhoods
 from gpucommunity.planted import Fit, Links
@@ -35,9 +34,8 @@ def model_steps(graph, device):
     fit = merge_alike(Fit(links, xp.tile(labels, (2, 1)), n, first_fold=0))
     samples = xp.empty((2, 1, n), np.int32)
     ends = heat_bath(fit, np.arange(2, dtype=np.uint64), 1, samples=samples)
-    weights = discounted(graph, xp.ones(n, bool), device)._edge_list(device).weight
     hashes = neighbourhoods(graph, labels, device)
-    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], weights, hashes)]
+    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], hashes)]
 
 
 STOPS = [

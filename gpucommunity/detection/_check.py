@@ -1,0 +1,92 @@
+"""Holding a level to independent runs: whether they predict hidden links, and agree."""
+
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
+
+from ..backend import Advance, Array, Columns, Device
+from ..graph import Graph
+from ..partition import number_by_size
+from ..planted import Fit, Links, draws_from
+from ._constraints import meeting
+from ._finest import convincing_nats, spectral_start
+from ._hidden import FOLDS, Folds, Prediction, predict_between, predict_inside
+from ._levels import Evidence, Level, Recipe
+from ._runs import Job, blind_runs, runs_at
+from ._stability import Panel
+from ._tuning import TUNING
+
+Verdict: TypeAlias = Literal["clear", "weak", "none"]
+
+
+class Check(NamedTuple):
+    evidence: Evidence
+    stability: float
+    prediction: Prediction
+    verdict: Verdict
+
+
+def check(job: Job, level: Level) -> Check:
+    graph, device = job.graph, job.device
+    evidence = _constrained(job, level.recipe, level.evidence or _repeated(job, level.recipe))
+    panel = Panel.of(graph, device)
+    stability = panel.stability(panel.seen(evidence.runs))
+    predict = predict_between if job.method == "sbm" else predict_inside
+    prediction = predict(graph, job.folds, evidence.runs, device.local)
+    is_predicted = prediction.z >= TUNING.least_z and prediction.excess >= TUNING.least_excess
+    verdict: Verdict = "none"
+    if is_predicted and 1 < level.n_communities < graph.n_vertices:
+        verdict = "clear" if stability >= TUNING.clear_stability else "weak"
+    return Check(evidence, stability, prediction, verdict)
+
+
+def _repeated(job: Job, recipe: Recipe) -> Evidence:
+    """Follow a recipe afresh in each run, which sees neither the level nor its hidden links."""
+    graph, device, xp = job.graph, job.device, job.device.xp
+    if not recipe.moves:
+        runs = runs_at(job, recipe.resolution)
+        return Evidence(runs, runs)
+    if recipe.spectral:
+        seen = (job.folds.visible_graph(graph, fold, device) for fold in range(FOLDS))
+        starts = xp.stack([spectral_start(part, job) for part in seen])
+    else:
+        starts = blind_runs(job, "check", [recipe.resolution], FOLDS)["labels"]
+    draw = partial(_draw, job.folds, job.key_for("draws"), recipe.merges, convincing_nats(job))
+    drawn = job.map(draw, FOLDS, starts)
+    samples = drawn["samples"].reshape(-1, graph.n_vertices)
+    chain = xp.arange(len(samples)) // TUNING.draws_a_run
+    return Evidence(drawn["runs"], samples, {"chain": chain})
+
+
+def _constrained(job: Job, recipe: Recipe, evidence: Evidence) -> Evidence:
+    """Runs that were left whole would vouch for any cut."""
+    if recipe.max_size is None and recipe.n_communities is None:
+        return evidence
+
+    def each(partitions: Array) -> Array:
+        met = [meeting(job, recipe, labels, run) for run, labels in enumerate(partitions, 1)]
+        return job.device.xp.stack(met)
+
+    runs = each(evidence.runs)
+    samples = runs if evidence.samples is evidence.runs else each(evidence.samples)
+    return evidence._replace(runs=runs, samples=samples)
+
+
+def _draw(
+    folds: Folds,
+    key: int,
+    merge: bool,
+    least_nats: float,
+    graph: Graph,
+    runs: range,
+    device: Device,
+    advance: Advance,
+    starts: Array,
+) -> Columns:
+    links = Links.of(graph, device).hiding(folds.of(graph, device)[0])
+    starts = number_by_size(starts, device)
+    fit = Fit(links, starts, int(starts.max()) + 1, first_fold=runs.start)
+    ends, samples = draws_from(
+        fit, key, runs, TUNING.fits_a_run, TUNING.draws_a_run, least_nats, merge=merge
+    )
+    advance(len(runs))
+    return {"runs": ends, "samples": samples}

@@ -1,0 +1,83 @@
+"""Which scale to answer with, and which others to list as levels."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backend import Array
+from ._finest import level_at
+from ._levels import Choice, Level, Reason, Recipe
+from ._runs import Job, consensus
+from ._scales import Scale, Sweep, is_supported, nearest
+from ._tuning import TUNING
+
+
+class Levels(NamedTuple):
+    levels: list[Level]
+    """Finest first."""
+    chosen: int
+    reason: Reason
+    facts: Mapping[str, Any] = {}
+    """For the summary."""
+    finest_runs: Array = None
+    """Runs at the finest scale, if there are others."""
+
+
+def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) -> Levels:
+    if not sweep.scales:
+        return Levels([finest], 0, "only scale")
+    best, reason = best_scale(sweep.scales, held)
+    top = replace(sweep.scales[0], information=sweep.most_information)
+    # Where a scale is the finest level over again, the model has placed the vertices better.
+    if best == sweep.scales[0] or top.information - best.information < TUNING.same_entropy:
+        best = top
+    listed = scales_to_list(top, best, sweep.scales[1:])
+
+    def level(scale: Scale) -> Level:
+        if scale is best:
+            return level_at(job, scale.resolution)
+        labels = consensus(job, sweep.runs[sweep.scales.index(scale)], scale.resolution)
+        return Level(labels, Recipe(scale.resolution), "consensus")
+
+    levels = [finest, *map(level, listed[1:])]
+    return Levels(levels, listed.index(best), reason, {}, sweep.runs[0].copy())
+
+
+def best_scale(scales: list[Scale], held: Choice | None) -> tuple[Scale, Reason]:
+    """Return the middle of the highest peak of the scores, or an earlier result's scale.
+
+    A score is as rough as its runs, so its neighbours that are nearly as good count too. Those
+    beyond a dip do not: they are another scale, and between the two there is none.
+    """
+    scores = np.array([scale.score for scale in scales])
+    peak = int(scores.argmax())
+    if held and held.resolution:
+        place = nearest([scale.resolution for scale in scales], held.resolution)
+        if held.reason == "given":
+            return scales[place], "given"
+        if scores[peak] - scores[place] < TUNING.lead_to_change:
+            return scales[place], "previous"
+    least, most = TUNING.roughness
+    roughness = np.clip(10 * most * (1 - scales[peak].stability), least, most)
+    heights = np.maximum(scores - scores[peak] + roughness, 0)
+    dips = np.cumsum(heights == 0)
+    places = np.arange(len(scales))
+    middle = np.average(places, weights=heights * (dips == dips[peak]))
+    resolutions, *columns = zip(*map(astuple, scales), strict=True)
+    resolution = np.exp(np.interp(middle, places, np.log(resolutions)))
+    between = (float(np.interp(middle, places, column)) for column in columns)
+    return Scale(float(f"{resolution:.3g}"), *between), "best score"
+
+
+def scales_to_list(top: Scale, best: Scale, others: list[Scale]) -> list[Scale]:
+    """Return the finest scale, the best, and the most stable others that each add something."""
+    listed = [top] if best is top else [top, best]
+    least = min(scale.information for scale in (top, *others) if scale.is_division or scale is top)
+    gap = max((top.information - least) / (TUNING.most_levels + 2), TUNING.level_gap)
+    for scale in sorted(others, key=lambda scale: -scale.stability):
+        is_new = all(abs(scale.information - other.information) > gap for other in listed)
+        if len(listed) < TUNING.most_levels and is_new and is_supported(scale, listed):
+            listed.append(scale)
+    return sorted(listed, key=lambda scale: -scale.resolution)

@@ -1,0 +1,59 @@
+"""Every number that `detect` was tuned by."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # The finest level
+    start_runs: int = 8
+    start_surplus: float = 2
+    """The start's resolution, as a multiple of what a first run suggests."""
+    convincing_nats: float = 0.1
+    """A fit that shortens the description by this much a vertex needs no other start."""
+    modularity_kept: float = 0.75
+    """Of the best among faint fits. One with less has collapsed."""
+    most_fits: int = 24
+    votes: int = 12
+    tiny_component: int = 4
+
+    # The scales
+    n_scales: int = 10
+    sweep_edges: int = 200_000
+    """The edges of all the runs at one scale, as far as `runs_a_scale` allows."""
+    runs_a_scale: tuple[int, int] = (3, 10)
+    giant: float = 0.65
+    """If chance puts this share of the weight inside communities, one of them is a giant."""
+    dense_block: float = 2
+    """A community with most of the links is a dense block from so many times the others' degree."""
+    least_support: float = 0.01
+    """In nats a link between finer communities: what a scale must save to count as one."""
+
+    # The choice
+    break_even: float = 0.8
+    """The stability above which detail counts for a scale."""
+    modularity_weight: float = 0.2
+    roughness: tuple[float, float] = (0.035, 0.35)
+    """Of a score, where the runs all agree and where they agree at 0.9 or less."""
+    same_entropy: float = math.log(1.1)
+    lead_to_change: float = 0.3
+    most_levels: int = 6
+    level_gap: float = math.log(1.25)
+
+    # The check
+    two_repeats_edges: int = 30_000
+    """Up to this size the folds are dealt twice, for twice the runs."""
+    fits_a_run: int = 6
+    draws_a_run: int = 3
+    least_z: float = 2.5
+    least_excess: float = 0.005
+    """In a large graph even a lead too small to matter is many standard errors."""
+    clear_stability: float = 0.77
+    formed_cohesion: float = 0.5
+    formed_separation: float = 0.05
+    """Below these two, a community lowers its members' confidence."""
+    core_share: float = 0.8
+
+
+TUNING = Tuning()
