@@ -53,6 +53,8 @@ def follow(
                     previous = previous._replace(past=past)
                 entries.add_silence(events)
             advance(1)
+    if result is not None:  # of records, the summary names the last window's hubs
+        facts["input"] = facts["input"] | {"records": result.input.records}
     return State(
         ledger=closed + entries.ledger() if closed else entries.ledger(),
         facts=facts | {"device": "+".join(sorted(devices)), "rewound_to": None},

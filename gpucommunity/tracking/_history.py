@@ -19,7 +19,9 @@ from ..storage import Basis, Saved, save_folder
 from ._describe import findings, input_notes
 from ._ledger import BY_WINDOW
 from ._looking_back import Window, profile_windows
+from ._reading import in_time_order, read_rows
 from ._rewinding import rewound
+from ._rows import TimedRows
 from ._saving import from_saved, shown, to_save
 from ._state import State
 from ._windows import read_time
@@ -77,10 +79,24 @@ class History(Picklable):
         if (rows := self._kept.open_rows()) is None:
             raise InputError(
                 "this history does not hold its last window's rows, as it was rewound or read "
-                "records without keep_values=True (--keep-values); read them from the log"
+                "records without keep_values=True (--keep-values); pass the log to graph_of, or "
+                "as FILE to a command"
             )
+        return self._last_graph(rows)
+
+    @public_call
+    def graph_of(self, log: Any, **reading: Any) -> Graph:
+        """Return the graph of a log's rows in the last window. It is read as `track` would."""
+        kept = self._kept
+        rows = read_rows(log, kept.facts["time"], [], reading, kept)
+        return self._last_graph(in_time_order(rows, kept.windows.window, kept)[0].rows)
+
+    def _last_graph(self, rows: TimedRows) -> Graph:
         starts, ends = self._kept.bounds
-        return rows.between(starts[-1], ends[-1]).graph()
+        if len(rows := rows.between(starts[-1], ends[-1])) == 0:
+            start = self._kept.windows.clock.text(starts[-1])
+            raise InputError(f"no row is in the last window; pass the rows from {start} on")
+        return rows.graph()
 
     @property
     def input(self) -> ReadReport:

@@ -80,9 +80,9 @@ def in_time_order(
     log: EdgeLog,
     window: Length,
     earlier: State | None,
-    format: str | None,
-    zone: Any,
-    assume_utc: bool,
+    format: str | None = None,
+    zone: Any = None,
+    assume_utc: bool = False,
 ) -> tuple[Batch, Clock]:
     """Return the rows that are complete, and how their times were read."""
     column = without_gaps(PANDAS.adopt(log.time))
