@@ -16,7 +16,7 @@ from ._places import (
     place_of,
     resolved,
 )
-from ._secrets import without_secrets
+from ._secrets import without_secrets, without_secrets_of
 
 __all__ = [
     "FORMAT_VERSION",
@@ -44,4 +44,5 @@ __all__ = [
     "to_json",
     "without_private",
     "without_secrets",
+    "without_secrets_of",
 ]

@@ -30,6 +30,25 @@ def test_the_neighbours_are_read_under_the_cells_names(adata):
     assert edges_of(read_graph(adata[1:], weight=False)) == [("007", "B", 1)]
 
 
+@pytest.mark.parametrize("is_sparse", [True, False])
+@pytest.mark.parametrize("place", ["disk", "dask"])
+def test_neighbours_that_are_not_in_memory(place, is_sparse, adata, tmp_path):
+    import dask.array
+    import h5py
+
+    expected, matrix = (
+        edges_of(read_graph(adata)),
+        NEIGHBOURS if is_sparse else NEIGHBOURS.toarray(),
+    )
+    with h5py.File(tmp_path / "cells.h5", "w") as file:
+        anndata.io.write_elem(file, "neighbours", matrix)
+        stored = anndata.io.sparse_dataset(file["neighbours"]) if is_sparse else file["neighbours"]
+        lazy = stored if place == "disk" else dask.array.from_array(matrix, chunks=2)
+        adata.obsp["connectivities"] = lazy
+
+        assert edges_of(read_graph(adata)) == expected
+
+
 def test_another_neighbour_graph_is_named_as_in_scanpy(adata):
     adata.obsp["rna_connectivities"] = 2 * adata.obsp.pop("connectivities")
     adata.uns["rna"] = {"connectivities_key": "rna_connectivities"}

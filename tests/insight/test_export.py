@@ -70,6 +70,25 @@ def test_sides_directions_and_chosen_communities(suffix, tmp_path):
     assert {*READERS[suffix](path).edges} == {("2", "1"), ("1", "3")}
 
 
+@pytest.mark.parametrize("read", ["in.graphml", "link.graphml", "i*.graphml", ["~/in.graphml"]])
+def test_the_file_that_a_graph_came_from_is_refused(read, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    nx.write_graphml(nx.barbell_graph(3, 0), file := tmp_path / "in.graphml")
+    (tmp_path / "link.graphml").symlink_to(file)
+    before, graph = file.read_bytes(), read_graph(read)
+    result = detect(graph)
+
+    with pytest.raises(InputError, match="inside the input"):
+        result.export("./in.graphml", read)
+    monkeypatch.chdir(tmp_path.parent)
+    for path in file, tmp_path / "link.graphml", file.as_uri():
+        with pytest.raises(InputError, match="inside the input"):
+            result.export(path, graph)
+    result.export(tmp_path / "out.graphml", graph)
+    assert file.read_bytes() == before
+
+
 def test_a_refusal_leaves_the_old_file(tmp_path, monkeypatch):
     (graph, result), path = awkward(), tmp_path / "out.gexf"
     path.write_text("old")
