@@ -10,13 +10,14 @@ from typer import Context, Option
 
 from .. import report
 from ..backend import Device, Frame
-from ..detection import vertex_degrees
 from ..ensemble.blocks import Blocks
 from ..graph import Graph, input_lines
 from ..noise import likely_leaders
 from ..report import counted
 from ..sbm import SBMEnsemble
+from ..storage import without_private
 from ._noise_text import describe
+from ._page_data import of_partition
 from ._repeating import repetition
 
 
@@ -26,17 +27,19 @@ class Contents:
     is_sound: bool
     pictures: Mapping[str, report.Picture]
     sections: Sequence[report.Section]
+    data: report.PageData
     input_lines: Sequence[str]
     device: str
     to_repeat: Sequence[str] = ()
     """Options that the run did not have, and that repeating it needs."""
+    method_lines: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Report:
     context: Context
     wanted: Annotated[
-        bool, Option("--report", help="Also write report.html: the verdict, pictures and tables.")
+        bool, Option("--report", help="Also write report.html: a page to search and explore.")
     ] = False
 
     def page(self, contents: Callable[..., Contents], *found: Any) -> str | None:
@@ -54,18 +57,15 @@ def blocks_contents(
     judged = ensemble.confidence(blocks).rename(columns={"partition": "block"})
     found = counted(blocks.n_blocks, "building block", "building blocks")
     verdict = f"The plausible divisions of this network are assembled from {found}."
-    strength = vertex_degrees(graph, ensemble._data.device)["strength"]
     of_blocks = ("network", "information", "coassignment")
     return Contents(
         [verdict, *lines],
         ensemble.diagnostics.converged,
         {kind: partial(blocks.plot, kind) for kind in of_blocks}
         | {kind: partial(ensemble.plot, kind) for kind in ("traces", "k")},
-        [
-            report.largest_groups(judged, strength, by="block"),
-            report.least_certain(judged, by="block"),
-        ],
-        input_lines(graph.summary(), graph.directed),
+        [],
+        of_partition(judged, graph, "block"),
+        _what_was_read(graph),
         ensemble.computed_on,
     )
 
@@ -89,8 +89,6 @@ def noise_contents(
         pictures["rewiring"] = partial(report.plot_rewiring, tables["rounds"])
     leaders = likely_leaders(vertices, report.MOST_ROWS)
     sections = [
-        report.largest_groups(vertices, vertex_degrees(graph, device)["strength"]),
-        report.least_certain(vertices),
         report.Section(
             "Likely leaders",
             "With the shares of the variants in which each is the boss, or a community's manager.",
@@ -102,5 +100,11 @@ def noise_contents(
         sections.append(report.Section("Validation", explanation, tables["validation"]))
     is_sound = share > 0.5 and not consensus["warning"]
     lines = [verdict, *takewhile(bool, describe(summary))]
-    read = input_lines(graph.summary(), graph.directed)
-    return Contents(lines, is_sound, pictures, sections, read, device.label)
+    read = _what_was_read(graph)
+    return Contents(
+        lines, is_sound, pictures, sections, of_partition(vertices, graph), read, device.label
+    )
+
+
+def _what_was_read(graph: Graph) -> list[str]:
+    return input_lines(without_private(graph.summary()), graph.directed)

@@ -83,13 +83,21 @@ class Rewiring(Picklable):
             "stopped": self.stopped,
         }
 
-    def plot(self, kind: str | None = None, *, ax: report.Axes = None) -> report.Axes:
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        ax: report.Axes = None,
+        pos: Any = None,
+        labels: Any = None,
+        title: str | None = None,
+    ) -> report.Axes:
         """Draw "rewiring" (the default), or the best round's "network" or "communities"."""
         pictures: dict[str, report.Picture] = {
             "rewiring": partial(report.plot_rewiring, self.rounds),
             **report.partition_pictures(self.vertices, self.graph._sketch(self.pool._data.device)),
         }
-        return report.draw(pictures, kind, ax)
+        return report.draw(pictures, kind, ax, pos=pos, labels=labels, title=title)
 
     _repr_html_ = report.notebook_summary("rounds")
 

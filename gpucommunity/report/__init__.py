@@ -5,6 +5,7 @@ Each `plot_` function draws on `ax`, or on a new pyplot figure, and returns the 
 
 from ._certainty import plot_coassignment, plot_confidence, plot_pairs, plot_stability
 from ._curves import plot_information, plot_k, plot_monitor, plot_rewiring, plot_traces
+from ._data import PageData
 from ._flows import plot_flows
 from ._history import plot_streams, plot_timeline
 from ._html import notebook_summary, short_id, summary_html, text_table
@@ -12,8 +13,8 @@ from ._kinds import draw, partition_pictures
 from ._levels import plot_levels
 from ._modes import plot_modes
 from ._network import MOST_VERTICES, plot_communities, plot_network, plot_pies
-from ._page import MOST_ROWS, Section, page
-from ._sections import Members, largest_groups, least_certain, main_changes, tightest_cores
+from ._page import page
+from ._sections import MOST_ROWS, Section
 from ._style import Axes, Picture, colours
 from ._words import SURE, counted, figure, printable, time_labels
 
@@ -22,16 +23,13 @@ __all__ = [
     "MOST_VERTICES",
     "SURE",
     "Axes",
-    "Members",
+    "PageData",
     "Picture",
     "Section",
     "colours",
     "counted",
     "draw",
     "figure",
-    "largest_groups",
-    "least_certain",
-    "main_changes",
     "notebook_summary",
     "page",
     "partition_pictures",
@@ -56,6 +54,5 @@ __all__ = [
     "short_id",
     "summary_html",
     "text_table",
-    "tightest_cores",
     "time_labels",
 ]

@@ -1,4 +1,4 @@
-"""The report: one HTML page that needs no other file, no network and no script."""
+"""The report: one HTML page that needs no other file and no network, and reads without scripts."""
 
 import base64
 import io
@@ -8,24 +8,18 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import NamedTuple
 
-from ..backend import Frame
+from ._data import PageData, encoded
 from ._fitting import take_heading
-from ._html import render, table_of
+from ._holding import held
+from ._html import Table, render, table_of
+from ._script import script, script_hash
+from ._sections import MOST_ROWS, Section, fallback_sections
 from ._style import MAP_INCHES, Picture
 from ._words import printable
 
-MOST_ROWS = 25
 _WIDE_KINDS = ("network", "communities", "flows", "pies", "levels", "timeline")
 _HALF_PAGE_INCHES, _PHONE_INCHES, _BAND_INCHES = (4.8, 3.5), (5.4, 4.8), (8.4, 2.8)
 _DOTS_PER_INCH = 170
-
-
-class Section(NamedTuple):
-    """A table, of which the page shows the top."""
-
-    title: str
-    explanation: str
-    table: Frame
 
 
 class _Image(NamedTuple):
@@ -42,37 +36,54 @@ def page(
     is_sound: bool,
     pictures: Mapping[str, Picture],
     sections: Sequence[Section],
+    data: PageData,
     input_lines: Sequence[str],
     command: Sequence[str],
     cautions: Sequence[str] = (),
+    method_lines: Sequence[str] = (),
 ) -> str:
     """Return the report.
 
     Parameters
     ----------
     lines
-        The verdict, then what supports it.
+        The verdict, then what must be read with it.
     is_sound
         Whether the verdict is good news, or a caution.
     pictures
         By kind.
+    sections
+        The tables that this command adds to those made from `data`.
     input_lines
         What was read, then each thing that was done to it.
     command, cautions
         The words of the command that repeats the run, and what else that takes.
+    method_lines
+        What supports the verdict, to stand with the pictures.
     """
     images = [_image(picture, kind) for kind, picture in pictures.items()]
+    kept, cuts = held(data)
     return render(
         "report",
         lines=[*map(printable, lines)],
         is_sound=is_sound,
         images=sorted(images, key=lambda image: not image.phone_png),
-        sections=[(each, table_of(each.table, MOST_ROWS)) for each in sections],
+        fallbacks=_tops(fallback_sections(data)),
+        sections=_tops(sections),
         input_lines=[*map(printable, input_lines)],
+        method_lines=[*map(printable, method_lines)],
+        cuts=cuts,
+        data=encoded(kept),
+        script=script(),
+        script_hash=script_hash(),
         command=" ".join(map(_quoted, command)),
         cautions=cautions,
         version=version("gpucommunity"),
     )
+
+
+def _tops(sections: Sequence[Section]) -> list[tuple[Section, Table]]:
+    return [(each, table_of(each.table, MOST_ROWS)) for each in sections]
 
 
 def _image(picture: Picture, kind: str) -> _Image:

@@ -1,103 +1,118 @@
-"""The tables that every report has."""
+"""The tables that a page shows where its script does not run."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Array, Frame, to_host
-from ._groups import NOUNS, Groups, column
+from ..backend import Frame
+from ._data import PageData
+from ._groups import NOUNS
 from ._html import short_id
-from ._page import MOST_ROWS, Section
 from ._words import SURE
 
+MOST_ROWS = 25
 _LEADERS = 4
 _DOUBTFUL = 15
 
 
-class Members(NamedTuple):
-    """A table of vertices, with the weight on each one's edges and any names to call them by."""
+class Section(NamedTuple):
+    """A table, of which the page shows the top."""
 
-    vertices: Frame
-    strength: Array
-    names: pd.Series | None = None
-
-    def leading(self, by: str, number: int) -> str:
-        rows = np.flatnonzero(column(self.vertices, by) == number)
-        rows = rows[np.argsort(-to_host(self.strength)[rows], kind="stable")[:_LEADERS]]
-        ids = [*map(short_id, PANDAS.adopt(self.vertices["vertex"].iloc[rows]))]
-        if self.names is not None:
-            named = zip(self.names.iloc[rows], ids, strict=True)
-            ids = [id_ if pd.isna(name) else f"{short_id(name)} ({id_})" for name, id_ in named]
-        if "side" in self.vertices.columns:
-            sides = PANDAS.adopt(self.vertices["side"].iloc[rows])
-            ids = [f"{short_id(side)}: {id_}" for side, id_ in zip(sides, ids, strict=True)]
-        return ", ".join(ids)
-
-    def of_top_rows(self, table: pd.DataFrame, by: str) -> pd.Series:
-        return table[by].head(MOST_ROWS).map(partial(self.leading, by))
+    title: str
+    explanation: str
+    table: Frame
 
 
-def largest_groups(
-    vertices: Frame,
-    strength: Array,
-    names: pd.Series | None = None,
-    *,
-    by: str = "partition",
-    scores: Frame | None = None,
-) -> Section:
-    """List the groups by size, with their members of most `strength`, and any `scores`."""
-    groups = Groups.of(vertices, by)
-    table = pd.DataFrame({by: groups.numbers, "size": groups.sizes})
-    table["leading members"] = Members(vertices, strength, names).of_top_rows(table, by)
-    explanation = "The leading members are those with the most weight on their edges."
-    if groups.confidence is not None:
-        table["confidence"] = np.bincount(groups.rank, groups.confidence) / groups.sizes
-        explanation += " Confidence is the members' mean."
-    if scores is not None:
-        table = table.merge(PANDAS.adopt(scores[[by, "cohesion", "separation"]]), "left", by)
+def fallback_sections(data: PageData) -> list[Section]:
+    sections = [] if data.findings is None else [_findings(data, data.findings)]
+    sections += [_changes(data)] if len(data.events) else []
+    sections.append(_communities(data))
+    sections += [_cores(data)] if len(data.cores) else []
+    return [*sections, _least_certain(data)]
+
+
+def _findings(data: PageData, rows: pd.DataFrame) -> Section:
+    table = rows[["step", "partition", "core", "text", "lift", "p_value"]]
+    table = _with_leaders(data, table.rename(columns={"text": "finding"}))
+    explanation = (
+        "Where an attribute gathers more than shuffling it would explain, the strongest first. "
+        "Lift is the multiple of the overall rate, and the p-value allows for all the tests made."
+    )
+    return Section("The findings", explanation, _dated(data, table))
+
+
+def _changes(data: PageData) -> Section:
+    changes = data.events[data.events["event"] != "continued"]
+    changes = changes.sort_values(["step", "shared"], ascending=False)
+    explanation = "Confidence, up to 1, is how far the plausible partitions bear the event out."
+    return Section("What changed", explanation, _dated(data, changes))
+
+
+def _communities(data: PageData) -> Section:
+    table = _at_start(data, data.communities).sort_values("size", ascending=False, kind="stable")
+    explanation = "The leading members are those with the most links."
+    if scores := [name for name in ("cohesion", "separation") if name in table]:
         explanation += " Cohesion, up to 1, is staying together; separation is standing apart."
-    return Section(f"The {NOUNS[by][1]}", explanation, table)
+    table = _with_leaders(data, table[["step", "partition", "size", *scores]])
+    table = _dated(data, table).rename(columns={"partition": data.by})
+    return Section(f"The {NOUNS[data.by][1]}", explanation, table)
 
 
-def tightest_cores(members: Members, cores: Frame, communities: Frame) -> Section:
+def _cores(data: PageData) -> Section:
     """List the cores, with those last that are most of a community that the page has listed."""
-    table, sizes = PANDAS.adopt(cores), PANDAS.adopt(communities).set_index("partition")["size"]
-    table = table.assign(**{"community size": table["partition"].map(sizes)})
-    is_listed = table["partition"].isin(sizes.nlargest(MOST_ROWS).index)
-    is_listed &= 2 * table["size"] > table["community size"]
-    table = table.iloc[np.lexsort([-table["size"], table["cohesion"] < SURE, is_listed])].copy()
-    table["leading members"] = members.of_top_rows(table, "core")
+    table = _at_start(data, data.cores)[["step", "core", "partition", "size", "cohesion"]]
+    sizes = _at_start(data, data.communities).set_index("partition")["size"]
+    is_listed = 2 * table["size"] > table["partition"].map(sizes.nlargest(MOST_ROWS))
+    table = table.iloc[np.lexsort([-table["size"], table["cohesion"] < SURE, is_listed])]
     explanation = (
         "Tight groups that stay together whichever community hosts them, as a ring does. Those of "
         f"cohesion {SURE} or more come first, and those that are most of a community above last."
     )
-    shown = ["core", "size", "partition", "community size", "leading members"]
-    return Section("The cores", explanation, table[[*shown, "cohesion", "separation"]])
+    return Section("The cores", explanation, _dated(data, _with_leaders(data, table)))
 
 
-def main_changes(events: Frame, communities: Frame) -> pd.DataFrame:
-    """Return the events other than "continued": by window from the latest, then by size."""
-    events, sizes = PANDAS.adopt(events), PANDAS.adopt(communities)
-    keys = [name for name in ("window", "partition") if name in events]
-    changes = events[events["event"] != "continued"]
-    changes = changes.merge(sizes[[*keys, "size"]].astype({"size": "Int64"}), "left", keys)
-    return changes.sort_values([*keys[:-1], "size"], ascending=False)
-
-
-def least_certain(
-    vertices: Frame, *, by: str = "partition", names: pd.Series | None = None
-) -> Section:
-    """List the vertices of least `confidence`, with their `runner_up`."""
-    confidence, noun = column(vertices, "confidence"), NOUNS[by][0]
-    rows = np.argsort(confidence, kind="stable")[: min(_DOUBTFUL, (confidence < 1).sum())]
-    ids = [name for name in ("vertex", "side") if name in vertices.columns]
-    table = PANDAS.adopt(vertices[[*ids, by, "confidence", "runner_up"]].iloc[rows])
-    if names is not None:
-        table.insert(1, "name", names.iloc[rows].map(short_id, na_action="ignore").to_numpy())
+def _least_certain(data: PageData) -> Section:
+    members, noun = _at_start(data, data.members), NOUNS[data.by][0]
+    doubtful = members[members["confidence"] < 1].nsmallest(_DOUBTFUL, "confidence")
+    table = doubtful[["partition", "confidence", "runner_up"]].rename(
+        columns={"partition": data.by}
+    )
+    table.insert(0, "member", _names(data, doubtful["row"]))
     explanation = (
         f"Confidence estimates how often plausible partitions keep a vertex in its {noun}. "
         f"The runner-up is the {noun} that it most often joins instead."
     )
     return Section("The least certain vertices", explanation, table)
+
+
+def _at_start(data: PageData, table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["step"] == data.start]
+
+
+def _dated(data: PageData, table: pd.DataFrame) -> pd.DataFrame:
+    """Replace the steps by their windows, or by nothing if they are levels."""
+    dated = table.drop(columns="step")
+    if data.axis == "window":
+        dated.insert(0, "window", [data.steps[step] for step in table["step"]])
+    return dated
+
+
+def _with_leaders(data: PageData, groups: pd.DataFrame) -> pd.DataFrame:
+    """Name the best-linked members of each community or core that will be shown."""
+    members, leaders = data.members, {}
+    for place, group in groups.head(MOST_ROWS).to_dict("index").items():
+        by = "core" if group.get("core", -1) >= 0 else "partition"
+        own = members[(members["step"] == group["step"]) & (members[by] == group[by])]
+        rows = own.sort_values("degree", ascending=False, kind="stable")["row"].head(_LEADERS)
+        leaders[place] = ", ".join(_names(data, rows))
+    return groups.assign(**{"leading members": pd.Series(leaders, dtype=object)})
+
+
+def _names(data: PageData, rows: pd.Series) -> list[str]:
+    def name_of(vertex: object, side: str | None = None, name: object = None) -> str:
+        text = short_id(vertex)
+        text = text if pd.isna(name) or not name else f"{short_id(name)} ({text})"
+        return text if side is None else f"{short_id(side)}: {text}"
+
+    return [name_of(**each) for each in data.vertices.iloc[rows].to_dict("records")]

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from functools import partial
 from itertools import combinations
 
 import matplotlib
@@ -282,6 +283,83 @@ def test_every_kind_draws_on_each_device(device, library):
             assert result.plot(kind, ax=Figure().add_subplot()).has_data(), kind
 
 
+def visible_text(ax):
+    """Return the box of each piece of text that is drawn, with the text."""
+    drawn(ax)
+    found = [*ax.texts, *(each for each in ax.get_children() if type(each) is Text)]
+    for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
+        low, high = sorted(axis.get_view_interval())
+        ticks = [tick for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
+        found += [axis.label, *(tick.label1 for tick in ticks)]
+    found += ax.get_legend().get_texts() if ax.get_legend() else []
+    found = [text for text in dict.fromkeys(found) if text.get_visible() and text.get_text()]
+    return [(Text.get_window_extent(text), text) for text in found]
+
+
+@pytest.fixture(scope="module")
+def pictures(posterior):
+    result, (windows, communities, flows, events) = detect(datasets.example("lesmis")), _history()
+    kinds = ["network", "communities", "confidence", "stability", "levels"]
+    return {
+        **{kind: partial(result.plot, kind) for kind in kinds},
+        **{kind: partial(posterior.plot, kind) for kind in ("coassignment", "pairs", "traces")},
+        "monitor": partial(report.plot_monitor, posterior.monitor(3)),
+        "flows": partial(report.plot_flows, flows),
+        "streams": partial(report.plot_streams, windows, communities, flows),
+        "timeline": partial(report.plot_timeline, windows, communities, events),
+    }
+
+
+@pytest.mark.parametrize(("font_size", "inches"), [(10, (3, 4)), (18, (5, 6))])
+def test_text_follows_the_font_size_and_fits_a_narrow_figure(pictures, font_size, inches):
+    for kind, picture in pictures.items():
+        with matplotlib.rc_context({"font.size": font_size}):
+            figure = Figure(inches, dpi=72, layout="constrained")
+            shown = visible_text(picture(ax=figure.add_subplot()))
+        assert min(text.get_size() for _, text in shown) >= 0.55 * font_size, kind
+        assert max(text.get_size() for _, text in shown) >= font_size, kind
+        for box, text in shown:
+            assert all(figure.bbox.padded(1).contains(*at) for at in box.corners()), (kind, text)
+        for (one, first), (other, second) in combinations(shown, 2):
+            assert not one.padded(-0.5).overlaps(other), (kind, first, second)
+
+
+@pytest.mark.parametrize("form", [dict, lambda pos: pd.DataFrame(pos).T, None])
+def test_two_answers_are_drawn_at_the_same_places(form, posterior):
+    pos = networkx.circular_layout(networkx.karate_club_graph())
+    found = louvain(datasets.example("karate"))
+    expected = np.array([pos[vertex] for vertex in found.vertices.vertex])
+    for plot in found.plot, posterior.plot, partial(posterior.plot, "pies"):
+        ax = plot(ax=Figure().add_subplot(), pos=form(pos) if form else expected)
+        centres = [path.vertices[0] for path in wedges(ax)[0].get_paths()]
+        np.testing.assert_allclose(centres, expected, atol=1e-6)
+
+
+def test_given_places_show_every_vertex_of_a_large_graph_or_its_communities_middles(ax):
+    vertices = pd.DataFrame({"vertex": range(3000), "partition": np.arange(3000) // 1500})
+    pos = np.c_[vertices.vertex, vertices.vertex % 50 * 30]
+    report.plot_network(vertices, pos=pos, labels={70: "Ann"}, ax=ax)
+    assert (ax.collections[0].get_offsets().tolist(), texts(ax)) == (pos.tolist(), ["Ann", *"01"])
+    ax = report.plot_communities(vertices, pos=pos, labels={1: "East"}, ax=Figure().add_subplot())
+    assert (discs(ax)[0].tolist(), texts(ax)[0]) == ([[749.5, 735], [2249.5, 735]], "East")
+    with pytest.raises(InputError, match="drawn only if you pass pos="):
+        report.plot_network(vertices, labels=[70])
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [(False, []), (True, [*"012345"]), ([4, 9], ["4"]), ({0: "$a_{$", 5: "Bo"}, ["$a_{$", "Bo"])],
+)
+def test_labels_choose_what_is_named(labels, expected, ax):
+    assert sorted(texts(drawn(louvain(TRIANGLES).plot(labels=labels, ax=ax)))) == expected
+
+
+def test_a_title_is_literal_and_an_empty_one_removes_the_heading(posterior, ax):
+    assert drawn(posterior.plot("k", title="$5 or $_{", ax=ax)).get_title("left") == "$5 or $_{"
+    bare = posterior.plot("k", title="", ax=Figure().add_subplot())
+    assert (bare.get_title("left"), bare.texts[0].get_text()) == ("", "")
+
+
 def test_ids_stay_text_in_pictures_and_notebooks(ax):
     found = louvain([(AWKWARD[one], AWKWARD[other]) for one, other in TRIANGLES])
     assert set(texts(drawn(found.plot(ax=ax)))) == {*AWKWARD[:4], r"a\nb", r"\u6771\u4eac"}
@@ -304,6 +382,13 @@ def test_ids_stay_text_on_an_axis():
         ({"kind": "pies", "samples": [0, 43]}, "rows from 0 to 42"),
         ({"kind": "pies", "samples": 3}, "samples is 3"),
         ({"kind": "traces", "of": "luck"}, "no column 'luck'"),
+        ({"kind": "k", "labels": True}, "do not apply to 'k'"),
+        ({"pos": {0: (0, 0)}}, "no place for the vertex '1'"),
+        ({"pos": np.zeros((34, 3))}, r"shape \(34, 3\), not \(34, 2\)"),
+        ({"pos": np.full((34, 2), np.nan)}, "a gap"),
+        ({"pos": "spring"}, "more than pairs of numbers"),
+        ({"labels": "name", "ax": Figure().add_subplot()}, "labels is 'name'"),
+        ({"labels": ["Bo"], "ax": Figure().add_subplot()}, "'Bo' is no vertex"),
     ],
 )
 def test_bad_options_are_named(posterior, options, message):

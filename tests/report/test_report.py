@@ -1,8 +1,6 @@
-"""`--report`: what the page says, how it is saved, and how it looks in a browser."""
+"""`--report`: what each command's page says without its script, and how it is saved."""
 
 import html
-import json
-import os
 import re
 import shutil
 import subprocess
@@ -10,7 +8,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from gpucommunity import load, report
+from gpucommunity import load
 from gpucommunity.cli import main
 
 IDS = ["<b>x</b>", "$a_{$", "=1+1", "a&amp;b", "{{ 7 }}", "w" * 300, "\x1b[31m", "\u6771\u4eac"]
@@ -21,15 +19,6 @@ COMMANDS = {
     "noise": ["--samples", "40", "--rewire"],
 }
 FILE = "it's <i>my $HOME\t.csv"
-BROWSER = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-
-MEASURE = """<script>onload = () => document.body.textContent = JSON.stringify(
-  [...document.querySelectorAll("iframe")].map(({contentDocument: page}) => ({
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    pictures: [...page.images].map(image => image.naturalWidth && image.clientWidth),
-    strays: page.querySelectorAll("b, i, script, link, a").length,
-    text: page.body.innerText,
-  })))</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +45,8 @@ def read(folder):
 def test_the_page_says_what_was_found_and_done(runs):
     folder = runs["detect"][1]
     page = html.unescape(read(folder))
-    assert f"<h1>{load(folder).describe()[0]}</h1>" in page
-    assert "><b>x</b>, $a_{$, =1+1, a&amp;b<" in page
+    assert f">{load(folder).describe()[0]}</h1>" in page
+    assert all(f"{name}, " in page or f", {name}" in page for name in IDS[:5])
     assert "columns not used: '<i>'" in page
 
 
@@ -92,15 +81,6 @@ def test_a_report_needs_a_folder(capsys):
     assert "--report has nowhere to write; add -o DIR" in capsys.readouterr().err
 
 
-def test_the_tables_rank_members_and_doubts():
-    vertices = pd.DataFrame(
-        {"vertex": [*"abcde"], "partition": [7, 3, 7, 7, 3], "confidence": [1, 0.5, 0.25, 1, 1]}
-    ).assign(runner_up=-1)
-    groups = report.largest_groups(vertices, vertices.index.to_numpy() % 3).table
-    assert groups.to_numpy().tolist() == [[7, 3, "c, a, d", 0.75], [3, 2, "b, e", 0.75]]
-    assert report.least_certain(vertices).table.vertex.tolist() == ["c", "b"]
-
-
 @pytest.mark.heavy
 @pytest.mark.rapids
 @pytest.mark.parametrize("name", COMMANDS)
@@ -108,39 +88,3 @@ def test_a_report_of_tables_on_the_gpu(runs, name, tmp_path):
     arguments = [*runs[name][0], "--device", "gpu", "-o", str(tmp_path)]
     assert main(arguments) == 0
     assert "&lt;b&gt;x&lt;/b&gt;" in read(tmp_path)
-
-
-@pytest.mark.skipif(BROWSER is None, reason="Chromium is not installed")
-def test_the_pages_fit_a_desktop_and_a_phone_and_ids_stay_text(runs, tmp_path):
-    views = [(folder, width) for _, folder in runs.values() for width in (1280, 360)]
-    frames = [
-        f'<iframe width="{width}" srcdoc="{html.escape(read(folder))}"></iframe>'
-        for folder, width in views
-    ]
-    harness = tmp_path / "harness.html"
-    harness.write_text(f'<meta charset="utf-8">{MEASURE}{"".join(frames)}', "utf-8")
-    flags = [
-        *("--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"),
-        *("--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"),
-        f"--user-data-dir={tmp_path / 'profile'}",
-        *["--no-sandbox"] * (os.geteuid() == 0),
-    ]
-    dom = subprocess.check_output([BROWSER, *flags, "--dump-dom", harness.as_uri()], timeout=120)
-    measured = json.loads(html.unescape(re.search("<body>(.*)</body>", dom.decode(), re.S)[1]))
-    for (_, width), page in zip(views, measured, strict=True):
-        assert (page["overflow"], page["strays"]) == (0, 0)
-        assert len(page["pictures"]) >= 2
-        assert all(300 <= shown <= width for shown in page["pictures"])
-        assert all(name in page["text"] for name in [*IDS[:5], r"\x1b[31m", IDS[7]])
-
-
-def test_a_ring_comes_before_the_cores_that_are_communities_already_listed():
-    vertices = pd.DataFrame({"vertex": range(20), "core": [0] * 12 + [1] * 5 + [2] * 3})
-    cores = pd.DataFrame({"core": [0, 1, 2], "size": [12, 5, 3], "cohesion": [1, 0.5, 1]})
-    members = report.Members(vertices, vertices.vertex.to_numpy(), pd.Series([None] * 19 + ["Bo"]))
-    communities = pd.DataFrame({"partition": [4], "size": [20]})
-    table = report.tightest_cores(
-        members, cores.assign(partition=4, separation=0), communities
-    ).table
-    assert table.core.tolist() == [2, 1, 0]
-    assert table["leading members"].iloc[0] == "Bo (19), 18, 17"
