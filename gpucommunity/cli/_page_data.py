@@ -39,19 +39,19 @@ def of_result(
 ) -> PageData:
     ids, chosen = _ids(result.vertices), result.summary["level"]
     levels, edges = [*map(result.at, range(len(result.levels)))], _edges(graph, ids)
-    degree = _degrees(edges, len(ids))
+    degree, personal = _degrees(edges, len(ids)), _personal(result.summary)
     return PageData(
         members=_by_step(_members(level.vertices).assign(degree=degree) for level in levels),
         communities=_by_step(level.communities for level in levels),
         cores=_by_step(level.cores for level in levels),
         events=PANDAS.adopt(result.events).assign(step=chosen),
-        shared=_shared(result).assign(step=chosen),
+        shared=_shared(result, personal).assign(step=chosen),
         edges=edges,
-        findings=_findings(profiled, chosen),
+        findings=_findings(profiled, chosen, personal),
         steps=[*map(str, range(len(levels)))],
         verdicts=[level.summary["verdict"] for level in levels],
         start=chosen,
-        **_described(ids, attributes, profiled),
+        **_described(ids, attributes, profiled, personal),
     )
 
 
@@ -75,7 +75,8 @@ def of_history(history: History, attributes: Frame, profiled: Profiled | None) -
         _members(earlier).assign(step=earlier["step"].to_numpy(), row=_rows(earlier, ids)),
         now.assign(degree=_degrees(edges, len(ids))[now["row"]]),
     ]
-    findings = _findings(profiled, last)
+    personal = _personal(history.summary)
+    findings = _findings(profiled, last, personal)
     if findings is not None and "window" in findings:
         findings = stepped(findings.fillna({"window": starts[last]}))
     return PageData(
@@ -83,14 +84,14 @@ def of_history(history: History, attributes: Frame, profiled: Profiled | None) -
         communities=stepped(history.communities),
         cores=PANDAS.adopt(latest.cores).assign(step=last),
         events=stepped(history.events),
-        shared=_shared(latest).assign(step=last),
+        shared=_shared(latest, personal).assign(step=last),
         edges=edges,
         findings=findings,
         axis="window",
         steps=time_labels(starts),
         verdicts=windows["verdict"].tolist(),
         start=last,
-        **_described(ids, attributes, profiled),
+        **_described(ids, attributes, profiled, personal),
     )
 
 
@@ -125,11 +126,13 @@ def _degrees(edges: pd.DataFrame, n: int) -> np.ndarray:
     return sum(np.bincount(edges[end], minlength=n) for end in ("source", "destination"))
 
 
-def _described(ids: pd.DataFrame, table: Frame, profiled: Profiled | None) -> Mapping[str, Any]:
+def _described(
+    ids: pd.DataFrame, table: Frame, profiled: Profiled | None, personal: list[str]
+) -> Mapping[str, Any]:
     """Return the vertices with any names, and their other attributes."""
     if table is None or not (profiled and profiled.tables):
         return {"vertices": ids}
-    table = PANDAS.adopt(table).set_axis(_rows(table, ids))
+    table = PANDAS.adopt(table).set_axis(_rows(table, ids)).drop(columns=personal, errors="ignore")
     table = table[(table.index >= 0) & ~table.index.duplicated()]
     folded = {str(name).lower(): name for name in table}
     if name := next((folded[name] for name in _NAME_COLUMNS if name in folded), None):
@@ -149,15 +152,20 @@ def _described(ids: pd.DataFrame, table: Frame, profiled: Profiled | None) -> Ma
     }
 
 
-def _findings(profiled: Profiled | None, step: int) -> pd.DataFrame | None:
+def _findings(profiled: Profiled | None, step: int, personal: list[str]) -> pd.DataFrame | None:
     if not (profiled and profiled.tables):
         return None
-    rows = profiled.findings().head(_MOST_FINDINGS)
+    rows = profiled.findings()
+    rows = rows[~rows["attribute"].isin(personal)].head(_MOST_FINDINGS)
     return rows.assign(step=step, text=insight.findings(rows))
 
 
-def _shared(result: Result) -> pd.DataFrame:
-    """Shared values may be personal, so they are only counted unless they were asked for."""
-    table = PANDAS.adopt(getattr(result, "shared", pd.DataFrame()))
-    is_asked = (result.summary["input"].get("records") or {}).get("keep_values")
-    return table if is_asked else table.drop(columns="value", errors="ignore")
+def _shared(result: Result, personal: list[str]) -> pd.DataFrame:
+    table = PANDAS.adopt(result.shared)
+    return table.drop(columns="value") if personal else table
+
+
+def _personal(summary: Mapping[str, Any]) -> list[str]:
+    """Return the columns that linked records, unless their values were asked for."""
+    records = summary["input"].get("records")
+    return records["via"] if records and not records["keep_values"] else []
