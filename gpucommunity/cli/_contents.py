@@ -48,9 +48,7 @@ def detect_contents(
     )
 
 
-def track_contents(
-    history: History, profiled: Profiled | None, attributes: Frame = None
-) -> Contents:
+def track_contents(history: History, profiled: Profiled | None, attributes: Frame) -> Contents:
     summary, windows = history.summary, PANDAS.adopt(history.windows)
     lines, read = history._sentences()
     shown = ["window", "rows", "n_vertices", "n_communities", "verdict", "mean_confidence", "kept"]

@@ -14,7 +14,7 @@ from ..report import PageData, time_labels
 from ..tracking import History
 from ._attributes import Profiled
 
-_MOST_FINDINGS = 2000
+_MOST_FINDINGS = 20_000
 _OF_MEMBERS = ["partition", "confidence", "runner_up", "core"]
 _NAME_COLUMNS = ("name", "label")
 
@@ -75,7 +75,7 @@ def of_history(history: History, attributes: Frame, profiled: Profiled | None) -
         _members(earlier).assign(step=earlier["step"].to_numpy(), row=_rows(earlier, ids)),
         now.assign(degree=_degrees(edges, len(ids))[now["row"]]),
     ]
-    personal = _personal(history.summary)
+    events, personal = PANDAS.adopt(history.events), _personal(history.summary)
     findings = _findings(profiled, last, personal)
     if findings is not None and "window" in findings:
         findings = stepped(findings.fillna({"window": starts[last]}))
@@ -83,7 +83,7 @@ def of_history(history: History, attributes: Frame, profiled: Profiled | None) -
         members=pd.concat([part for part in members if len(part)], ignore_index=True),
         communities=stepped(history.communities),
         cores=PANDAS.adopt(latest.cores).assign(step=last),
-        events=stepped(history.events),
+        events=stepped(events).assign(window=time_labels(events["window"])),
         shared=_shared(latest, personal).assign(step=last),
         edges=edges,
         findings=findings,

@@ -40,7 +40,7 @@ class PageData:
     cores: pd.DataFrame = field(default_factory=pd.DataFrame)
     """As `communities`, with `core`."""
     events: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """`step`, `event`, `previous`, `partition`, `shared` and `confidence`."""
+    """`step`, `event`, `previous`, `partition`, `shared`, `confidence` and any `window`."""
     findings: pd.DataFrame | None = None
     """`step`, `partition`, `core` or -1, `text`, and a profile's columns; the strongest first."""
     shared: pd.DataFrame = field(default_factory=pd.DataFrame)

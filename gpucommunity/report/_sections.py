@@ -14,6 +14,7 @@ from ._words import SURE
 MOST_ROWS = 25
 _LEADERS = 4
 _DOUBTFUL = 15
+_SAME_FINDING = ["partition", "core", "side", "attribute", "value"]
 
 
 class Section(NamedTuple):
@@ -33,6 +34,8 @@ def fallback_sections(data: PageData) -> list[Section]:
 
 
 def _findings(data: PageData, rows: pd.DataFrame) -> Section:
+    # A finding that recurs in a history is listed once, in its strongest window.
+    rows = rows.drop_duplicates([*rows.columns.intersection(_SAME_FINDING)])
     table = rows[["step", "partition", "core", "text", "lift", "p_value"]]
     table = _with_leaders(data, table.rename(columns={"text": "finding"}))
     explanation = (
@@ -92,9 +95,9 @@ def _at_start(data: PageData, table: pd.DataFrame) -> pd.DataFrame:
 
 def _dated(data: PageData, table: pd.DataFrame) -> pd.DataFrame:
     """Replace the steps by their windows, or by nothing if they are levels."""
-    dated = table.drop(columns="step")
+    dated = table.drop(columns=["step", "window"], errors="ignore")
     if data.axis == "window":
-        dated.insert(0, "window", [data.steps[step] for step in table["step"]])
+        dated.insert(0, "window", table.get("window", [data.steps[at] for at in table["step"]]))
     return dated
 
 

@@ -65,10 +65,10 @@ def attacked(tmp_path_factory, bait):
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    """Six cliques on 1, 2 and 5 May. On the last day, vertices 0 to 11 are one clique."""
+    """Six cliques on 1, 4 and 5 May. On the last day, vertices 0 to 11 are one clique."""
     folder, edges = tmp_path_factory.mktemp("history"), datasets.ring_of_cliques(6, 6).edges
     joined = pd.DataFrame([(a, b) for a in range(6) for b in range(6, 12)], columns=edges.columns)
-    days = {1: edges, 2: edges, 5: pd.concat([edges, joined])}
+    days = {1: edges, 4: edges, 5: pd.concat([edges, joined])}
     log = pd.concat(rows.assign(at=f"2024-05-0{day}") for day, rows in days.items())
     log.to_csv(folder / "log.csv", index=False)
     return run(folder / "out", "track", folder / "log.csv", "--time", "at", "--window", "1D")
@@ -297,13 +297,15 @@ def test_an_address_that_names_nothing_shows_the_overview(show):
 def test_a_community_is_followed_through_time(history, visit):
     tab, saved = visit(history, **PHONE), load(history.parent)
     merged = saved.events.query("event == 'merged'").iloc[0]
-    tab.get_by_label("Window").select_option("2024-05-02")
+    tab.get_by_label("Window", exact=True).select_option("2024-05-04")
     expect(part(tab, "The communities").locator("tbody tr")).to_have_count(6)
     tab.fill("#search", f"community {merged.partition}")
     tab.press("#search", "Enter")
     arrive(tab, f"Community {merged.partition}")
     assert len(cells(part(tab, "Its members"), "ID")) == 6
-    assert "merged" in cells(part(tab, "Through time"), "event")
+    life = part(tab, "Through time")
+    events = set(zip(cells(life, "window"), cells(life, "event"), strict=True))
+    assert {("2024-05-02", "ended"), ("2024-05-04", "returned"), ("2024-05-05", "merged")} <= events
     tab.get_by_role("button", name="Later").tap()
     expect(part(tab, "Its links").locator("circle")).to_have_count(12)
     assert sorted(map(int, cells(part(tab, "Its members"), "ID"))) == [*range(12)]
@@ -313,7 +315,7 @@ def test_a_community_is_followed_through_time(history, visit):
         f"Community {merged.previous} 6 members",
         f"Community {merged.previous}",
     )
-    expect(tab.get_by_label("Window")).to_have_value("2024-05-02")
+    expect(tab.get_by_label("Window", exact=True)).to_have_value("2024-05-04")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import { html, muted, section } from "./dom.js";
 import { liveTable } from "./table.js";
 import { counted, whole } from "./words.js";
 
+const MOST_NUMBERED = 14;
+
 /** Return the changes in all windows of a history, or at one level since a previous result. */
 export const changesAround = (step) =>
   (isHistory() ? rowsOf(data.events) : rowsOf(data.events, "step", step))
@@ -25,7 +27,7 @@ function previousLink(number, { step }) {
 
 export function changesTable(events) {
   const columns = [
-    isHistory() && { name: "window", value: ({ step }) => data.steps[step] },
+    isHistory() && { name: "window", value: (event) => event.window },
     { name: "event", value: ({ event }) => event },
     { ...communityColumn("from", "previous"), cell: previousLink },
     communityColumn("to"),
@@ -42,13 +44,18 @@ export function lifeSection(community) {
   const column = (window, step) => {
     const then = life.get(step);
     const title = `${window}: ${then ? counted(then.size, "member") : "absent"}`;
-    return html("a", {
-      href: then && groupAddress(then),
-      title,
-      tabindex: -1,
-      "aria-current": step === community.step,
-      style: `--share:${(100 * (then?.size ?? 0)) / largest}%`,
-    });
+    const size = data.steps.length <= MOST_NUMBERED && then && whole(then.size);
+    return html(
+      "a",
+      {
+        href: then && groupAddress(then),
+        title,
+        tabindex: -1,
+        "aria-current": step === community.step,
+        style: `--share:${(100 * (then?.size ?? 0)) / largest}%`,
+      },
+      size,
+    );
   };
   const style = `--fill:${colourOfNumber(community.partition)}`;
   const changes = changesOf(community);

@@ -102,7 +102,7 @@ export const meanColumns = remembered(() =>
         const known = members.map(value).filter((each) => each != null);
         return known.length ? known.reduce((sum, each) => sum + each, 0) / known.length : null;
       }),
-      cell: rounded,
+      cell: isFlag ? (share) => `${(100 * share).toFixed(1)}%` : rounded,
       isNumber: true,
     })),
 );

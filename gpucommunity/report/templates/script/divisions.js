@@ -8,9 +8,9 @@ export const divisionAt = remembered((step) => {
   const communities = groups(data.communities, "partition");
   const cores = groups(data.cores, "core");
   const members = rowsOf(data.members, "step", step);
-  const byRow = new Array(data.vertices.vertex.length);
+  const byRow = new Map();
   for (const member of members) {
-    byRow[member.row] = member;
+    byRow.set(member.row, member);
     communities.get(member.partition)?.members.push(member);
     cores.get(member.core)?.members.push(member);
   }
@@ -25,7 +25,7 @@ export const hasLinks = (step) => !isHistory() || step === data.start;
 export const isCore = (group) => group.core >= 0;
 
 /** Return the community that a vertex is in at a step, if any. */
-export const communityOf = (row, step) => divisionAt(step).byRow[row]?.partition;
+export const communityOf = (row, step) => divisionAt(step).byRow.get(row)?.partition;
 
 /** Return a lasting community's row in each window that has it. */
 export const lifeOf = remembered((partition) => rowsOf(data.communities, "partition", partition));

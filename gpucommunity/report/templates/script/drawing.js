@@ -81,7 +81,7 @@ export function drawing(marks, links, columns, { chosen = 0, marked, cover = 0.0
   let width = 0;
 
   function draw() {
-    const height = Math.min(width, 180 + 36 * Math.sqrt(marks.length), 520);
+    const height = Math.min(width, 260 + 28 * Math.sqrt(marks.length), 520);
     const unit =
       (cover * width * height) / Math.PI / marks.reduce((sum, { area }) => sum + area, 0);
     const largest = Math.max(...marks.map(({ area }) => area));

@@ -4,11 +4,23 @@ import { groupAddress } from "./addresses.js";
 import { data, remembered, rowsOf } from "./data.js";
 import { divisionAt, isCore, isHistory } from "./divisions.js";
 import { bar, html, moreButton, refill } from "./dom.js";
-import { groupName, printable, rounded } from "./words.js";
+import { counted, groupName, printable, rounded } from "./words.js";
 
-export const allFindings = remembered(() =>
+const allFindings = remembered(() =>
   rowsOf(data.findings).map((finding, place) => ({ ...finding, place })),
 );
+
+/** Return the findings with each that recurs in a history once, in its strongest window. */
+export function distinctFindings() {
+  const firsts = new Map();
+  for (const finding of allFindings()) {
+    const { partition, core, side, attribute, value } = finding;
+    const key = JSON.stringify([partition, core, side, attribute, value]);
+    if (firsts.has(key)) firsts.get(key).nRepeats++;
+    else firsts.set(key, { ...finding, nRepeats: 0 });
+  }
+  return [...firsts.values()];
+}
 
 /** Return a group's own findings, and for a community those of its cores too. */
 export const findingsOf = (group) =>
@@ -25,6 +37,7 @@ function findingCard(finding, isOpen) {
   const evidence = [
     share != null && `${rounded(lift)} times the overall rate`,
     p ? `p = ${p < 0.001 ? p.toExponential(0) : p.toPrecision(1)}` : "p < 1e-300",
+    finding.nRepeats > 0 && `also in ${counted(finding.nRepeats, "other window")}`,
     !isHeld && "its members are not on this page",
   ];
   return html(

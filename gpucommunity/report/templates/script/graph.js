@@ -47,7 +47,7 @@ export function linksLeaving(group) {
   return group.members.flatMap((member) =>
     neighboursOf(member.row)
       .filter(({ row }) => !rows.has(row))
-      .map(({ row }) => byRow[row]?.partition),
+      .map(({ row }) => byRow.get(row)?.partition),
   );
 }
 

@@ -14,7 +14,7 @@ function pathLengths(n, links) {
   for (const [a, b] of links) {
     let shared = 0;
     for (const mark of near[a]) shared += near[b].has(mark);
-    lengths[a][b] = lengths[b][a] = 1 - (0.7 * shared) / (near[a].size + near[b].size - shared);
+    lengths[a][b] = lengths[b][a] = 1 - (0.45 * shared) / (near[a].size + near[b].size - shared);
   }
   lengths.forEach((onward, via) => {
     for (const from of lengths) {

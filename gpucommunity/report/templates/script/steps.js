@@ -1,8 +1,10 @@
 // Choosing a level or a window.
 
+import { address } from "./addresses.js";
 import { data } from "./data.js";
 import { isHistory } from "./divisions.js";
-import { choice, html } from "./dom.js";
+import { choice, html, muted } from "./dom.js";
+import { capitalised } from "./words.js";
 
 const DOUBTS = {
   weak: "The structure here is weak: other runs draw other boundaries.",
@@ -39,6 +41,9 @@ export function doubtAbout(step) {
   return doubt && html("p", { class: "notice" }, doubt);
 }
 
-/** Return the words that say where a view is, if there is more than one step. */
-export const stepName = (step) =>
-  data.steps.length > 1 ? `${isHistory() ? "Window" : "Level"} ${data.steps[step]}` : null;
+/** Return the way back to the overview, with the step if there is more than one. */
+export const trail = (step) =>
+  muted(
+    html("a", { href: address({ step }) }, "Overview"),
+    data.steps.length > 1 && ` / ${capitalised(data.axis)} ${data.steps[step]}`,
+  );

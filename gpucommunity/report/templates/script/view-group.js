@@ -1,6 +1,6 @@
 // A community or a core, opened.
 
-import { address, groupAddress, vertexAddress } from "./addresses.js";
+import { groupAddress, vertexAddress } from "./addresses.js";
 import { changesOf, changesTable, lifeSection } from "./changes.js";
 import { colourOfNumber } from "./colours.js";
 import { communityColumn, countColumn, identityColumns, memberColumns } from "./columns.js";
@@ -11,7 +11,7 @@ import { MOST_MARKS, drawing } from "./drawing.js";
 import { findingCards, findingsOf } from "./findings.js";
 import { degreesInside, linksAmong } from "./graph.js";
 import { relatedSection } from "./related.js";
-import { doubtAbout, stepName, stepper } from "./steps.js";
+import { doubtAbout, stepper, trail } from "./steps.js";
 import { liveTable } from "./table.js";
 import { groupName, printable, rounded, vertexName, whole } from "./words.js";
 
@@ -22,10 +22,7 @@ function groupHeader(group) {
   return html(
     "header",
     {},
-    muted(
-      html("a", { href: address({ step }) }, "Overview"),
-      stepName(step) && ` / ${stepName(step)}`,
-    ),
+    trail(step),
     heading(!isCore(group) && dot(colourOfNumber(partition)), groupName(group)),
     stepper(step, steps, (to) => groupAddress({ step: to, partition })),
     figures([

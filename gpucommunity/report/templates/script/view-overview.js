@@ -12,10 +12,10 @@ import {
   scoreColumn,
 } from "./columns.js";
 import { data } from "./data.js";
-import { divisionAt, hasLinks, isHistory } from "./divisions.js";
+import { divisionAt, hasLinks } from "./divisions.js";
 import { choice, html, muted, refill, section } from "./dom.js";
 import { drawing } from "./drawing.js";
-import { allFindings, findingCards } from "./findings.js";
+import { distinctFindings, findingCards } from "./findings.js";
 import { strongestLinks } from "./graph.js";
 import { doubtAbout, stepper } from "./steps.js";
 import { liveTable } from "./table.js";
@@ -24,7 +24,7 @@ import { counted } from "./words.js";
 const MOST_ON_THE_MAP = 100;
 
 function findingsSection() {
-  const findings = allFindings();
+  const findings = distinctFindings();
   if (findings.length === 0) {
     return section(
       "The findings",
@@ -45,7 +45,7 @@ function findingsSection() {
       html(
         "div",
         { class: "row" },
-        choice("First", ["the surest", "the highest rates"], 0, reorder),
+        choice("Show first", ["the surest", "the highest rates"], 0, reorder),
       ),
     cards,
   );

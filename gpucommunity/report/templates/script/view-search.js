@@ -39,8 +39,8 @@ function matchingRows(query) {
 /** Return the rows as members at a step or, for those absent then, at their last. */
 function asMembers(rows, step) {
   return rows.map((row) => {
-    let member = divisionAt(step).byRow[row];
-    for (let at = data.steps.length - 1; !member; at--) member = divisionAt(at).byRow[row];
+    let member = divisionAt(step).byRow.get(row);
+    for (let at = data.steps.length - 1; !member; at--) member = divisionAt(at).byRow.get(row);
     return member;
   });
 }

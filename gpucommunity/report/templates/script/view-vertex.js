@@ -1,6 +1,6 @@
 // One vertex: what is known of it, its neighbours, and where it is at each step.
 
-import { address, communityLink, coreLink, vertexAddress } from "./addresses.js";
+import { communityLink, coreLink, vertexAddress } from "./addresses.js";
 import {
   attributeColumns,
   communityColumn,
@@ -14,7 +14,7 @@ import { divisionAt, hasLinks, isHistory } from "./divisions.js";
 import { figures, heading, html, muted, section } from "./dom.js";
 import { MOST_MARKS, drawing } from "./drawing.js";
 import { linksAmong, neighboursOf } from "./graph.js";
-import { doubtAbout, stepName, stepper } from "./steps.js";
+import { doubtAbout, stepper, trail } from "./steps.js";
 import { liveTable } from "./table.js";
 import { capitalised, printable, rounded, shown, vertexName, whole } from "./words.js";
 
@@ -26,10 +26,7 @@ function vertexHeader(member, steps) {
   return html(
     "header",
     {},
-    muted(
-      html("a", { href: address({ step }) }, "Overview"),
-      stepName(step) && ` / ${stepName(step)}`,
-    ),
+    trail(step),
     heading(vertexName(row)),
     stepper(step, steps, (to) => vertexAddress({ step: to, row })),
     figures([
@@ -55,8 +52,8 @@ function vertexHeader(member, steps) {
 function neighboursSection(member) {
   const { byRow } = divisionAt(member.step);
   const neighbours = neighboursOf(member.row)
-    .filter(({ row }) => byRow[row])
-    .map(({ row, weight }) => ({ ...byRow[row], weight }))
+    .filter(({ row }) => byRow.get(row))
+    .map(({ row, weight }) => ({ ...byRow.get(row), weight }))
     .sort((a, b) => b.weight - a.weight);
   const drawn = [member, ...neighbours].slice(0, MOST_MARKS);
   const marks = drawn.map((item) => ({
