@@ -117,13 +117,13 @@ def _rows(table: Frame, ids: pd.DataFrame) -> np.ndarray:
 
 def _edges(graph: Graph, ids: pd.DataFrame) -> pd.DataFrame:
     source, destination, weight = map(to_host, graph._edges)
-    row = _rows(graph._index.table({}), ids)
+    row = to_host(VertexIndex.from_table(ids).codes_from(graph._index))
     edges = pd.DataFrame({"source": row[source], "destination": row[destination], "weight": weight})
     return edges[source != destination]
 
 
 def _degrees(edges: pd.DataFrame, n: int) -> np.ndarray:
-    return sum(np.bincount(edges[end], minlength=n) for end in ("source", "destination"))
+    return np.bincount(np.r_[edges["source"], edges["destination"]], minlength=n)
 
 
 def _described(

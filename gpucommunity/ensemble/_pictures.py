@@ -105,6 +105,6 @@ def _pies(ensemble: Samples, *, samples: Sequence[int] | None = None, **look: An
     is_list = rows.ndim == 1 and rows.dtype.kind in "iu" and 1 <= len(rows) <= _MOST_SLICES
     if not (is_list and rows.min() >= 0 and rows.max() < n):
         raise InputError(f"samples is {samples!r}; list 1 to {_MOST_SLICES} rows from 0 to {n - 1}")
-    labels = ensemble.partitions[ensemble.device.asarray(rows)]
+    labels = ensemble.index.to_rows(ensemble.partitions[ensemble.device.asarray(rows)])
     vertices = _typical(ensemble)
     return report.plot_pies(vertices, labels, ensemble.sketch(), **look)

@@ -92,7 +92,9 @@ def _values(column: pd.Series) -> list[Any]:
     if known.dtype.kind == "f" and known.dtype.itemsize < 8:
         known = known.astype(str).astype(float)  # 0.1, and not 0.10000000149
     is_number = known.dtype.kind in "iuf" and (known.astype(float).abs() < _EXACT).all()
-    if not (is_number or known.dtype.kind == "b"):
+    if known.dtype.kind == "M":
+        known = known.astype(str)  # dates without their midnights
+    elif not (is_number or known.dtype.kind == "b"):
         known = known.astype(object).map(str)
     if len(known) == len(column):
         return known.tolist()

@@ -321,8 +321,7 @@ def test_a_community_is_followed_through_time(history, visit):
 @pytest.mark.parametrize(
     ("command", "noun"), [("blocks --n-samples 40", "Block"), ("noise --samples 40", "Community")]
 )
-def test_the_samplers_pages_open_their_groups(command, noun, visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(report._page, "_image", lambda *_: report._page._Image("", "", ""))
+def test_the_samplers_pages_open_their_groups(command, noun, visit, tmp_path, no_charts):
     tab = visit(run(tmp_path, *command.split(), "--example", "karate"))
     follow(tab.locator("table"), "0", f"{noun} 0")
     saved = pd.read_parquet(tmp_path / "vertices.parquet")
@@ -369,8 +368,7 @@ def test_a_history_that_is_cut_holds_communities_through_all_windows(monkeypatch
 
 
 @pytest.mark.parametrize("is_asked", [False, True])
-def test_shared_values_are_on_the_page_only_if_asked_for(is_asked, visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(report._page, "_image", lambda *_: report._page._Image("", "", ""))
+def test_shared_values_are_on_the_page_only_if_asked_for(is_asked, visit, tmp_path, no_charts):
     rows = np.arange(48)
     accounts = pd.DataFrame({"account": rows, "card": [f"secret{n // 6}" for n in rows]})
     accounts.assign(bad=rows < 6).to_csv(file := tmp_path / "accounts.csv", index=False)
