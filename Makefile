@@ -47,8 +47,16 @@ $(SANITIZER_TOOLS): $(VENV)/installed-$(EXTRA)
 	$(SANITIZER) --tool $@ $(TOOL_FLAGS) --error-exitcode 1 $(KERNELS:%=--kernel-name kne=%) \
 	  $(BIN)/python -m pytest --quiet -m gpu --cupy-only --sanitize $(WATCHED)
 
-sanitize-emulated: $(VENV)/installed-$(EXTRA) emulator
-	EMULATED_CUPY=$(CUPY) $(PYTEST) --emulate-gpu --cupy-only --sanitize $(WATCHED)
+sanitize-emulated: $(VENV)/installed-$(EXTRA) emulator build/undefined/_host_kernels.so
+	EMULATED_CUPY=$(CUPY) UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1 $(BIN)/python -m pytest \
+	  --quiet --capture=sys --emulate-gpu --cupy-only --sanitize --host-kernels build/undefined $(WATCHED)
+
+# PTX no longer shows what C++ leaves undefined, so the CPU's side of a comparison looks for that.
+build/undefined/_host_kernels.so: $(BUILD_INPUTS)
+	mkdir -p $(@D)
+	$(CXX) -std=c++17 -g1 -shared -fPIC -ffp-contract=off -fvisibility=hidden -Ikernels \
+	  -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all \
+	  $(addprefix -include,$(wildcard kernels/*/*.cu)) kernels/host.cpp -o $@
 
 test-notebooks: $(VENV)/installed-dev
 	$(BIN)/python notebooks/run.py

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from gpucommunity import backend
 from gpucommunity.backend import _compiling, _libraries, _select, select_device
 from gpucommunity.errors import UnavailableError
 
@@ -22,6 +23,7 @@ def pytest_addoption(parser):
     add("--emulate-gpu", help="run the gpu and rapids tests on the emulated GPU")
     add("--cupy-only", help="do without cuDF and cuGraph")
     add("--sanitize", help="give each array its own allocation and each kernel its source lines")
+    parser.addoption("--host-kernels", metavar="DIR", help="take the CPU's kernels from this build")
 
 
 def pytest_configure(config):
@@ -29,6 +31,8 @@ def pytest_configure(config):
         _emulate(config)
     if config.option.cupy_only:
         sys.modules.update(dict.fromkeys(["cudf", "cugraph", "pylibcugraph"]))
+    if config.option.host_kernels:
+        backend.__path__.insert(0, str(Path(config.option.host_kernels).resolve()))
     if config.option.sanitize:
         import_module("cupy").cuda.set_allocator(None)
         _compiling.NVRTC_OPTIONS += ("--generate-line-info",)
@@ -76,11 +80,6 @@ def device(request):
 def emulated(request):
     """Whether the GPU is emulated, for a test to shrink its work."""
     return request.config.option.emulate_gpu
-
-
-@pytest.fixture(scope="session")
-def simulated(emulated):
-    return emulated
 
 
 @pytest.fixture

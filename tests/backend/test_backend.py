@@ -57,7 +57,7 @@ def test_batches_fit_the_free_memory(memory_cap, estimate, largest):
     gpu = select_device("gpu")
 
     def work(batch):
-        return int(gpu.xp.ones((len(batch), MB), "u1").sum())
+        return gpu.xp.empty((len(batch), MB), "u1").size
 
     with memory_cap(10 * MB + MB // 2):
         done = list(gpu.in_batches(40, estimate, work, "testing"))

@@ -52,7 +52,7 @@ class SGGraph:
         *,
         input_array_format="COO",
     ):
-        assert input_array_format == "CSR", "only CSR input is simulated"
+        assert input_array_format == "CSR", "the stand-in takes only CSR"
         offsets = _read(src_or_offset_array, np.int32, np.int64)
         indices = _read(dst_or_index_array, offsets.dtype)
         weights = np.ones(len(indices), np.float32)

@@ -25,7 +25,7 @@ namespace {
 constexpr int SAVED_REGISTERS = 6;
 
 struct Lane {
-  void* stack;
+  void* stack;  // null until it first waits
   u64 clock;
   u32 tid[3];
   // Where it waits, and with what.
@@ -54,12 +54,26 @@ Lane& pause_lane() {
   return lane;
 }
 
-void run_next(void** from) {
-  if (n_ready == 0) return switch_stacks(from, host_stack);
-  const Lane& next = lanes[running.lane = ready[--n_ready]];
+Lane& become_next() {
+  Lane& next = lanes[running.lane = ready[--n_ready]];
   running.clock = next.clock;
   std::memcpy(running.tid, next.tid, sizeof next.tid);
-  if (from != &next.stack) switch_stacks(from, next.stack);
+  return next;
+}
+
+void fiber();
+
+void* new_stack(int lane) {
+  // Stacks that all began at one offset in a page would share a few cache sets.
+  void** top = reinterpret_cast<void**>(stacks + (lane + 1) * STACK_BYTES - lane % 128 * 320) - 2;
+  *top = reinterpret_cast<void*>(fiber);
+  return top - SAVED_REGISTERS;
+}
+
+void run_next(void** from) {
+  if (n_ready == 0) return switch_stacks(from, host_stack);
+  const Lane& next = become_next();
+  if (from != &next.stack) switch_stacks(from, next.stack ? next.stack : new_stack(running.lane));
 }
 
 // Readies those of `count` lanes from `first` that `mask` names in their warp, at one time.
@@ -97,22 +111,20 @@ void complete_warp(int first, Meeting meeting, u32 mask, int site) {
   let_go(first, WARP, mask, latest);
 }
 
+// A lane that has finished hands its stack to one that has not begun, which saves a switch.
 void fiber() {
-  launched.function->kernel->run(launched.arguments);
-  Lane& lane = pause_lane();
-  outcome.longest_lane = std::max(outcome.longest_lane, lane.clock);
-  lane.site = NO_SITE;
-  ++n_finished;
-  run_next(&lane.stack);
+  for (;; become_next()) {
+    launched.function->kernel->run(launched.arguments);
+    Lane& lane = pause_lane();
+    outcome.longest_lane = std::max(outcome.longest_lane, lane.clock);
+    lane.site = NO_SITE;
+    ++n_finished;
+    if (n_ready == 0 || lanes[ready[n_ready - 1]].stack) run_next(&lane.stack);
+  }
 }
 
 void run_block() {
-  for (int lane = 0; lane < n_lanes; ++lane) {
-    // Stacks that all began at one offset in a page would share a few cache sets.
-    void** top = reinterpret_cast<void**>(stacks + (lane + 1) * STACK_BYTES - lane % 128 * 320) - 2;
-    *top = reinterpret_cast<void*>(fiber);
-    lanes[lane].stack = top - SAVED_REGISTERS;
-  }
+  for (int lane = 0; lane < n_lanes; ++lane) lanes[lane].stack = nullptr;
   const u64 shared_bytes =
       launched.function->kernel->dynamic_shared + launched.dynamic_shared_bytes;
   std::memset(shared_memory, UNSET_BYTE, shared_bytes);

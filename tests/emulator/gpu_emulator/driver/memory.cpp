@@ -34,7 +34,7 @@ bool is_in_a_shared_array(const char* at, u64 size) {
 __attribute__((noinline)) void check_closely(const char* at, u32 size, Access access, int site) {
   const Kernel& kernel = *launched.function->kernel;
   if (u64(at) % size) fault("misaligned address", site);
-  if (is_within(at, size, stacks + running.lane * STACK_BYTES, STACK_BYTES)) return;
+  if (is_within(at, size, stacks, MOST_LANES * STACK_BYTES)) return;
   if (is_within(at, size, kernel.image, kernel.image_end - kernel.image)) return;
   if (is_within(at, size, shared_memory, 2 * MOST_SHARED_BYTES)) {
     if (!is_in_a_shared_array(at, size)) fault("access outside a shared array", site);
