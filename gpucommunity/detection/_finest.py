@@ -81,7 +81,7 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
 
     def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
         fit = likeliest_partition(
-            Fit.of(links, start),
+            gather_dense_block(Fit.of(links, start), convincing_nats(job)),
             key,
             job.tick,
             most_fits=TUNING.most_fits,

@@ -140,10 +140,10 @@ def _has_dense_block(job: Job, labels: Array) -> bool:
 
 def _misses_modularity(job: Job, finest: Level) -> bool:
     """Whether Louvain does far better. The model sees only the ranks of the weights."""
-    batch, resolution = GraphBatch.of(job.graph, job.device), finest.recipe.resolution
-    found = cluster(batch, sample_keys(job.key_for("rival"), range(1)), resolution).terms
-    ours = modularity_terms(batch, finest.labels).modularity(resolution)
-    return float(ours[0]) < TUNING.modularity_kept * float(found.modularity(resolution)[0])
+    batch = GraphBatch.of(job.graph, job.device)
+    found = cluster(batch, sample_keys(job.key_for("rival"), range(1))).terms
+    ours = modularity_terms(batch, finest.labels).modularity()
+    return float(ours[0]) < TUNING.modularity_kept * float(found.modularity()[0])
 
 
 def _nats_per_link(scales: Sequence[Scale]) -> float:

@@ -2,7 +2,8 @@
 
 A newcomer belongs to an old community, with odds by size, or to none. Each link to a tagged
 vertex multiplies a community's odds by the model's rate for that link, as far as the neighbour's
-own tag can be trusted. Tags spread outwards in waves and never change, so none can echo back.
+own tag can be trusted, and by less for each further link to the same community. Tags spread
+outwards in waves and never change, so none can come back as evidence for itself.
 """
 
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ from ._numbers import NOBODY, renumbered
 _OUTSIDER_ODDS = 0.1
 """The prior odds that a newcomer belongs to none of the old communities."""
 _MOST_WAVES = 32
+_MOST_CORRELATION = 0.9
 
 
 def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[str, Any]]:
@@ -39,9 +41,25 @@ def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[
     between, evidence = float(fit.whole.rate_between[0]), to_host(fit.bin_evidence[0])
     return between * device.xp.exp(fit.affinity[0].astype(np.float64)), {
         "rate_between": between,
+        "link_correlation": _link_correlation(graph, labels, device),
         "weight_bounds": to_host(fit.links.bounds).tolist(),
         "weight_evidence": (evidence[: fit.links.n_bins] * EVIDENCE_UNIT).tolist(),
     }
+
+
+def _link_correlation(graph: Graph, labels: Array, device: Device) -> float:
+    """Return how far two links of one vertex go together in leaving its community, from 0 to 1."""
+    source, destination, _ = graph._edge_list(device)
+    leaves = device.xp.flatnonzero(labels.take(source) != labels.take(destination))
+    out = sum(
+        to_host(device.bincount(end.take(leaves), len(labels))) for end in (source, destination)
+    )
+    degree = np.diff(to_host(graph._adjacency(device).offsets))
+    out, degree = out[degree > 1].astype(float), degree[degree > 1]
+    if not 0 < out.sum() < degree.sum():
+        return 0.0
+    one, both = np.mean(out / degree), np.mean(out * (out - 1) / degree / (degree - 1))
+    return round(float(np.clip((both - one**2) / (one - one**2), 0, _MOST_CORRELATION)), 4)
 
 
 class _Tags(NamedTuple):
@@ -124,14 +142,18 @@ class Predictor:
         order = xp.argsort(cells, kind="stable")
         cells, arcs = cells[order], arcs.where(order)
         trust, community = tags.confidence[arcs.neighbour], tags.community[arcs.neighbour]
-        if_inside = xp.log1p(trust * (rate[community] * arcs.weight_odds - 1))
-        if_outside = xp.log1p(trust * (between - 1))
+        # As in Polya's urn, each link to a community makes the next likelier, member or not.
+        correlation = self.model.get("link_correlation", 0.0)
+        earlier = xp.arange(len(cells)) - xp.searchsorted(cells, cells)
+        echo = trust * earlier / share[community] * correlation / (1 - correlation)
+        if_inside = xp.log1p(trust * (rate[community] * arcs.weight_odds - 1) + echo)
+        if_outside = xp.log1p(trust * (between - 1) + echo)
 
         # One row a newcomer and linked community. Odds are against a community without a link.
         starts = run_starts(cells, device)
         vertex, community = arcs.newcomer[starts[:-1]], community[starts[:-1]]
         log_odds = xp.log(share[community]) + sum_runs(if_inside - if_outside, starts, device)
-        outsider = sum_runs(-if_outside, run_starts(arcs.newcomer, device), device)
+        outsider = sum_runs(xp.log1p(echo) - if_outside, run_starts(arcs.newcomer, device), device)
 
         starts = run_starts(vertex, device)
         best = xp.lexsort(xp.stack([-log_odds, vertex]))[starts[:-1]]

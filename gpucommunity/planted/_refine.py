@@ -42,9 +42,9 @@ def draws_from(
 ) -> tuple[Array, Array]:
     """Improve each run briefly. Return where it ends, and draws as runs by draws by vertices."""
     device, xp = fit.links.device, fit.links.device.xp
+    fit = gather_dense_block(fit, least_nats)
     for step in range(n_fits):
         fit = _step(fit, key, runs, step, _SWEEPS_PER_BRIEF_FIT, merge=merge and step >= 1)
-    fit = gather_dense_block(fit, least_nats)
     samples = xp.empty((fit.n_runs, n_draws, fit.links.n_vertices), xp.int32)
     ends = heat_bath(
         fit, sample_keys(stream_key(key, "draws"), runs), n_draws, n_cold=2, samples=samples

@@ -46,11 +46,17 @@ def test_confidence_is_the_posterior(log, device):
     for vertex, links in rows.groupby("destination"):
         odds, outsider = communities["size"].to_numpy() / len(old), 0.1
         weights = links.groupby("source").weight.sum()
+        urn, correlation = np.zeros(len(odds)), model["link_correlation"]
         for neighbour, weight in weights.items():
             mark = np.exp(model["weight_evidence"][np.searchsorted(model["weight_bounds"], weight)])
             inside = communities.partition == old.partition[neighbour]
             rate = np.where(inside, communities.rate * mark, model["rate_between"])
-            odds = odds * (1 + old.confidence[neighbour] * (rate - 1))
+            home, trust = old.partition[neighbour], old.confidence[neighbour]
+            echo = (
+                urn[home] * len(old) / communities["size"][home] * correlation / (1 - correlation)
+            )
+            odds, outsider = odds * (1 + trust * (rate - 1 + echo)), outsider * (1 + trust * echo)
+            urn[home] += 1
         best = odds[communities.partition.isin(old.partition[weights.index])].max()
         assert found.confidence[vertex] == pytest.approx(best / (odds.sum() + outsider))
         assert odds[found.partition[vertex]] == pytest.approx(best)
