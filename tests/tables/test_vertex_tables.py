@@ -115,6 +115,8 @@ def test_row_numbers_are_ids_only_on_request(read, table):
         ("vertex\nadmin\nu1\n", ["admin", "u1"]),
         ("7\n8\n", [7, 8]),
         ("7\n", [7]),
+        ("Closed in May\n\nKonto\n7\n8\n", [7, 8]),
+        ("Closed in May\nid\nann\n", ["ann"]),
         ("user1\nuser2\n", ["user1", "user2"]),
         ("a\nb\n", ["a", "b"]),
         ("ann\nnode\nbo\n", ["ann", "node", "bo"]),

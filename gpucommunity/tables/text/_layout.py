@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...errors import EmptyInputError, InputError
 from .._fields import is_number
 from .._options import TableOptions
-from .._words import fold
+from .._words import fold, may_name_ids
 from ._header import Body, Fields, names_columns
 
 WHITESPACE = " "
@@ -60,12 +60,12 @@ def find_layout(data: bytes, options: TableOptions) -> Layout:
     rows = [split(line.text, separator) for line in lines]
     headers = (at for at, row in enumerate(rows) if names_columns(row, options))
     known = None if options.header is False else next(headers, None)
-    if known and len(rows[known]) == 1 and any(" " not in line.text for line in lines[:known]):
-        known = None  # an ID in a list, as no title is above it
     least = 2 if options.of_edges else 1
     usual = 1 if least == 1 and _is_a_list(rows) else _usual_width(rows)[0]
     full = (at for at, row in enumerate(rows) if len(row) == usual and _is_filled(row, least))
     first = 0 if options.skip_lines is not None else next(full, 0) if known is None else known
+    if usual == 1:
+        first, known = 0 if options.skip_lines is not None else _start_of_list(rows), None
     top = first if first == known else max(first - 1, 0)
     if len(rows[top]) == usual - 1 >= least and _has_row_names(lines[top:], rows[top:], options):
         rows[top].insert(0, "")
@@ -113,9 +113,18 @@ def _is_a_list(rows: list[Fields]) -> bool:
     return 2 * sum(len(row) > 1 for row in rows) <= len(rows)
 
 
+def _start_of_list(rows: list[Fields]) -> int:
+    """Pass over titles, which have spaces where a header and the IDs below it have none."""
+    fields = ["".join(row) for row in rows]
+    start = next((at for at, field in enumerate(fields) if " " not in field), 0)
+    head, *ids = fields[start:]
+    tops_numbers = ids and all(map(is_number, ids)) and not is_number(head)
+    return start if (tops_numbers or may_name_ids(head)) and " " not in "".join(ids) else 0
+
+
 def _is_filled(row: Fields, least: int) -> bool:
     """A title fills only its first cell, and the header of a series only its second."""
-    return sum(map(bool, row)) > 1 or (least == 1 and len(row) <= 2 and bool(row[-1]))
+    return sum(map(bool, row)) > 1 or (least == 1 and len(row) == 2 and bool(row[1]))
 
 
 def _has_row_names(lines: list[_Line], rows: list[Fields], options: TableOptions) -> bool:
