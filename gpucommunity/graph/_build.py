@@ -22,7 +22,6 @@ from ._log import EdgeLog
 from ._numbering import compact, number_ids, used_categories
 from ._report import ReadReport
 from ._rows import Rows, check_size
-from ._sides import refuse_fused_sides
 from ._vertices import VertexIndex
 from .readers import ReadOptions
 
@@ -57,11 +56,6 @@ def build_log(
         if weight is not None:
             _refuse(rows, home.xp.isnan(weight), "a missing (NaN) weight", _FILL_OR_DROP)
     columns = rows.facts.get("columns", {})
-    is_unaided = options.bipartite is None and options.like is None
-    if is_unaided and not rows.sides and "source" in columns:
-        ones, others = (end[~no_id] if any_true(no_id) else end for end in (source, destination))
-        names = columns["source"], columns["destination"]
-        refuse_fused_sides(names, ones, others, len(index), home)
     if rows.is_second is not None:
         side_of = home.asarray(index.side_of)
         remedy = "mend the sides, or leave out bipartite=True (--bipartite)"

@@ -14,6 +14,7 @@ from ._graph import Graph
 from ._listed import with_vertices
 from ._log import EdgeLog
 from ._report import ReadReport
+from ._sides import refuse_fused_sides
 from .readers import ColumnName, ReadOptions, rows_of
 from .records import RECORD_OPTIONS, read_record_log
 
@@ -197,7 +198,10 @@ def _read(data: Any, vertices: Any, options: ReadOptions, finish: Callable[[Edge
     device = options.device_for(rows.source)
     _log.info("Reading %d rows with %s", len(rows.source), device.frames.name)
     try:
-        return finish(build_log(rows, listed, device, options))
+        log = build_log(rows, listed, device, options)
+        if options.bipartite is None and options.like is None:
+            refuse_fused_sides(log)
+        return finish(log)
     except MemoryError:
         n_listed = sum(len(ids) for ids in (rows.vertices, *listed) if ids is not None)
         needed = len(rows.source) * _BYTES_A_ROW + n_listed * _BYTES_A_VERTEX

@@ -3,8 +3,6 @@
 Both functions return logarithms, and hold for any size of group and however far into the tail.
 """
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
 
@@ -52,18 +50,12 @@ def log_chance_of_sum(sums: np.ndarray, size: np.ndarray, histogram: np.ndarray)
     is_most = 2 * size > population
     excess, size = np.where(is_most, -excess, excess), np.where(is_most, population - size, size)
     tilts = np.concatenate([_TILTS, -_TILTS])
-    # Equal ranks give equal shares, so the columns of one table mostly ask for the same curve.
-    growth = _growth(((scores - mean) / spread).tobytes(), shares.tobytes())
+    # The logarithm of the mean of exp(tilt * score). Tiny terms are raised, as they are slow.
+    standard = (scores - mean) / spread
+    largest = np.maximum(tilts * standard[0], tilts * standard[-1])
+    terms = np.outer(tilts, standard)
+    terms -= largest[:, None]
+    growth = largest + np.log(np.exp(np.maximum(terms, -50, out=terms), out=terms) @ shares)
     blocks = (slice(at, at + _GROUPS_AT_ONCE) for at in range(0, len(sums), _GROUPS_AT_ONCE))
     bounds = (np.outer(size[at], growth) - np.outer(excess[at], tilts) for at in blocks)
     return np.concatenate([block.min(axis=1, initial=0.0) for block in bounds])
-
-
-@lru_cache(maxsize=8)
-def _growth(scores: bytes, shares: bytes) -> np.ndarray:
-    """Return the logarithm of the mean of exp(tilt * score), for each tilt up and then down."""
-    exponents = np.outer(np.concatenate([_TILTS, -_TILTS]), np.frombuffer(scores))
-    largest = exponents.max(axis=1, keepdims=True)
-    # Terms below exp(-700) add nothing, and are slow to compute.
-    terms = np.exp(np.maximum(exponents - largest, -700))
-    return largest[:, 0] + np.log(terms @ np.frombuffer(shares))

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import InputError
-from ._ids import to_arrow
+from ._ids import from_arrow, to_arrow
 
 UNREAD = np.iinfo(np.int64).min
-ISO = "ISO8601"
 
 _ORDERS = ("dmy", "mdy", "ymd")
 _MOST_PATTERNS = 16
@@ -22,7 +22,7 @@ _RESPELLINGS = {
     r"(?i)(\d)(?:st|nd|rd|th)\b|(sep)t\b": r"\1\2",
     r"(?:GMT|UTC)([+-]\d)": r"\1",
     r"(\d) ?(?:Z|UTC?|GMT)\b": r"\1+0000",
-    r"(:\d\d[\d.,]* ?[+-]\d\d)$": r"\g<1>00",
+    r"(:\d\d[\d.,]* ?[+-]\d\d)$": r"\100",
     r"(:\d\d[.,]\d{6})\d+": r"\1",
     "[\u202f\xa0]": " ",
 }
@@ -56,7 +56,7 @@ def read_dates(text: pd.Series, pattern: str | None = None) -> list[Dates]:
         for zone in None, "UTC":
             with suppress(pa.ArrowInvalid):
                 times = to_arrow(text).cast(pa.timestamp("us", zone)).cast(pa.int64()).to_numpy()
-                return [Dates(times, np.full(len(text), bool(zone)), ISO)]
+                return [Dates(times, np.full(len(text), bool(zone)), "ISO8601")]
     rows, distinct = text.factorize()
     orders = [order for order in _ORDERS if order == _order_of(pattern or "")] or _ORDERS
     readings = (_read(pd.Series(distinct), order, pattern) for order in orders)
@@ -77,7 +77,7 @@ def _read(text: pd.Series, order: str, given: str | None) -> Dates:
         unread = text.iloc[rest]
         for old, new in _RESPELLINGS.items():
             if re.search(old, unread.iloc[0]):
-                unread = unread.str.replace(re.compile(old), new, regex=True)
+                unread = from_arrow(pc.replace_substring_regex(to_arrow(unread), old, new))
         pattern = _pattern_of(unread.iloc[0], order)
         # 01.02.2024 and 01/02/2024 may well be in different orders.
         marks = {m for each in (*patterns, pattern) for m in re.findall(r"^%[dm](\W)%[dm]", each)}

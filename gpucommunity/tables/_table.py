@@ -58,7 +58,7 @@ class Table:
         positions = [*dict.fromkeys(positions)]
         is_large = self._files and self.n_rows >= _MANY_ROWS
         frames = self.options.device_for(range(self.n_rows)).frames if is_large else PANDAS
-        files = self._files or [None]
+        files: Sequence[File | None] = self._files or [None]
         loaded = [
             self._load(*each, positions, frames) for each in zip(self.parts, files, strict=True)
         ]

@@ -117,7 +117,7 @@ def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
     text = pc.utf8_trim_whitespace(to_arrow(distinct).cast(pa.large_string()))
     positions = PANDAS.beside(positions)
     text = _without(text, _GAPS.replace("|NA|", "|") if _are_short_codes(text) else _GAPS)
-    if not as_spelt:
+    if not as_spelt and pc.any(matches(text, r"(?si).*\d.*|true|false")).as_py():
         counts = np.bincount(positions + 1, minlength=len(text) + 1)[1:]
         text = _as_flags(text) or _as_amounts(name, text, counts, columns) or text
     return frames_of(column).series(from_arrow(text.take(pa.array(positions, mask=positions < 0))))

@@ -75,7 +75,8 @@ def share_a_stem(first: str, second: str) -> bool:
 
 def are_roles(first: str, second: str) -> bool:
     """Whether the form of two names makes them the two ends of one kind of thing."""
-    return name_the_ends(first, second) or share_a_stem(first, second)
+    is_bare = any(words(name) <= _FILLERS for name in (first, second))  # as in id, parent_id
+    return is_bare or name_the_ends(first, second) or share_a_stem(first, second)
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

@@ -3,6 +3,7 @@
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 from reading import LETTERS, edges_of, ids_of
@@ -204,10 +205,13 @@ def test_a_matrix_may_be_labelled_with_numbers(read):
         assert [("abcdef"[u], "abcdef"[v], w) for u, v, w in edges_of(graph)] == LETTERS
 
 
-def test_as_many_users_as_films_are_still_two_sides():
-    seen = ADJACENCY.rename_axis(index="user", columns="film")
+@pytest.mark.parametrize("axes", [("user", "film"), ("Kunde", "Artikel")])
+def test_as_many_users_as_films_are_not_fused(axes):
+    seen = pd.DataFrame(np.tri(6)).rename_axis(index=axes[0], columns=axes[1])
 
-    assert read_graph(seen).report.sides == {"user": 6, "film": 6}
+    with pytest.raises(InputError, match="--bipartite"):
+        read_graph(seen)
+    assert read_graph(seen, bipartite=True).report.sides == dict.fromkeys(axes, 6)
 
 
 def test_edges_with_labelled_rows_and_many_zeros_are_no_matrix():

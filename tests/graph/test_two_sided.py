@@ -92,7 +92,8 @@ def test_inputs_that_imply_two_sides(read, device):
     assert edges_of(read("*Vertices 3 2\n1 a\n2 b\n3 a\n*Edges\n3 1\n")) == [("a", "a", 1)]
     assert read(",x,y,z\nann,1,0,0\nbo,0,1,1\n").report.sides == {"row": 2, "column": 3}
     crossed = pd.crosstab(RATINGS.user, RATINGS.film)
-    assert vertices_of(read_graph(crossed)) == VERTICES
+    assert vertices_of(read_graph(crossed, bipartite=True)) == VERTICES
+    assert read_graph(crossed.rename(columns="f{}".format)).report.sides == {"user": 3, "film": 3}
     mails = crossed.rename_axis(index="sender", columns="receiver")
     with pytest.raises(InputError, match="--no-bipartite"):
         read_graph(mails)
@@ -143,6 +144,8 @@ def drawn(n_first, n_second, n_rows, seed):
         (["uid", "iid"], (500, 80, 3000)),
         (["account", "device"], (2000, 1500, 2500)),
         (["Kunde", "Artikel"], (500, 200, 4000)),
+        (["patient", "doctor"], (300, 300, 3000)),
+        (["Kunde", "Artikel"], (12, 8, 40)),
     ],
 )
 def test_colliding_ids_of_two_kinds_are_refused_unaided(device, names, sizes, seed):
@@ -186,7 +189,22 @@ def test_one_sided_tables_are_read_under_any_names(names):
 
 
 @pytest.mark.parametrize(
-    "names", ["follower,followee", "employee,manager", "from_user,to_user", "a,b", "node_1,node_2"]
+    "names", ["follower,followee", "id,parent_id", "from_user,to_user", "a,b", "node_1,node_2"]
 )
 def test_two_roles_of_one_kind_may_cover_different_ranges(names):
     assert read_graph(pd.DataFrame(drawn(500, 50, 4000, 0), columns=names.split(","))).n_edges
+
+
+@pytest.mark.parametrize("name", ["u{}".format, lambda n: 4_400_000_000 + n * 7919])
+def test_ids_that_chance_cannot_share_are_one_kind(name):
+    rows = pd.DataFrame(drawn(500, 50, 4000, 0), columns=["employee", "manager"])
+
+    assert read_graph(rows.map(name)).n_edges
+    with pytest.raises(InputError, match="--bipartite"):
+        read_graph(rows.astype(str))
+
+
+def test_listed_vertices_make_no_second_side():
+    rows = pd.DataFrame([(0, 1), (2, 1), (2, 0)], columns=["winner", "loser"])
+
+    assert read_graph(rows, vertices=range(100)).n_vertices == 100

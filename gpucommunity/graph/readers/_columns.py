@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...errors import InputError
-from ...tables import (  # noqa: F401
+from ...tables import (
     AMOUNTS,
     USUAL_NAMES,
     Table,
-    find_column,
     fold,
-    is_number,
     is_unnamed,
     listing,
     name_the_ends,

@@ -23,7 +23,6 @@ from ...tables import (
 from .._merge import merge_rows
 from .._rows import Rows, check_size
 from .._vertices import VertexIndex
-from .._words import are_two_kinds
 from ._options import ReadOptions
 
 _ROUNDING = 1e-6  # a few units in the last place of a float32
@@ -102,14 +101,14 @@ def labelled_matrix_rows(frame: Frame, options: ReadOptions) -> Rows | None:
     _refuse_totals(matrix, values)
     is_crossed = _is_crossed(matrix)
     axes = (str(matrix.index.name), str(matrix.columns.name)) if is_crossed else ("row", "column")
-    sides = options.sides(*axes, named=is_crossed, implied=rows != columns or are_two_kinds(*axes))
+    sides = options.sides(*axes, named=is_crossed, implied=rows != columns)
     row, column = np.nonzero(values)
     ids, weight = [id_series(matrix.index), id_series(matrix.columns)], values[row, column]
     if rows != columns and options.bipartite is False:  # such as who wrote to whom
         source, destination = id_series(ids[0].take(row)), id_series(ids[1].take(column))
         return Rows(source, destination, None if options.weight is False else pd.Series(weight))
     is_unaided = options.bipartite is None and not (options.like and options.like.sides)
-    if is_unaided and not are_two_kinds(*axes) and _is_in_doubt(matrix):
+    if is_unaided and _is_in_doubt(matrix):
         raise InputError(
             "the matrix has labels that are both a row's and a column's; pass "
             "bipartite=True (--bipartite) if rows and columns are different kinds of thing, or "

@@ -11,7 +11,6 @@ from ...tables import (
     END_WORDS,
     Table,
     fold,
-    holds_numbers,  # noqa: F401
     id_series,
     open_table,
 )
@@ -45,7 +44,8 @@ def table_rows(table: Table, options: ReadOptions) -> Rows:
     if by_convention and weight is not None and options.weight is None:
         _edge_lists.refuse_times(ends, weight, table.names[at["weight"]])
     return Rows(
-        *ends,
+        ends[0],
+        ends[1],
         weight,
         columns.values(at["time"]) if "time" in at else None,
         extra=[columns.ids(place)[0] for place in chosen.extra],

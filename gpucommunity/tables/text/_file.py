@@ -107,8 +107,8 @@ class TextFile(Part):
         """Most writers of TSV quote nothing. If each line is a whole row, no quote joins lines."""
         if self.layout.separator in "\t|":
             with suppress(pa.ArrowInvalid):
-                columns = map(_trimmed, self._parse(positions, quoted=False).columns)
-                columns = (pc.replace_substring_regex(c, '^"(.*)"$', r"\1") for c in columns)
+                fields = map(_trimmed, self._parse(positions, quoted=False).columns)
+                columns = (pc.replace_substring_regex(c, '^"(.*)"$', r"\1") for c in fields)
                 return [_trimmed(pc.replace_substring(c, '""', '"')) for c in columns]
         if open_line:
             raise InputError(

@@ -1,3 +1,0 @@
-from ..tables import (  # noqa: F401
-    as_numbers,
-)
