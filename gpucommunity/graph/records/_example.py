@@ -15,8 +15,8 @@ def customers(n_customers: int = 2000, *, random_state: int = 0) -> pd.DataFrame
     """Return one row a `customer`, with an `email`, `card`, `device` and `ip`.
 
     Relatives share an IP and sometimes a card. A quarter use public IPs, and some emails and
-    devices are placeholders. Each `ring` (else -1) has 10 to 40 customers on one device and two
-    cards, who often have a `chargeback`.
+    devices are placeholders. Each `ring` (else -1) has 10 to 40 customers on one device and one
+    card, who often have a `chargeback`.
     """
     n = check_count("n_customers", n_customers, least=100)
     rng = np.random.default_rng(check_count("random_state", random_state, least=0))
@@ -30,7 +30,7 @@ def customers(n_customers: int = 2000, *, random_state: int = 0) -> pd.DataFrame
     ring, members = np.full(n, -1), rng.choice(n, sizes.sum(), replace=False)
     ring[members] = np.arange(len(sizes)).repeat(sizes)
     device[members] = n + 1 + ring[members]
-    card[members] = n + 2 * ring[members] + (rng.random(len(members)) < 0.2)
+    card[members] = n + ring[members]
     return pd.DataFrame(
         {
             "customer": _text("c", own),
