@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-from ._style import NOTE, Axes, legend, set_heading
+from ._style import LEGEND, NOTE, Axes, legend, set_heading
 
 LABEL = "label"
 """The `gid` of text inside a picture, which gives way to any written before it."""
@@ -12,14 +12,17 @@ LABEL = "label"
 
 def fit(ax: Axes) -> Axes:
     """Wrap the heading, axis labels and legend, and hide text that would lie on other text."""
+    # A new picture changes the room that the figure's earlier ones have.
+    pictures = [each for each in ax.figure.axes if each is ax or _note(each)]
     for _ in range(2):  # the axes' size depends on the wrapping, and the reverse
-        _wrap_all(ax)
+        for each in pictures:
+            _wrap_all(each)
         if engine := ax.figure.get_layout_engine():
             engine.execute(ax.figure.figure)
-        ax.apply_aspect()
-    for axis in (ax.xaxis, ax.yaxis) if ax.axison else ():
-        _hide_collisions(axis.get_ticklabels(), margin=1 if axis is ax.yaxis else 3)
-    _hide_collisions([text for text in ax.texts if text.get_gid() == LABEL], margin=0)
+        for each in pictures:
+            each.apply_aspect()
+    for each in pictures:
+        _thin_out(each)
     return ax
 
 
@@ -40,18 +43,21 @@ def take_heading(ax: Axes) -> tuple[str, str]:
 
 
 def _note(ax: Axes) -> Any:
-    return next(text for text in reversed(ax.texts) if text.get_gid() == NOTE)
+    return next((text for text in reversed(ax.texts) if text.get_gid() == NOTE), None)
 
 
 def _wrap_all(ax: Axes) -> None:
     width, note = ax.bbox.width, _note(ax)
     _wrap(note, width)
-    _wrap(set_heading(ax, ax.get_title("left"), note), width)
+    if title := ax.get_title("left"):
+        _wrap(set_heading(ax, title, note), width)
     for each in ax, *ax.child_axes, *_twins(ax):
         _wrap(each.xaxis.label, width)
         _wrap(each.yaxis.label, ax.bbox.height)
-    if ax.get_legend() is not None:
-        handles = ax.get_legend().legend_handles
+    if (old := ax.get_legend()) is not None and old.get_gid() == LEGEND:
+        handles = old.legend_handles
+        for handle, text in zip(handles, old.get_texts(), strict=True):
+            handle.set_label(text.get_text())
         for n_columns in range(len(handles), 0, -1):
             if legend(ax, handles, n_columns).get_window_extent().width <= width:
                 break
@@ -78,10 +84,17 @@ def _wrap(text: Any, room: float) -> None:
                 break
 
 
-def _hide_collisions(texts: Iterable[Any], margin: float) -> None:
+def _thin_out(ax: Axes) -> None:
+    if ax.axison:
+        _hide_collisions(ax.get_xticklabels(), [], margin=3)
+        _hide_collisions(ax.get_yticklabels(), [], margin=1)
+    fixed = [each.get_window_extent() for each in (_note(ax), ax.get_legend()) if each]
+    _hide_collisions([text for text in ax.texts if text.get_gid() == LABEL], fixed, margin=0)
+
+
+def _hide_collisions(texts: Iterable[Any], taken: list[Any], margin: float) -> None:
     from matplotlib.text import Text
 
-    taken: list[Any] = []
     for text in texts:
         text.get_window_extent()  # places an annotation, whose own box leaves out its line
         box = Text.get_window_extent(text).padded(margin)

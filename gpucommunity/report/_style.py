@@ -26,8 +26,8 @@ MAIN, ACCENT = "#47607c", "#d55e00"
 SMALL_TEXT, AXIS_TEXT, TITLE_TEXT = "small", "medium", "large"
 """Sizes that matplotlib takes relative to `rcParams["font.size"]`."""
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
-NOTE = "note"
-"""The `gid` of the line under a title."""
+NOTE, LEGEND = "note", "key"
+"""The `gid` of the line under a title, and of a legend that is not the caller's."""
 CHART_INCHES, MAP_INCHES = (5.6, 3.8), (8.4, 5.8)
 
 
@@ -87,7 +87,7 @@ def legend(ax: Axes, handles: list[Any] | None = None, n_columns: int | None = N
     """Put the legend below the axes and their labels, where it hides nothing."""
     handles = handles or ax.get_legend_handles_labels()[0]
     lines_above = 2.4 + 1.6 * len(ax.get_xlabel().splitlines() or [""])
-    return ax.legend(
+    key = ax.legend(
         handles=handles,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
@@ -100,6 +100,8 @@ def legend(ax: Axes, handles: list[Any] | None = None, n_columns: int | None = N
         handletextpad=0.4,
         columnspacing=0.9,
     )
+    key.set_gid(LEGEND)
+    return key
 
 
 def whole_ticks(axis: Any) -> None:

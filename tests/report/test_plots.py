@@ -149,6 +149,7 @@ def test_the_histogram_of_pairs_splits_them_by_block(ax):
     report.plot_pairs(np.array([[1, 1, 0], [1, 1, 0.5], [0, 0.5, 1]]), blocks, ax=ax)
     between, within = (np.flatnonzero(bars.datavalues).tolist() for bars in ax.containers)
     assert (between, within) == ([0, 10], [19])
+    assert [text.get_text() for text in ax.get_legend().texts] == ["In two blocks", "In one block"]
 
 
 def test_the_bars_of_confidence_break_at_the_threshold(ax):
@@ -322,6 +323,19 @@ def test_text_follows_the_font_size_and_fits_a_narrow_figure(pictures, font_size
             assert all(figure.bbox.padded(1).contains(*at) for at in box.corners()), (kind, text)
         for (one, first), (other, second) in combinations(shown, 2):
             assert not one.padded(-0.5).overlaps(other), (kind, first, second)
+
+
+def test_a_picture_makes_room_for_the_next_one_in_its_figure(pictures):
+    with matplotlib.rc_context({"font.size": 16}):
+        figure = Figure((8, 9), dpi=72, layout="constrained")
+        kinds = "network", "levels", "monitor", "pairs"
+        axes = [
+            pictures[kind](ax=ax)
+            for kind, ax in zip(kinds, figure.subplots(2, 2).flat, strict=True)
+        ]
+        boxes = [box for ax in axes for box, _ in visible_text(ax)]
+    assert all(figure.bbox.padded(1).contains(*at) for box in boxes for at in box.corners())
+    assert not any(one.padded(-0.5).overlaps(other) for one, other in combinations(boxes, 2))
 
 
 @pytest.mark.parametrize("form", [dict, lambda pos: pd.DataFrame(pos).T, None])
