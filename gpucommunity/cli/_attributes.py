@@ -24,7 +24,6 @@ _PRINTED, _NEARLY_ALL = 5, 0.8
 
 class Profiled(NamedTuple):
     tables: dict[str, pd.DataFrame]
-    names: pd.Series | None
     summary: dict[str, Any]
 
     @classmethod
@@ -58,7 +57,7 @@ class Profiled(NamedTuple):
             "attributes": tested,
             "untested": [name for name in table if name not in (*latest._id_columns, *tested)],
         }
-        return cls(tables, insight.names_in(table, latest.vertices), summary)
+        return cls(tables, summary)
 
     def findings(self) -> pd.DataFrame:
         """Return those of communities and cores together, the strongest first.
@@ -127,9 +126,6 @@ class Attributes:
     def tables(self) -> tuple[str, ...]:
         return TABLES if self.attributes else ()
 
-    def read(self, encoding: str) -> pd.DataFrame | None:
-        return self.read_beside(Input(encoding=encoding), None)
-
     def read_beside(self, data: Input, like: ReadReport | None) -> pd.DataFrame | None:
         """Call this before the work."""
         if self.attributes is None:
@@ -146,7 +142,7 @@ class Attributes:
         if table is None:
             return None
         if _count_matched(found.vertices, table) == 0:
-            return Profiled({}, None, {"n_rows": len(table), "n_matched": 0})
+            return Profiled({}, {"n_rows": len(table), "n_matched": 0})
         return Profiled.of(found, table, self.category, device)
 
 

@@ -14,8 +14,8 @@ from ..errors import InputError
 from ..graph import Graph
 from ..lineage import Carried, Past, carry, end_to_end
 from ..storage import Saved, is_unused, load_folder, place_of, without_secrets
+from ._levels import Choice
 from ._options import Options
-from ._scales import Choice
 
 HANDED_ON = ("options", "choice", "level", "verdict", "n_edges", "fingerprint")
 """What the next run needs of a summary, beside `next_partition`."""

@@ -117,7 +117,7 @@ class _Sieve:
         old = self.had[self.had["time"].between(times[0], times[-1]) & (self.had["key"] == NO_KEY)]
         old_times, theirs = old["time"].to_numpy(), old["digest"].to_numpy()
         is_had = among(ours, theirs)
-        if is_retry and _has_variety(ours):
+        if is_retry and _has_variety(ours) and (is_had | (times < self.closed_until)).all():
             return is_had
         lacking = old_times[~among(theirs, ours) & (old_times >= self._matters_from)]
         if not (is_had & (times >= self._matters_from)).any():

@@ -50,7 +50,7 @@ def track(
     weighting: Weighting | None = None,
     method: Method | None = None,
     level: int | None = None,
-    max_size: int | None = None,
+    max_size: int | Literal["auto"] | None = None,
     remember: int | None = None,
     engine: Literal["native", "cugraph"] = "native",
     random_state: int | None = None,

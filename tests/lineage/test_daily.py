@@ -132,7 +132,7 @@ def test_options_carry_over_until_they_are_given_again():
 
     second, third = detect(edges, previous=first), detect(edges, previous=first, weighting="none")
 
-    assert second.summary["options"] == given | {"method": "consensus"}
+    assert second.summary["options"] == given | {"method": "consensus", "n_communities": None}
     assert third.summary["options"] == second.summary["options"] | {"weighting": "none"}
     assert second.vertices.partition.equals(first.vertices.partition)
 

@@ -117,6 +117,9 @@ def test_a_corrected_day_is_neither_ignored_nor_counted_twice(day):
     for corrected in rows[1:], rows.assign(weight=2), rows.replace("a0", "x"):
         with pytest.raises(InputError, match=f"rewind the history to {day} "):
             track(pd.concat([corrected, log[log.time > day]]), previous=history)
+    mended = pd.concat([rows.assign(weight=[2, *rows.weight[1:]]), log[log.time > day]])
+    with pytest.raises(InputError, match="lack others|history has closed"):
+        track(log, previous=track(mended, previous=history.rewind(day)))
 
 
 @pytest.mark.parametrize("options", [{"window": "1D"}, {"window": "2D", "step": "1D"}], ids=str)
