@@ -15,7 +15,7 @@ from ..detection import Result, load_chain
 from ..errors import InputError
 from ..graph import Graph, ReadReport
 from ..partition import table
-from ..storage import Basis, Saved, save_folder
+from ..storage import Basis, Saved, save_folder, without_private
 from ._describe import findings, input_notes
 from ._ledger import BY_WINDOW
 from ._looking_back import Window, profile_windows
@@ -200,10 +200,11 @@ class History(Picklable):
 
     def describe(self) -> list[str]:
         """Return the summary as a few plain sentences."""
-        return [line for part in self._sentences() for line in part]
+        return findings(self.summary) + input_notes(self.summary)
 
     def _sentences(self) -> tuple[list[str], list[str]]:
-        return findings(self.summary), input_notes(self.summary)
+        """Return the findings, and the notes on the input as far as they may be written down."""
+        return findings(self.summary), input_notes(without_private(self.summary))
 
     def _table(self, name: str) -> Frame:
         if name not in self._tables:
