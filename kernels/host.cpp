@@ -79,10 +79,9 @@ struct Grid {
 
  private:
   bool claim(i64 share, i64 n_shares) {
-    const Span blocks = Span{0, n_blocks}.part(share, n_shares);
-    const i64 first = running_stage * blocks.size();
-    for (i64 ticket = claimed[share].count; ticket < first + blocks.size();) {
-      running_block = blocks.first + ticket - first;
+    const i64 size = (n_blocks - share + n_shares - 1) / n_shares, first = running_stage * size;
+    for (i64 ticket = claimed[share].count; ticket < first + size;) {
+      running_block = share + (ticket - first) * n_shares;
       if (claimed[share].count.compare_exchange_weak(ticket, ticket + 1)) return true;
     }
     return false;

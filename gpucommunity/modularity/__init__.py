@@ -4,14 +4,16 @@ from ._batch import GraphBatch, plan_crews
 from ._contraction import Groups, connected_groups, contract
 from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
 from ._louvain import ModularityPartition, leiden, louvain
-from ._moves import ROUNDS
-from ._native import HASTE, Clustering, bytes_per_run, cluster, improve
+from ._native import PLAIN, ROUNDS, USUAL, Clustering, Effort, bytes_per_run, cluster, improve, nested_levels
 from ._score import ModularityTerms, community_volumes, modularity_terms
 from ._spill import Spill, spill_for
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
 
 __all__ = [
-    "HASTE",
+    "PLAIN",
+    "USUAL",
+    "Effort",
+    "nested_levels",
     "ROUNDS",
     "WEIGHT_BITS",
     "Clustering",

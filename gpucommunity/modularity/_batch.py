@@ -20,21 +20,24 @@ class Crew(NamedTuple):
 
 
 def plan_crews(
-    device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1, share: float = 1
+    device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1
 ) -> tuple[int, Crew]:
-    """Return a grid size and its crews, for graphs of so many rows and loads each a stage.
-
-    `share` is the part of those loads that is expected to be made.
-    """
-    is_brief = stages > 1 and stages * steps * share <= _MOST_STEPS_FOR_ONE_BLOCK
+    """Return a grid size and its crews, for graphs of so many rows and loads each a stage."""
+    is_brief = stages > 1 and stages * steps <= _MOST_STEPS_FOR_ONE_BLOCK
     if n_graphs < device.concurrent_blocks and rows >= 2 and not is_brief:
         lanes = int(min(max(steps / rows / 2, 4), BLOCK_LANES))
         blocks = device.blocks(
-            int(rows * n_graphs), lanes=lanes, steps=share * steps / rows, stages=stages
+            int(rows * n_graphs), lanes=lanes, steps=steps / rows, stages=stages
         )
         if blocks > n_graphs:
             return blocks // n_graphs * n_graphs, Crew(blocks // n_graphs)
-    return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=share * steps), Crew(1)
+    return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
+
+
+class _EdgeWeights(NamedTuple):
+    n_edges: int
+    weights: Array  # variants by edges, or else by edge for all of them
+    is_kept: Array = None  # variants by edges, if the weights are shared
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class GraphBatch:
     row_length: Array  # int32 by vertex
     strength: Array  # int64 by vertex
     neighbours: Array  # int32 by arc
-    weights: Array  # int64 by arc
+    weights: Array  # int64 by arc, or just one if all are equal
     n_arcs: int  # of all graphs together; an upper bound will do
     largest: int | None = None  # the most vertices in a graph, if the graphs differ
 
@@ -63,6 +66,11 @@ class GraphBatch:
     @property
     def n_vertices(self) -> int:
         return len(self.strength)
+
+    @property
+    def weight_mask(self) -> int:
+        """An arc's weight is `weights[arc & weight_mask]`."""
+        return 0 if len(self.weights) == 1 else -1
 
     @property
     def most_vertices(self) -> int:
@@ -83,8 +91,14 @@ class GraphBatch:
     @staticmethod
     def reweighted(graph: Graph, edge_weights: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of fixed-point weights. Zero drops an edge."""
-        keeps_all = len(edge_weights) == 1 and edge_weights.size > 0 and bool(edge_weights.min())
-        return _weigh_rows(graph, graph._adjacency(device), edge_weights, keeps_all, device)
+        weights = _EdgeWeights(graph.n_edges, edge_weights)
+        return _fill_rows(graph, graph._adjacency(device), len(edge_weights), weights, device)
+
+    @staticmethod
+    def masked(graph: Graph, is_kept: Array, device: Device) -> "GraphBatch":
+        """Return a variant of the graph for each row of `is_kept`, which is by edge."""
+        weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device), is_kept)
+        return _fill_rows(graph, graph._adjacency(device), len(is_kept), weights, device)
 
     def repeated(self, count: int) -> "GraphBatch":
         """Return a batch of one graph so many times over. The copies share their arcs."""
@@ -99,19 +113,22 @@ class GraphBatch:
             n_arcs=self.n_arcs * count,
         )
 
-    def crews(
-        self, stages: int = 1, share: float = 1, n_graphs: int | None = None
-    ) -> tuple[int, Crew]:
-        """Return the grid for a pass in so many stages, over a share of some graphs' rows."""
-        rows, arcs = (count / self.n_graphs / stages for count in (self.n_vertices, self.n_arcs))
-        steps = 4 * rows + arcs
-        share += rows / 8 / steps  # finding the rows that take part
-        return plan_crews(self.worker, n_graphs or self.n_graphs, rows, steps, stages, share)
+    def within(self, community: Array) -> "GraphBatch":
+        """Return the batch without the arcs between communities. Strengths stay as they are."""
+        xp = self.device.xp
+        rows = replace(
+            self,
+            row_length=xp.empty_like(self.row_length),
+            neighbours=xp.empty_like(self.neighbours),
+            weights=xp.empty_like(self.weights) if self.weight_mask else None,
+        )
+        self.launch("keep_inside_arcs", community=community, rows=rows)
+        return rows if self.weight_mask else replace(rows, weights=self.weights)
 
-    def crews_of_one(self, passes: float) -> int:
-        """Return the grid in which no graph is shared, for so many passes over the rows."""
-        steps = passes * (4 * self.n_vertices + self.n_arcs) / self.n_graphs
-        return self.worker.blocks(self.n_graphs, lanes=BLOCK_LANES, steps=steps)
+    def crews(self, stages: int = 1) -> tuple[int, Crew]:
+        """Return the grid for a pass over the rows in so many stages."""
+        rows, arcs = (count / self.n_graphs / stages for count in (self.n_vertices, self.n_arcs))
+        return plan_crews(self.worker, self.n_graphs, rows, 4 * rows + arcs, stages)
 
     def launch(self, kernel: str, /, **arguments: Any) -> None:
         """Run a kernel that passes once over the rows of `batch`."""
@@ -130,14 +147,17 @@ class GraphBatch:
 def _own_batch(graph: Graph, device: Device) -> GraphBatch:
     # Louvain alone never reads the adjacency's edge numbers again, so they need not stay.
     adjacency = graph._adjacency(device, keep=False)
-    return _weigh_rows(graph, adjacency, fixed_weights(graph, device)[None], True, device)
+    weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device))
+    return _fill_rows(graph, adjacency, 1, weights, device)
 
 
-def _weigh_rows(
-    graph: Graph, adjacency: Adjacency, edge_weights: Array, same_rows: bool, device: Device
+def _fill_rows(
+    graph: Graph, adjacency: Adjacency, n_graphs: int, weight_of: _EdgeWeights, device: Device
 ) -> GraphBatch:
-    xp, (n_graphs, n_edges) = device.xp, edge_weights.shape
+    xp, weights = device.xp, weight_of.weights
     n_rows, n_arcs = n_graphs * graph.n_vertices, n_graphs * len(adjacency.neighbours)
+    same_rows = weights.ndim == 1 and weight_of.is_kept is None
+    are_equal = weights.ndim == 1 and n_arcs > 0 and graph._derived(_has_equal_weights, device)
     batch = GraphBatch(
         device,
         vertex_start=xp.arange(0, n_rows + 1, graph.n_vertices, dtype=xp.int64),
@@ -146,12 +166,18 @@ def _weigh_rows(
         row_length=xp.empty(n_rows, xp.int32),
         strength=xp.empty(n_rows, xp.int64),
         neighbours=adjacency.neighbours if same_rows else xp.empty(n_arcs, xp.int32),
-        weights=xp.empty(n_arcs, xp.int64),
+        weights=weights[:1].copy() if are_equal else xp.empty(n_arcs, xp.int64),
         n_arcs=n_arcs,
     )
     rows = replace(batch, neighbours=None) if same_rows else batch
-    shared = {"edge_weights": edge_weights, "n_edges": n_edges, "rows": rows}
+    rows = replace(rows, weights=None) if are_equal else rows
+    shared = {"weight_of": weight_of, "rows": rows}
     batch.launch("fill_rows", adjacency=adjacency, **shared)
-    if len(adjacency.neighbours) < 2 * n_edges:
+    if len(adjacency.neighbours) < 2 * graph.n_edges:
         batch.launch("add_loops", edges=graph._edge_list(device), **shared)
     return batch
+
+
+def _has_equal_weights(graph: Graph, device: Device) -> bool:
+    weight = graph._edge_list(device).weight
+    return bool(weight.min() == weight.max())

@@ -30,6 +30,12 @@ class Groups:
         return int((self.start[1:] - self.start[:-1]).max())
 
 
+class _Forest(NamedTuple):
+    parent: Array
+    is_root: Array
+    first_vertex: Array
+
+
 class _Borders(NamedTuple):
     """Each group's vertices that have arcs to other groups."""
 
@@ -40,25 +46,28 @@ class _Borders(NamedTuple):
 
 
 def connected_groups(batch: GraphBatch, community: Array) -> Groups:
-    """Split each community into its connected pieces, which never lowers modularity."""
+    """Split each community into its connected pieces, which never lowers modularity.
+
+    Labels are below their graph's vertex count.
+    """
     xp, n_vertices = batch.device.xp, batch.n_vertices
-    parent, is_root = xp.arange(n_vertices, dtype=xp.int32), xp.ones(n_vertices, xp.int32)
+    forest = _Forest(*xp.full((3, n_vertices), n_vertices, xp.int32))
     groups = Groups(
         group=xp.empty(n_vertices, xp.int32),
         start=xp.empty(batch.n_graphs + 1, xp.int64),
         leaving=xp.empty(n_vertices, xp.int32),
     )
-    batch.launch(
+    batch.launch_stages(
         "unite_within_communities",
+        range(2),
         community=community,
-        parent=parent,
-        is_root=is_root,
+        forest=forest,
         leaving=groups.leaving,
     )
     batch.launch(
         "number_pieces",
-        parent=parent,
-        roots_so_far=is_root.cumsum(dtype=xp.int32),
+        parent=forest.parent,
+        roots_so_far=forest.is_root.cumsum(dtype=xp.int32),
         group=groups.group,
         start=groups.start,
     )
@@ -95,7 +104,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         vertex_start=groups.start,
         total=fine.total,
         row_start=row_start,
-        row_length=xp.zeros(n_groups, xp.int32),
+        row_length=xp.empty(n_groups, xp.int32),
         strength=strength,
         neighbours=xp.empty(n_arcs, xp.int32),
         weights=xp.empty(n_arcs, xp.int64),

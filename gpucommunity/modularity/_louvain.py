@@ -21,7 +21,7 @@ from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
 from ._cugraph import cugraph_communities
 from ._engines import Engine, check_resolution, graph_and_device, select_engine
-from ._native import HASTE, bytes_per_run, cluster, composed, finish
+from ._native import Clustering, bytes_per_run, cluster, finish, nested_levels
 
 _UNTIL_NO_GAIN, _LEAST_GAIN = -1, 1e-6
 
@@ -50,12 +50,6 @@ class ModularityPartition(Partition):
             f"{super()._headline()}, modularity {self.modularity:.4f}, by the {self.engine} "
             f"engine on the {self.device.upper()}"
         )
-
-
-class _Answer(NamedTuple):
-    merges: list[Array]
-    n_communities: int
-    modularity: float
 
 
 @takes_graph
@@ -149,38 +143,36 @@ def _find(
     engine = select_engine("native" if start is not None and engine == "auto" else engine, target)
     given = None if start is None else _start_labels(start, graph, target)
 
-    def iterate(iteration: int, labels: Array | None) -> _Answer:
+    def iterate(iteration: int, labels: Array | None) -> tuple[Clustering, float]:
         batch = GraphBatch.of(graph, target)
         keys = sample_keys(key, range(iteration, iteration + 1))
         if engine == "cugraph" and iteration == 0:
             found = finish(batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden))
         else:
-            found = cluster(
-                batch, keys, resolution, start=labels, haste=HASTE, refine=is_leiden, tick=tick
-            )
-        return _Answer(found.merges, found.n_groups, float(found.terms.modularity(resolution)[0]))
+            found = cluster(batch, keys, resolution, start=labels, refine=is_leiden, tick=tick)
+        return found, float(found.terms.modularity(resolution)[0])
 
-    def run(_: range) -> _Answer:
-        best = iterate(0, given)
+    def run(_: range) -> tuple[Clustering, float]:
+        best, score = iterate(0, given)
         for iteration in count(1) if n_iterations == _UNTIL_NO_GAIN else range(1, n_iterations):
-            answer = iterate(iteration, composed(best.merges))
-            if (gain := answer.modularity - best.modularity) > 0:
-                best = answer
+            found, next_score = iterate(iteration, best.community)
+            if (gain := next_score - score) > 0:
+                best, score = found, next_score
             if n_iterations == _UNTIL_NO_GAIN and gain < _LEAST_GAIN:
                 break
-        return best
+        return best, score
 
     with progress_bar(kind.title(), None, progress) as advance:
         tick = partial(advance, 1)
-        ((_, best),) = target.in_batches(1, bytes_per_run(graph), run, kind.title())
-    labels = number_by_size(composed(best.merges), target, best.n_communities)
+        ((_, (best, score)),) = target.in_batches(1, bytes_per_run(graph), run, kind.title())
+    labels = number_by_size(best.community, target, n_communities := best.n_groups)
     tables = {
         "vertices": graph._index.table({"partition": labels}),
-        "levels": partial(_finer_levels, best.merges, graph._index, target),
+        "levels": partial(_finer_levels, best, key, resolution, graph._index),
     }
     summary = {
-        "n_communities": best.n_communities,
-        "modularity": best.modularity,
+        "n_communities": n_communities,
+        "modularity": score,
         "resolution": resolution,
         **({"n_iterations": n_iterations} if is_leiden else {}),
         "engine": engine,
@@ -191,10 +183,16 @@ def _find(
     return ModularityPartition(kind, tables, summary, graph._sketch(target))
 
 
-def _finer_levels(merges: list[Array], index: VertexIndex, device: Device) -> Frame:
-    levels = (composed(merges[:end]) for end in range(1, len(merges)))
+def _finer_levels(found: Clustering, key: int, resolution: float, index: VertexIndex) -> Frame:
+    """Return the levels of plain Louvain within the communities.
+
+    The run's own levels do not nest in its answer, since vertices move on the way down.
+    """
+    device, inside = found.batch.device, found.batch.within(found.community)
+    levels = nested_levels(inside, sample_keys(key, range(1)), resolution)
+    finer = (labels for labels in levels if int(labels.max()) >= found.n_groups)
     return index.table(
-        {f"level_{level}": number_by_size(labels, device) for level, labels in enumerate(levels)}
+        {f"level_{level}": number_by_size(labels, device) for level, labels in enumerate(finer)}
     )
 
 

@@ -1,66 +1,92 @@
 """Our Louvain: deterministic, and the same code for one large graph or a million small ones.
 
-After Blondel, Guillaume, Lambiotte and Lefebvre, "Fast unfolding of communities in large networks",
-and for the refinement Traag, Waltman and van Eck, "From Louvain to Leiden: guaranteeing
-well-connected communities".
+After Blondel, Guillaume, Lambiotte and Lefebvre, "Fast unfolding of communities in large networks".
+The moves on the way down follow Gilbert and Madduri, "GPU-Accelerated Multilevel Graph Clustering:
+A Parallel Perspective on Louvain and Leiden", and the refinement Traag, Waltman and van Eck, "From
+Louvain to Leiden: guaranteeing well-connected communities".
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
+from itertools import count
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array
+from ..backend import Array, to_host
 from ..graph import Graph
 from ._batch import GraphBatch
 from ._contraction import connected_groups, contract
-from ._levels import KEPT_LEVELS, climb_levels, suits_one_block
-from ._moves import Runs, handed_down, move_vertices
 from ._score import ModularityTerms, modularity_terms
+from ._workspace import Workspace
 
+ROUNDS = 8  # as in kernels/core/rounds.cuh
 _REFINED_LEVELS = 16
-"""The parts of a dominant clique grow a few vertices a level, so Louvain's steps finish it."""
+"""Parts that grow slowly are left to Louvain's steps after so many levels."""
 _NO_LIMIT = 2**31
-HASTE = 2**-8
-"""The sweeps that this spares would add about 0.0005 to the modularity."""
+_STAGES_BETWEEN_LOOKS = 48
+"""A look waits for the device, and a stage too many is launched for nothing."""
+
+
+class Effort(NamedTuple):
+    """The most sweeps that a level gets, on the way up and on the way down."""
+
+    sweeps_up: int
+    sweeps_down: int
+    tolerance: float
+    """On the way up, a sweep that gains less than this share of the one before is the last."""
+    least_gain: float
+    """So is any sweep that adds less than this to the modularity."""
+
+
+USUAL = Effort(sweeps_up=8, sweeps_down=4, tolerance=1 / 3, least_gain=1e-3)
+PLAIN = Effort(sweeps_up=32, sweeps_down=0, tolerance=0.0, least_gain=3e-5)
+"""Louvain as first published: each level runs until no move pays, and is then left as it is."""
+
+
+class _Runs(NamedTuple):
+    keys: Array
+    resolution: Array
+    start: Array | None
+    most_levels: int
+    refined_levels: int
+    arcs_a_graph: int
+    effort: Effort
+
+
+class _Outcome(NamedTuple):
+    labels: Array
+    n_groups: Array
+    between: Array
+    expected: Array
 
 
 @dataclass(frozen=True)
 class Clustering:
-    """Nested partitions of every graph in a batch. Each community at each level is connected."""
+    """A partition of every graph in a batch, into connected communities."""
 
-    merges: list[Array]
-    """For each level, the group that each vertex of the level below joined, numbered through the
-    batch. The last merge may stand for several levels."""
-    coarsest: GraphBatch
-    """The graphs in which each group of the last level is one vertex."""
-
-    @property
-    def n_levels(self) -> int:
-        return len(self.merges)
+    batch: GraphBatch
+    community: Array
+    """Int32 by vertex, numbered from 0 in each graph, in order of first vertex."""
+    sizes: Array
+    """Each graph's number of communities."""
+    terms: ModularityTerms
 
     @property
     def n_groups(self) -> int:
-        """Of the last level, in all the graphs."""
-        return self.coarsest.n_vertices
+        """In all the graphs."""
+        return int(to_host(self.sizes).sum())
 
     @cached_property
-    def terms(self) -> ModularityTerms:
-        """Of the last level."""
-        return modularity_terms(self.coarsest, None)
+    def coarsest(self) -> GraphBatch:
+        """The graphs in which each community is one vertex."""
+        return contract(self.batch, connected_groups(self.batch, self.community))
 
-    def labels(self, level: int = -1) -> Array:
-        """Return graphs by vertices, int32, numbered from 0 in order of first vertex."""
-        groups = composed(self.merges[: level % self.n_levels + 1])
-        groups = groups.reshape(self.coarsest.n_graphs, -1)
-        return groups - groups[:, :1]
-
-
-def composed(merges: list[Array]) -> Array:
-    """Return the group that each vertex has joined after these merges."""
-    return reduce(lambda groups, merge: groups.take(merge), reversed(merges))
+    def labels(self) -> Array:
+        """Return `community` as graphs by vertices, for graphs of equal size."""
+        return self.community.reshape(self.batch.n_graphs, -1)
 
 
 def cluster(
@@ -70,57 +96,78 @@ def cluster(
     *,
     start: Array | None = None,
     max_levels: int | None = None,
-    haste: float = 0,
+    effort: Effort = USUAL,
     refine: bool = False,
     tick: Callable[[], None] = lambda: None,
 ) -> Clustering:
-    """Run Louvain on graphs of equal size. No graph's answer depends on the others in its batch.
+    """Run Louvain on each graph. No graph's answer depends on the others in its batch.
 
-    `keys` (uint64) and `resolution` are by graph. `start` is graphs by vertices, with labels
-    below the vertex count. With `haste`, a level ends at a sweep that adds less than that share to
-    its gain. With `refine`, this is one iteration of Leiden: a level's groups are parts of its
-    communities, and the next level starts from those communities. `tick` follows each long launch.
+    `keys` (uint64) and `resolution` are by graph. `start` is by vertex, with labels below the
+    graph's vertex count. Levels that `max_levels` cuts short run until no move pays. With `refine`,
+    this is one iteration of Leiden: a level's groups are parts of its communities, and the next
+    level starts from those communities. `tick` follows each wait for the device.
     """
-    device, xp = batch.device, batch.device.xp
+    device, xp = batch.worker, batch.device.xp
     if isinstance(resolution, Real):
         resolution = np.full(batch.n_graphs, resolution, np.float64)
-    resolution, n_refined = device.asarray(resolution, xp.float64), refine * _REFINED_LEVELS
-    runs = Runs(device.asarray(keys), resolution, haste, n_refined, tick)
-    start, finer_start = None if start is None else start.ravel(), None
-    levels = range(max_levels or _NO_LIMIT)
-    merges: list[Array] = []
-    for level in levels:
-        if suits_one_block(batch):
-            rest, last = climb_levels(batch, start, runs, levels[level:], finer_start)
-            merges += rest if last.n_vertices < batch.n_vertices or level == 0 else []
-            batch = last
+    runs = _Runs(
+        keys=device.asarray(keys),
+        resolution=device.asarray(resolution, xp.float64),
+        start=None if start is None else start.ravel(),
+        most_levels=max_levels or _NO_LIMIT,
+        refined_levels=refine * _REFINED_LEVELS,
+        arcs_a_graph=batch.n_arcs // batch.n_graphs,
+        effort=PLAIN if max_levels else effort,
+    )
+    outcome = _Outcome(xp.empty(batch.n_vertices, xp.int32), *xp.zeros((3, batch.n_graphs), xp.int64))
+    blocks, crew = batch.crews(stages=ROUNDS)
+    workspace = Workspace.of(batch, blocks // crew.size, crew)
+    n_stages = 1 if crew.size == 1 else _STAGES_BETWEEN_LOOKS
+    for first in count(0, n_stages):
+        device.launch_stages(
+            "cluster_graphs",
+            blocks,
+            range(first, first + n_stages),
+            batch=batch,
+            crew=crew,
+            runs=runs,
+            workspace=workspace,
+            outcome=outcome,
+        )
+        n_done, words_wanted = to_host(workspace.status).tolist()
+        tick()
+        if n_done == blocks // crew.size:
             break
-        refine = level < n_refined
-        community = move_vertices(batch, runs, level, finer_start, start=start)
-        parts = move_vertices(batch, runs, level, finer_start, bounds=community) if refine else None
-        groups = connected_groups(batch, community if parts is None else parts)
-        merged = groups.count < batch.n_vertices
-        if merged or level == 0:
-            merges.append(groups.group)
-        if not merged:
-            break
-        start = handed_down(batch, community, groups) if refine else None
-        del community, parts
-        batch, finer_start = contract(batch, groups), batch.vertex_start
-    if len(merges) > KEPT_LEVELS:
-        merges[KEPT_LEVELS - 1 :] = [composed(merges[KEPT_LEVELS - 1 :])]
-    return Clustering(merges, batch)
+        if words_wanted:
+            workspace.grow(words_wanted, batch)
+    terms = ModularityTerms.of(batch, outcome.between, outcome.expected)
+    return Clustering(batch, outcome.labels, outcome.n_groups, terms)
 
 
 def improve(batch: GraphBatch, keys: Array, resolution: float, start: Array) -> Clustering:
     """Run one iteration of Leiden, which frees what merging carried into the wrong community."""
-    return cluster(batch, keys, resolution, start=start, haste=HASTE, refine=True)
+    return cluster(batch, keys, resolution, start=start, refine=True)
+
+
+def nested_levels(batch: GraphBatch, key: Array, resolution: float) -> Iterator[Array]:
+    """Yield the labels of one graph at each level of plain Louvain, finest first."""
+    found = cluster(batch, key, resolution, max_levels=1)
+    labels = found.community
+    while True:
+        yield labels
+        found = cluster(found.coarsest, key, resolution, max_levels=1)
+        if found.n_groups == found.batch.n_vertices:
+            return
+        labels = found.community[labels]
 
 
 def finish(batch: GraphBatch, community: Array) -> Clustering:
     """Give another engine's partitions our finish: split what is disconnected."""
     groups = connected_groups(batch, community.ravel())
-    return Clustering([groups.group], contract(batch, groups))
+    pieces = groups.group.reshape(batch.n_graphs, -1)
+    pieces = (pieces - pieces[:, :1]).ravel()
+    sizes = groups.start[1:] - groups.start[:-1]
+    return Clustering(batch, pieces, sizes, modularity_terms(batch, pieces))
 
 
 def bytes_per_run(graph: Graph) -> int:

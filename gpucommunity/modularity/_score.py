@@ -12,6 +12,12 @@ class ModularityTerms(NamedTuple):
     inside: Array
     expected: Array
 
+    @staticmethod
+    def of(batch: GraphBatch, between: Array, expected: Array) -> "ModularityTerms":
+        """From the weight between communities and that expected within them, in fixed point."""
+        total = batch.device.xp.maximum(batch.total, 1)
+        return ModularityTerms((batch.total - between) / total, expected / total)
+
     def modularity(self, resolution: float | Array = 1.0) -> Array:
         return self.inside - resolution * self.expected
 
@@ -34,5 +40,4 @@ def modularity_terms(batch: GraphBatch, community: Array | None) -> ModularityTe
         between=between,
         expected=expected,
     )
-    total = xp.maximum(batch.total, 1)
-    return ModularityTerms((batch.total - between) / total, expected / total)
+    return ModularityTerms.of(batch, between, expected)

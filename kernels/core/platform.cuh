@@ -18,8 +18,9 @@ enum : int { CACHED_ROWS = 2000, CACHED_LABELS = 100000 };
 #ifdef __CUDACC__
 
 #define DEVICE __device__ __forceinline__
-// These two keep a large kernel from taking twice as long to compile.
+// OUTLINED and ROLLED keep a large kernel from taking twice as long to compile.
 #define OUTLINED __device__ __attribute__((noinline))
+#define HOT DEVICE
 #define ROLLED _Pragma("unroll 1")
 #define BLOCK_SHARED __shared__
 #define KERNEL(name, ...)                                   \
@@ -96,6 +97,7 @@ DEVICE int leading_zeros(u32 word) { return __clz(word); }
 DEVICE u32 float_bits(float x) { return __float_as_uint(x); }
 DEVICE float bits_float(u32 bits) { return __uint_as_float(bits); }
 DEVICE void prefetch(const void*) {}
+DEVICE void prefetch_to_write(const void*) {}
 
 // Not defined, as no block is a lone lane here.
 template <class T>
@@ -112,6 +114,8 @@ __device__ i64 lone_lane_count();
 
 #define DEVICE inline __attribute__((always_inline))
 #define OUTLINED inline __attribute__((noinline))
+// A hot loop that is compiled apart has all of a core's registers.
+#define HOT inline __attribute__((noinline, flatten))
 #define ROLLED
 #define BLOCK_SHARED
 #define EXPORT extern "C" __attribute__((visibility("default")))
@@ -202,6 +206,15 @@ DEVICE float bits_float(u32 bits) { return __builtin_bit_cast(float, bits); }
 DEVICE void prefetch(const void* at) {
   __builtin_prefetch(at);
   asm volatile("");
+}
+// Takes the line from other cores' caches. Compilers leave x86's instruction out unless told.
+DEVICE void prefetch_to_write(const void* at) {
+#ifdef __x86_64__
+  asm volatile("prefetchw (%0)" : : "r"(at));
+#else
+  __builtin_prefetch(at, 1);
+  asm volatile("");
+#endif
 }
 
 #endif

@@ -16,4 +16,6 @@ struct Seating {
     const u32 bits = random_bits(key, seat);
     return seat * ROUNDS + (bits + round * (bits >> 16 | 1)) % ROUNDS;
   }
+
+  DEVICE bool includes(i32 vertex) const { return vertex_at(vertex / ROUNDS) == vertex; }
 };

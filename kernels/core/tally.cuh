@@ -11,6 +11,13 @@ DEVICE i64 ranked(float value, u32 word) {
   return u64(bits ^ (bits >> 31 & 0x7fffffff)) << 32 | word;
 }
 
+constexpr int SHORT_ROW = 24;
+
+struct Entry {
+  i32 key;
+  i64 weight;
+};
+
 struct Slots {
   i64* sums;
   i32* inverted_keys;
@@ -30,6 +37,18 @@ struct Tally {
     if (slots.filled) {
       slots.filled[n_filled] = slot;
       n_filled += before == 0;
+    }
+  }
+
+  // `entry(place, add)` calls `add(key, weight)`. A host's usual table gets a loop of its own.
+  template <class AddAt>
+  DEVICE void add_all(Steps places, AddAt entry) {
+    if (Team::size == 1 && direct && slots.filled) {
+      Tally known{slots, capacity, true, n_filled};
+      for (i64 place : places) entry(place, [&](i32 key, i64 weight) { known.add(key, weight); });
+      n_filled = known.n_filled;
+    } else {
+      for (i64 place : places) entry(place, [&](i32 key, i64 weight) { add(key, weight); });
     }
   }
 
@@ -71,15 +90,6 @@ struct Tally {
   }
 };
 
-// Fills a tally from a row, in which `entry(place, add)` calls `add(key, weight)`, and drains it.
-template <class Team, class Entry, class Visit>
-DEVICE void sum_row_in(Tally<Team> tally, i64 length, Entry entry, Visit visit) {
-  for (i64 place : Team::share(length)) {
-    entry(place, [&](i32 key, i64 weight) { tally.add(key, weight); });
-  }
-  tally.drain(visit);
-}
-
 // The slots for up to `length` keys below `n_keys`.
 DEVICE i64 tally_slots(i64 length, i64 n_keys) { return smaller(2 * length, n_keys); }
 
@@ -107,9 +117,10 @@ struct Spill {
 template <class Lanes, bool ALONE = Lanes::size == 1>
 class TalliesOf {
   static constexpr int SLOTS_PER_LANE = 2 * ENTRIES_PER_LANE;
-  static constexpr int SLOTS_ON_CHIP = SLOTS_PER_LANE * Lanes::size;
 
  public:
+  static constexpr int SLOTS_ON_CHIP = SLOTS_PER_LANE * Lanes::size;
+
   DEVICE explicit TalliesOf(Spill spill) : spill(spill) {
     BLOCK_SHARED i64 sums[SLOTS_ON_CHIP];
     BLOCK_SHARED i32 inverted_keys[SLOTS_ON_CHIP];
@@ -129,12 +140,42 @@ class TalliesOf {
     return {{chip.sums + first, chip.inverted_keys + first}, capacity, capacity == n_keys};
   }
 
-  // As `sum_row_in`, but a key may be visited again, with a sum of zero.
-  template <class Team, class Entry, class Visit>
-  DEVICE void sum_row(Team team, i64 row, i64 length, i64 n_keys, Entry entry, Visit visit) {
-    sum_row_in(open(team, row, length, n_keys), length, entry, visit);
+  // Calls `visit(key, sum)` for the keys of a row but `apart`, whose sum it returns. A key may also
+  // be visited with a part of its sum, and `apart` with none. `entry(place)` gives a key and
+  // weight.
+  template <class Team, class EntryAt, class Visit>
+  DEVICE i64 sum_row(Team team, i64 length, i64 n_keys, i32 apart, EntryAt entry, Visit visit) {
+    Tally tally = open(team, 0, length, n_keys);
+    i64 sum_apart = 0;  // most lanes would wait their turn at this one slot
+    for (i64 place : team.share(length)) {
+      const auto [key, weight] = entry(place);
+      key == apart ? void(sum_apart += weight) : tally.add(key, weight);
+    }
+    tally.drain(visit);
+    return team.sum(sum_apart);
   }
 
+  // One lane takes up to SHORT_ROW entries with no table: each adds up the earlier ones of its key.
+  template <class EntryAt, class Visit>
+  DEVICE i64 sum_row(Lane, i64 length, i64, i32 apart, EntryAt entry, Visit visit) {
+    i32 keys[SHORT_ROW], count = 0;
+    i64 sums[SHORT_ROW], sum_apart = 0;
+    ROLLED for (int place = 0; place < length; ++place) {
+      const auto [key, weight] = entry(place);
+      if (key == apart) {
+        sum_apart += weight;
+        continue;
+      }
+      int slot = 0;
+      ROLLED while (slot < count && keys[slot] != key)++ slot;
+      if (slot == count) keys[slot] = key, sums[slot] = 0, ++count;
+      sums[slot] += weight;
+    }
+    ROLLED for (int slot = 0; slot < count; ++slot) visit(keys[slot], sums[slot]);
+    return sum_apart;
+  }
+
+  DEVICE void spill_into(Spill room) { spill = room; }
   DEVICE void expect(i32) const {}
 
  private:
@@ -147,10 +188,12 @@ template <class Lanes>
 class TalliesOf<Lanes, true> {
   static constexpr i64 SPARE_SLOTS = 1024;
   static constexpr i64 DIRECT_KEYS_OF_ALL_LANES = 1 << 22;  // since each keeps its own table
-  static constexpr i64 SHORT_ROW = 64;
 
  public:
+  static constexpr i64 SLOTS_ON_CHIP = i64(1) << 62;
+
   DEVICE explicit TalliesOf(Spill) {}
+  DEVICE void spill_into(Spill) {}
 
   DEVICE Tally<Lane> open(Lane, i64, i64 length, i64 n_keys) {
     const i64 hashed = 2 * length + SPARE_SLOTS;
@@ -161,20 +204,38 @@ class TalliesOf<Lanes, true> {
     return {{slots.sums, slots.inverted_keys, filled}, capacity, direct};
   }
 
-  // A short row lists all its keys, repeats too, as a core then predicts where both loops end.
-  template <class Entry, class Visit>
-  DEVICE void sum_row(Lane lane, i64 row, i64 length, i64 n_keys, Entry entry, Visit visit) {
-    const Tally tally = open(lane, row, length, n_keys);
-    if (length > SHORT_ROW || !tally.direct) return sum_row_in(tally, length, entry, visit);
-    i64* sums = slots.sums;
-    i32 keys[SHORT_ROW];
-    for (i64 place = 0; place < length; ++place) {
-      entry(place, [&](i32 key, i64 weight) { keys[place] = key, sums[key] += weight; });
+  template <class EntryAt, class Visit>
+  DEVICE i64 sum_row(Lane lane, i64 length, i64 n_keys, i32 apart, EntryAt entry, Visit visit) {
+    if (n_keys > direct_room) [[unlikely]] {
+      Tally tally = open(lane, 0, length, n_keys);
+      i64 sum_apart = 0;
+      for (i64 place = 0; place < length; ++place) tally.add(entry(place).key, entry(place).weight);
+      tally.drain(
+          [&](i32 key, i64 sum) { key == apart ? void(sum_apart = sum) : visit(key, sum); });
+      return sum_apart;
     }
-    for (i64 place = 0; place < length; ++place) {
-      visit(keys[place], sums[keys[place]]);
-      sums[keys[place]] = 0;
+    i64 *sums = slots.sums, count = 0;
+    u32* keys = slots.filled;
+    if (length > n_keys) {
+      for (i64 place = 0; place < length; ++place) sums[entry(place).key] += entry(place).weight;
+      for (i32 key = 0; key < n_keys; ++key) keys[count] = key, count += sums[key] != 0;
+    } else if (length > SHORT_ROW) {
+      for (i64 place = 0; place < length; ++place) {
+        const auto [key, weight] = entry(place);
+        const i64 before = sums[key];
+        sums[key] = before + weight, keys[count] = key, count += before == 0;
+      }
+    } else {
+      // With repeats listed too, a core predicts where the second loop ends.
+      for (; count < length; ++count) {
+        const auto [key, weight] = entry(count);
+        sums[key] += weight, keys[count] = key;
+      }
     }
+    const i64 sum_apart = sums[apart];
+    sums[apart] = 0;
+    for (i64 i = 0; i < count; ++i) visit(keys[i], sums[keys[i]]), sums[keys[i]] = 0;
+    return sum_apart;
   }
 
   DEVICE void expect(i32 key) const {
@@ -185,11 +246,12 @@ class TalliesOf<Lanes, true> {
   DEVICE void grow(i64 size) {
     room = larger(size, 2 * room);
     slots = {lane_memory<i64>(room), lane_memory<i32>(room), lane_memory<u32>(room)};
+    direct_room = smaller(room - 1, most_direct_keys);
   }
 
   const i64 most_direct_keys = DIRECT_KEYS_OF_ALL_LANES / larger(lone_lane_count(), i64(2));
   Slots slots{};
-  i64 room = 0;
+  i64 room = 0, direct_room = 0;
 };
 
 using Tallies = TalliesOf<Block>;

@@ -14,6 +14,14 @@ DEVICE constexpr T larger(T a, T b) {
 // `condition ? a : b`, for where a compiler would guess wrongly that a branch is cheaper.
 DEVICE i32 either(bool condition, i32 a, i32 b) { return b ^ ((a ^ b) & -i32(condition)); }
 
+// Reads an array that a core's cache can hold. What other cores have written comes several times
+// as fast in order as it would one line at a time.
+template <class T>
+DEVICE void fetch_all(const T* array, i64 count) {
+  if (!PREFETCHES || count > CACHED_LABELS) return;
+  for (i64 i = 0; i < count; i += 64 / sizeof(T)) atomic_load(array + i);
+}
+
 // first, first + step, ... below last, for a range-based loop.
 struct Steps {
   i64 first, last, step;
@@ -111,6 +119,27 @@ struct Team {
   template <class T>
   static DEVICE T max(T value) {
     return reduce(value, [](T a, T b) { return larger(a, b); });
+  }
+
+  // The sum of the values of the lanes before this one.
+  static DEVICE i32 sum_before(i32 value) {
+    if constexpr (size > WARP_LANES) {
+      using Part = Team<WARP_LANES>;
+      BLOCK_SHARED i32 parts[Part::per_block];
+      i32 before = Part::sum_before(value);
+      if (Part::lane() == WARP_LANES - 1) parts[Part::index()] = before + value;
+      sync();
+      for (int part = 0; part < Part::index(); ++part) before += parts[part];
+      sync();
+      return before;
+    } else {
+      i32 through = value;
+      for (int gap = 1; gap < size; gap *= 2) {
+        const i32 earlier = take(through, larger(lane() - gap, 0));
+        if (lane() >= gap) through += earlier;
+      }
+      return through - value;
+    }
   }
 
   // Adds to memory that only this team writes, and returns the old value.

@@ -6,7 +6,8 @@
 
 namespace batches {
 
-// The arrays of a batch that is being filled. `neighbours` is null if it shares the adjacency's.
+// The arrays of a batch that is being filled. `neighbours` is null if it shares the adjacency's,
+// and `weights` if they are all equal.
 struct Rows {
   i64* total;
   i64* row_start;
@@ -16,9 +17,21 @@ struct Rows {
   i64* weights;
 };
 
-// Copies one graph's rows for each row of `edge_weights`, without the edges that weigh nothing.
-KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, const i64* edge_weights,
-       i64 n_edges, Rows rows) {
+// See modularity/_batch.py.
+struct EdgeWeights {
+  i64 n_edges;
+  const i64* weights;
+  const bool* is_kept;
+
+  DEVICE i64 operator()(i64 graph, i64 edge) const {
+    const i64 place = graph * n_edges + edge;
+    return is_kept ? weights[edge] & -i64(is_kept[place]) : weights[place];
+  }
+};
+
+// Copies one graph's rows for each of its variants, without the edges that weigh nothing.
+KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, EdgeWeights weight_of,
+       Rows rows) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const i64 origin = batch.vertex_start[g], n_vertices = batch.vertex_start[g + 1] - origin;
     const i64 first_arc = g * adjacency.offsets[n_vertices];
@@ -29,11 +42,11 @@ KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, const i64* e
       Appender<decltype(team), i64> row;
       i64 sum = 0;
       for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
-        const i64 weight = edge_weights[g * n_edges + adjacency.edges[arc]];
+        const i64 weight = weight_of(g, adjacency.edges[arc]);
         sum += weight;
         row.append_if(weight > 0, [&](i64 place) {
           if (rows.neighbours) rows.neighbours[start + place] = adjacency.neighbours[arc];
-          rows.weights[rows.neighbours ? start + place : arc] = weight;
+          if (rows.weights) rows.weights[rows.neighbours ? start + place : arc] = weight;
         });
       }
       const i64 length = row.close();
@@ -48,13 +61,12 @@ KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, const i64* e
   }
 }
 
-KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, const i64* edge_weights, i64 n_edges,
-       Rows rows) {
+KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, EdgeWeights weight_of, Rows rows) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     i64 total = 0;
-    for (i64 edge : Lane::items(crew.part(n_edges))) {
+    for (i64 edge : Lane::items(crew.part(weight_of.n_edges))) {
       if (edges.source[edge] != edges.destination[edge]) continue;
-      const i64 twice = 2 * edge_weights[g * n_edges + edge];
+      const i64 twice = 2 * weight_of(g, edge);
       rows.strength[batch.vertex_start[g] + edges.source[edge]] += twice, total += twice;
     }
     total = Block::sum(total);
@@ -62,10 +74,31 @@ KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, const i64* edge_w
   }
 }
 
+// Copies the arcs within communities to the same rows of other arrays.
+KERNEL(keep_inside_arcs, GraphBatch batch, Crew crew, const i32* community, Rows rows) {
+  for (i64 g : crew.graphs(batch.n_graphs)) {
+    const Graph graph = batch[g];
+    const i32* label = community + graph.origin;
+    const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
+    for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
+      const i64 start = graph.row_start[vertex];
+      Appender<decltype(team), i64> row;
+      for (i64 arc : team.share(start, graph.row_end(vertex))) {
+        row.append_if(label[graph.neighbours[arc]] == label[vertex], [&](i64 place) {
+          rows.neighbours[start + place] = graph.neighbours[arc];
+          if (rows.weights) rows.weights[start + place] = graph.weight(arc);
+        });
+      }
+      const i64 length = row.close();
+      if (team.leads()) rows.row_length[graph.origin + vertex] = length;
+    });
+  }
+}
+
 KERNEL(sum_volumes, GraphBatch batch, Crew crew, const i32* community, i64* volume) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
-    add_volumes(graph, crew, community + graph.origin, volume + graph.origin);
+    add_volumes(graph, crew.share(), community + graph.origin, volume + graph.origin);
   }
 }
 
@@ -82,17 +115,11 @@ KERNEL(sum_modularity_terms, GraphBatch batch, Crew crew, const i32* community, 
     const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
     for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
       for (i64 arc : team.share(graph.row_start[vertex], graph.row_end(vertex))) {
-        cut += graph.weights[arc] & -i64(label(graph.neighbours[arc]) != label(vertex));
+        cut += graph.weight(arc) & -i64(label(graph.neighbours[arc]) != label(vertex));
       }
-      const double size = volume[graph.origin + vertex];
-      if (team.leads() && size > 0) chance += i64(size * (size / double(graph.total)));
+      if (team.leads()) chance += expected_inside(volume[graph.origin + vertex], graph.total);
     });
-    cut = Warp::sum(cut);
-    chance = Warp::sum(chance);
-    if (Warp::leads()) {
-      atomic_add(between + g, cut);
-      atomic_add(expected + g, chance);
-    }
+    crew.share().report(between + g, cut), crew.share().report(expected + g, chance);
   }
 }
 

@@ -1,6 +1,6 @@
 // Many weighted graphs side by side, and the blocks that work on each.
 #pragma once
-#include "core/team.cuh"
+#include "core/rows.cuh"
 
 // One graph of a batch, on its own vertex codes.
 struct Graph {
@@ -12,25 +12,35 @@ struct Graph {
   const i64* strength;
   const i32* neighbours;
   const i64* weights;
+  i64 weight_mask;  // 0 if all arcs have the first's weight, else all ones
 
   DEVICE i64 row_end(i64 vertex) const { return row_start[vertex] + row_length[vertex]; }
+  DEVICE i64 weight(i64 arc) const { return weights[arc & weight_mask]; }
 
-  // For a walk over listed rows that reads their neighbours' labels: starts fetching what the rows
-  // after `place` will need. In a large graph, `expect` hears of the labels that are coming.
-  template <class VertexAt, class Expect>
-  DEVICE void look_ahead(VertexAt vertex_at, i64 place, i64 end, const i32* labels,
-                         Expect expect) const {
-    constexpr int MOST_ARCS = 256;  // a core finds the rest of a longer row by itself
-    if (!PREFETCHES || n_vertices < CACHED_ROWS || place + 16 >= end) return;
-    const i64 far = vertex_at(place + 16), near = vertex_at(place + 8);
-    prefetch(row_start + far), prefetch(row_length + far), prefetch(strength + far);
-    prefetch(labels + far);
-    for (int step = 0; step < smaller(row_length[near], MOST_ARCS) + 16; step += 16) {
-      const i64 arc = row_start[near] + step;
-      prefetch(neighbours + arc), prefetch(weights + arc), prefetch(weights + arc + 8);
+  // Returns `work(weight_of)`. The host compiles it apart for equal weights, and reads none.
+  template <class Work>
+  DEVICE auto with_weights(Work work) const {
+    if constexpr (Block::size == 1) {
+      if (!weight_mask) return work([weight = *weights](i64) { return weight; });
+      return work([weights = weights](i64 arc) { return weights[arc]; });
+    } else {
+      return work([&](i64 arc) { return weight(arc); });
     }
+  }
+
+  // For a walk over scattered rows that reads their neighbours' labels: starts fetching what the
+  // rows of `coming(n)` will need. In a large graph, `expect` hears of the labels that are coming.
+  template <class Coming, class Expect>
+  DEVICE void look_ahead(Coming coming, const i32* labels, Expect expect) const {
+    if (!PREFETCHES || n_vertices < CACHED_ROWS) return;
+    const i64 far = coming(12), near = coming(6), first = row_start[near];
+    prefetch(row_start + far), prefetch(row_length + far), prefetch(strength + far),
+        prefetch(labels + far);
+    prefetch(neighbours + first), prefetch(neighbours + first + 16);
+    if (weight_mask)
+      prefetch(weights + first), prefetch(weights + first + 8), prefetch(weights + first + 16);
     if (n_vertices < CACHED_LABELS) return;
-    const i64 soon = vertex_at(place + 4), next = vertex_at(place + 2);
+    const i64 soon = coming(3), next = coming(1);
     for (i64 arc = row_start[soon]; arc < row_end(soon); ++arc) prefetch(labels + neighbours[arc]);
     for (i64 arc = row_start[next]; arc < row_end(next); ++arc) expect(labels[neighbours[arc]]);
   }
@@ -46,6 +56,7 @@ struct GraphBatch {
   const i64* strength;
   const i32* neighbours;
   const i64* weights;
+  i64 weight_mask;
 
   DEVICE Graph operator[](i64 graph) const {
     const i64 origin = vertex_start[graph];
@@ -56,13 +67,37 @@ struct GraphBatch {
             row_length + origin,
             strength + origin,
             neighbours,
-            weights};
+            weights,
+            weight_mask};
+  }
+};
+
+// One of the blocks that work on a graph together.
+struct Share {
+  i64 index;
+  i64 n_blocks;
+
+  // This block's part of the graph's items.
+  DEVICE Span of(i64 n_items) const {
+    return n_blocks == 1 ? Span{0, n_items} : Span{0, n_items}.part(index, n_blocks);
   }
 
-  // A graph that did not shrink from the level below, if there is one, has finished.
-  DEVICE bool has_shrunk(i64 graph, const i64* finer_start) const {
-    return !finer_start || vertex_start[graph + 1] - vertex_start[graph] <
-                               finer_start[graph + 1] - finer_start[graph];
+  // Atomics for memory that only these blocks write. A lone lane needs none, and they are dear.
+  template <class T>
+  DEVICE T add(T* at, T x) const {
+    return n_blocks == 1 ? Block::add(at, x) : atomic_add(at, x);
+  }
+
+  template <class T>
+  DEVICE void raise(T* at, T x) const {
+    if (n_blocks * Block::size > 1) return void(atomic_max(at, x));
+    *at = larger(*at, x);
+  }
+
+  // Adds up the amounts of all the block's lanes.
+  DEVICE void report(i64* total, i64 amount) const {
+    amount = Warp::sum(amount);
+    if (Warp::leads() && amount) add(total, amount);
   }
 };
 
@@ -70,31 +105,42 @@ struct GraphBatch {
 struct Crew {
   i64 size;
 
-  DEVICE Steps graphs(i64 n_graphs) const {
-    return Block::items(Span{0, n_graphs}.part(block_index() / size, block_count() / size));
+  DEVICE i64 index() const { return block_index() / size; }
+  DEVICE Share share() const { return {block_index() % size, size}; }
+  DEVICE Span span(i64 n_graphs) const {
+    return Span{0, n_graphs}.part(index(), block_count() / size);
   }
+  DEVICE Steps graphs(i64 n_graphs) const { return Block::items(span(n_graphs)); }
+  DEVICE Span part(i64 n_items) const { return share().of(n_items); }
 
-  // This block's part of one graph's items.
-  DEVICE Span part(i64 n_items) const {
-    return size == 1 ? Span{0, n_items} : Span{0, n_items}.part(block_index() % size, size);
-  }
-
-  // Atomics for memory that only this crew writes. A lone lane needs none, and they are dear.
   template <class T>
   DEVICE T add(T* at, T x) const {
-    return size == 1 ? Block::add(at, x) : atomic_add(at, x);
-  }
-
-  template <class T>
-  DEVICE void raise(T* at, T x) const {
-    if (size * Block::size > 1) return void(atomic_max(at, x));
-    *at = larger(*at, x);
+    return Share{0, size}.add(at, x);
   }
 };
 
 // Adds each vertex's strength to the volume of its community.
-DEVICE void add_volumes(const Graph& graph, Crew crew, const i32* community, i64* volume) {
-  for (i64 vertex : Lane::items(crew.part(graph.n_vertices))) {
-    crew.add(volume + community[vertex], graph.strength[vertex]);
+DEVICE void add_volumes(const Graph& graph, Share share, const i32* community, i64* volume) {
+  for (i64 vertex : Lane::items(share.of(graph.n_vertices))) {
+    share.add(volume + community[vertex], graph.strength[vertex]);
   }
+}
+
+// Counts each vertex's arcs to other groups.
+HOT void count_leaving(const Graph& graph, Span vertices, const i32* group, i32* leaving) {
+  const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
+  for_each_row(vertices, length_of, [&](auto team, i64 vertex) {
+    const i32 own = group[vertex];
+    i32 count = 0;
+    for (i64 arc : team.share(graph.row_start[vertex], graph.row_end(vertex))) {
+      count += group[graph.neighbours[arc]] != own;
+    }
+    count = team.sum(count);
+    if (team.leads()) leaving[vertex] = count;
+  });
+}
+
+// The weight that chance would put inside a community.
+DEVICE i64 expected_inside(i64 volume, i64 total) {
+  return volume > 0 ? i64(double(volume) * (double(volume) / double(total))) : 0;
 }

@@ -3,11 +3,19 @@
 
 namespace components {
 
-KERNEL(unite_within_communities, GraphBatch batch, Crew crew, const i32* community, i32* parent,
-       i32* is_root, i32* leaving) {
+// In two stages. Also counts each vertex's arcs to other communities.
+KERNEL(unite_within_communities, GraphBatch batch, Crew crew, const i32* community, Forest forest,
+       i32* leaving, i64 first_stage) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
-    unite_rows(graph, crew.part(graph.n_vertices), community, parent, is_root, leaving);
+    const Span vertices = crew.part(graph.n_vertices);
+    const i32* labels = community + graph.origin;
+    if (first_stage + stage_index() == 0) {
+      plant_trees(graph, [](i64) { return 0; }, vertices, labels, forest.from(graph.origin));
+      count_leaving(graph, vertices, labels, leaving + graph.origin);
+    } else {
+      join_trees(graph, vertices, labels, forest.from(graph.origin));
+    }
   }
 }
 
@@ -17,7 +25,7 @@ KERNEL(number_pieces, GraphBatch batch, Crew crew, i32* parent, const i32* roots
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const i64 first = batch.vertex_start[g], last = batch.vertex_start[g + 1] - 1;
     for (i64 own : Lane::items(crew.part(last + 1 - first))) {
-      group[first + own] = roots_so_far[find_root(parent, first + own)] - 1;
+      group[first + own] = roots_so_far[first + find_root(parent + first, own)] - 1;
       if (own > 0) continue;
       if (g == 0) start[0] = 0;
       start[g + 1] = roots_so_far[last];

@@ -5,7 +5,11 @@ namespace contraction {
 
 KERNEL(measure_borders, Groups groups, Borders borders, const i64* strength, i64 n_vertices,
        i32* place, i64* group_strength) {
-  take_census(Crew{block_count()}, groups, borders, strength, n_vertices, place, group_strength);
+  const Share share{block_index(), block_count()};
+  for (i64 vertex : Lane::items(n_vertices)) {
+    place[vertex] = join_border(share, borders, groups.group[vertex], groups.leaving[vertex]);
+    share.add(group_strength + groups.group[vertex], strength[vertex]);
+  }
 }
 
 KERNEL(lay_out_groups, Borders borders, i64 n_groups, i64 most_groups, i64 slots_on_chip,
@@ -18,20 +22,10 @@ KERNEL(list_borders, Groups groups, Borders borders, const i32* place, i64 n_ver
   list_vertices(block_span(n_vertices), groups, borders, place);
 }
 
-// The whole grid tallies the groups that one block would take too long over.
 KERNEL(tally_heavy_groups, GraphBatch batch, Crew crew, GraphBatch coarse, Groups groups,
        Borders borders, Spill spill) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
-    const Graph below = batch[g], graph = coarse[g];
-    const i32* group_of = groups.group + below.origin;
-    const auto length_of = [&](i64 vertex) {
-      return borders.is_heavy(group_of[vertex]) ? below.row_length[vertex] : SKIP_ROW;
-    };
-    for_each_row(crew.part(below.n_vertices), length_of, [&](auto team, i64 vertex) {
-      const i64 group = group_of[vertex];
-      Tally links = spill.open<AnyLanes>(group, borders.n_leaving(group), graph.n_vertices);
-      tally_row(team, links, below, vertex, group_of, group, graph.origin);
-    });
+    tally_heavy(coarse[g], batch[g], crew.part(batch[g].n_vertices), groups, borders, spill);
   }
 }
 

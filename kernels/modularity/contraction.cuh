@@ -1,5 +1,6 @@
 // Builds the next level of a batch, in which each community is one vertex.
 #pragma once
+#include "core/appender.cuh"
 #include "core/tally.cuh"
 #include "modularity/batch.cuh"
 
@@ -24,14 +25,9 @@ struct Borders {
 
 enum Total { LISTED, ARCS, SPILL_WORDS, HEAVY_GROUPS };
 
-// Counting a border's vertices gives each a place, in any order.
-DEVICE void take_census(Crew crew, Groups groups, Borders borders, const i64* strength,
-                        i64 n_vertices, i32* place, i64* group_strength) {
-  for (i64 vertex : Lane::items(crew.part(n_vertices))) {
-    const i64 group = groups.group[vertex], leaving = groups.leaving[vertex];
-    place[vertex] = crew.add(borders.census + group, i64(leaving > 0) << 32 | leaving) >> 32;
-    crew.add(group_strength + group, strength[vertex]);
-  }
+// Counts a vertex into its group's border, and returns its place there, which is in any order.
+DEVICE i32 join_border(Share share, Borders borders, i64 group, i64 leaving) {
+  return leaving ? share.add(borders.census + group, i64(1) << 32 | leaving) >> 32 : 0;
 }
 
 // Finds room for each group's border, row and tally. A lane reserves it for a run of groups.
@@ -65,42 +61,61 @@ DEVICE void list_vertices(Span vertices, Groups groups, Borders borders, const i
 
 // Adds a vertex's arcs that leave its group to the group's tally, by the group that they enter.
 // To save a branch, a lone lane adds the others too.
-template <class Lanes, class Team>
-DEVICE void tally_row(Lanes lanes, Tally<Team>& links, const Graph& fine, i64 vertex,
-                      const i32* group_of, i64 group, i64 first_group) {
-  for (i64 arc : lanes.share(fine.row_start[vertex], fine.row_end(vertex))) {
-    const i32 other = group_of[fine.neighbours[arc]];
-    if (Team::size == 1 || other != group) links.add(other - first_group, fine.weights[arc]);
-  }
+template <class Lanes, class Team, class WeightOf>
+DEVICE void tally_row(Lanes lanes, Tally<Team>& links, const Graph& fine, WeightOf weight_of,
+                      i64 vertex, const i32* group_of, i64 group, i64 first_group) {
+  const i32* neighbours = fine.neighbours;
+  links.add_all(lanes.share(fine.row_start[vertex], fine.row_end(vertex)), [&](i64 arc, auto add) {
+    const i32 other = group_of[neighbours[arc]];
+    if (Team::size == 1 || other != group) add(other - first_group, weight_of(arc));
+  });
 }
 
-template <class Team>
-DEVICE void tally_border(Tally<Team>& links, const Graph& fine, const i32* group_of,
-                         Borders borders, i64 group, i64 first_group, i64 n_listed) {
+template <class Team, class WeightOf>
+DEVICE void tally_border(Tally<Team>& links, const Graph& fine, WeightOf weight_of,
+                         const i32* group_of, Borders borders, i64 group, i64 first_group,
+                         i64 n_listed) {
   const Span border{borders.start[group], borders.start[group] + borders.size(group)};
   const auto vertex_at = [&](i64 place) { return borders.vertices[place] - fine.origin; };
   const auto add_row = [&](auto lanes, i64 place) {
-    fine.look_ahead(vertex_at, place, n_listed, group_of,
-                    [&](i32 other) { links.expect(other - first_group); });
-    tally_row(lanes, links, fine, vertex_at(place), group_of, group, first_group);
+    const auto coming = [&](int ahead) { return vertex_at(smaller(place + ahead, n_listed - 1)); };
+    fine.look_ahead(coming, group_of, [&](i32 other) { links.expect(other - first_group); });
+    tally_row(lanes, links, fine, weight_of, vertex_at(place), group_of, group, first_group);
   };
-  if constexpr (Team::size == Block::size) {
+  if constexpr (Team::size > WARP_LANES) {
     for_each_row(border, [&](i64 place) { return fine.row_length[vertex_at(place)]; }, add_row);
   } else {
     for (i64 place = border.first; place < border.last; ++place) add_row(Team{}, place);
   }
 }
 
-// The arrays of a level whose rows are being filled. The lengths start at zero.
+// All the blocks tally the groups that one would take too long over.
+DEVICE void tally_heavy(const Graph& graph, const Graph& below, Span vertices, Groups groups,
+                        Borders borders, Spill spill) {
+  const i32* group_of = groups.group + below.origin;
+  const auto length_of = [&](i64 vertex) {
+    return borders.is_heavy(group_of[vertex]) ? below.row_length[vertex] : SKIP_ROW;
+  };
+  for_each_row(vertices, length_of, [&](auto team, i64 vertex) {
+    const i64 group = group_of[vertex];
+    Tally links = spill.open<AnyLanes>(group, borders.n_leaving(group), graph.n_vertices);
+    const auto weight_of = [&](i64 arc) { return below.weight(arc); };
+    tally_row(team, links, below, weight_of, vertex, group_of, group, graph.origin);
+  });
+}
+
+// The arrays of a level whose rows are being filled.
 struct Rows {
   i32* row_length;
   i32* neighbours;
   i64* weights;
 };
 
-// Fills some rows of `graph`. Weight within a group drops out: it lives on in the group's strength.
-DEVICE void sum_into(Rows rows, const Graph& graph, Span span, const Graph& below, Groups groups,
-                     Borders borders, i64 n_listed, Spill spill, Tallies& tallies) {
+// Fills some rows of `graph`, and returns this lane's count of their arcs. Weight within a group
+// drops out: it lives on in the group's strength.
+HOT i64 sum_into(Rows rows, const Graph& graph, Span span, const Graph& below, Groups groups,
+                 Borders borders, i64 n_listed, Spill spill, Tallies& tallies) {
+  i64 n_arcs = 0;
   const auto length_of = [&](i64 vertex) { return borders.n_leaving(graph.origin + vertex); };
   for_each_row(span, length_of, [&](auto team, i64 vertex) {
     const i64 row = graph.origin + vertex, length = length_of(vertex);
@@ -108,15 +123,23 @@ DEVICE void sum_into(Rows rows, const Graph& graph, Span span, const Graph& belo
     Tally links = is_tallied ? spill.open<decltype(team)>(row, length, graph.n_vertices)
                              : tallies.open(team, row, length, graph.n_vertices);
     if (!is_tallied) {
-      tally_border(links, below, groups.group + below.origin, borders, row, graph.origin, n_listed);
+      below.with_weights([&](auto weight_of) {
+        tally_border(links, below, weight_of, groups.group + below.origin, borders, row,
+                     graph.origin, n_listed);
+      });
     }
+    const i64 start = graph.row_start[vertex];
+    Appender<decltype(team), i64> arcs;
     links.drain([&](i32 neighbour, i64 weight) {
       if (neighbour == vertex) return;
-      const i64 arc = graph.row_start[vertex] + team.add(rows.row_length + row, 1);
-      rows.neighbours[arc] = neighbour;
-      rows.weights[arc] = weight;
+      arcs.append_if(true, [&](i64 place) {
+        rows.neighbours[start + place] = neighbour, rows.weights[start + place] = weight;
+      });
     });
+    const i64 n_kept = arcs.close();
+    if (team.leads()) rows.row_length[row] = n_kept, n_arcs += n_kept;
   });
+  return n_arcs;
 }
 
 }  // namespace contraction
