@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from .. import modularity
-from ._louvain import Engine, Resolution, find_partition
+from ._louvain import Engine, Objective, Resolution, find_partition
 from ._options import Compute, Input, Output
 
 
@@ -15,6 +15,7 @@ def leiden(
     compute: Compute,
     output: Output,
     resolution: Resolution = 1.0,
+    objective: Objective = "modularity",
     n_iterations: Annotated[
         int,
         Option(
@@ -25,6 +26,10 @@ def leiden(
     engine: Engine = "auto",
 ) -> None:
     find = partial(
-        modularity.leiden, resolution=resolution, n_iterations=n_iterations, engine=engine
+        modularity.leiden,
+        resolution=resolution,
+        objective=objective,
+        n_iterations=n_iterations,
+        engine=engine,
     )
     find_partition("leiden", find, data, compute, output)

@@ -4,24 +4,34 @@ from ._batch import GraphBatch, plan_crews
 from ._contraction import Groups, connected_groups, contract
 from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
 from ._louvain import ModularityPartition, leiden, louvain
-from ._native import PLAIN, ROUNDS, USUAL, Clustering, Effort, bytes_per_run, cluster, improve, nested_levels
+from ._native import (
+    PLAIN,
+    ROUNDS,
+    USUAL,
+    Clustering,
+    Effort,
+    bytes_per_run,
+    cluster,
+    nested_levels,
+)
+from ._objectives import Objective
 from ._score import ModularityTerms, community_volumes, modularity_terms
 from ._spill import Spill, spill_for
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
 
 __all__ = [
     "PLAIN",
-    "USUAL",
-    "Effort",
-    "nested_levels",
     "ROUNDS",
+    "USUAL",
     "WEIGHT_BITS",
     "Clustering",
+    "Effort",
     "Engine",
     "GraphBatch",
     "Groups",
     "ModularityPartition",
     "ModularityTerms",
+    "Objective",
     "Spill",
     "bytes_per_run",
     "check_resolution",
@@ -32,10 +42,10 @@ __all__ = [
     "contract",
     "fixed_weights",
     "graph_and_device",
-    "improve",
     "leiden",
     "louvain",
     "modularity_terms",
+    "nested_levels",
     "plan_crews",
     "select_engine",
     "spill_for",

@@ -26,9 +26,7 @@ def plan_crews(
     is_brief = stages > 1 and stages * steps <= _MOST_STEPS_FOR_ONE_BLOCK
     if n_graphs < device.concurrent_blocks and rows >= 2 and not is_brief:
         lanes = int(min(max(steps / rows / 2, 4), BLOCK_LANES))
-        blocks = device.blocks(
-            int(rows * n_graphs), lanes=lanes, steps=steps / rows, stages=stages
-        )
+        blocks = device.blocks(int(rows * n_graphs), lanes=lanes, steps=steps / rows, stages=stages)
         if blocks > n_graphs:
             return blocks // n_graphs * n_graphs, Crew(blocks // n_graphs)
     return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)

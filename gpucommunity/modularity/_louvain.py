@@ -1,5 +1,6 @@
 """`louvain` and `leiden`: one partition, from either engine."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import count
 from typing import Any, NamedTuple
@@ -16,12 +17,14 @@ from ..backend import (
 )
 from ..errors import InputError
 from ..graph import Graph, VertexIndex, takes_graph
-from ..options import check_count
+from ..options import check_choice, check_count
 from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
 from ._cugraph import cugraph_communities
 from ._engines import Engine, check_resolution, graph_and_device, select_engine
 from ._native import Clustering, bytes_per_run, cluster, finish, nested_levels
+from ._objectives import Objective, as_modularity
+from ._score import modularity_terms
 
 _UNTIL_NO_GAIN, _LEAST_GAIN = -1, 1e-6
 
@@ -29,15 +32,25 @@ _UNTIL_NO_GAIN, _LEAST_GAIN = -1, 1e-6
 class ModularityPartition(Partition):
     """What `louvain` or `leiden` found. Communities are numbered from 0 by falling size."""
 
-    modularity = fact("modularity", "At `resolution`. A loop adds twice its weight to a degree.")
+    modularity = fact("modularity", "At `resolution`, or at 1 if the objective is the CPM.")
     resolution = fact("resolution", "As given.")
     random_state = fact("random_state", "As given.")
     engine = fact("engine", 'The one that ran: "native" or "cugraph".')
     device = fact("device", 'Where it ran: "cpu" or "gpu".')
 
+    @property
+    def objective(self) -> Objective:
+        """As given."""
+        return self.summary.get("objective", "modularity")
+
+    @property
+    def quality(self) -> float:
+        """The objective's value, as igraph reports it."""
+        return self.summary.get("quality", self.modularity)
+
     @cached_property
     def levels(self) -> list[Frame]:
-        """Nested tables like `vertices`, finest first. A run of cuGraph's has only the last."""
+        """Nested tables like `vertices`, finest first."""
         finer = self.tables.get("levels", {})
         ids = [name for name in finer if not name.startswith("level_")]
         return [
@@ -58,6 +71,7 @@ def louvain(
     graph: Any,
     *,
     resolution: float = 1.0,
+    objective: Objective = "modularity",
     engine: Engine = "auto",
     start: Any = None,
     random_state: int = 0,
@@ -72,9 +86,12 @@ def louvain(
         A `Graph`, or anything that `read_graph` understands unaided.
     resolution
         Higher values give smaller communities.
+    objective
+        With "cpm", the constant Potts model, `resolution` is the least density of a community: its
+        weight for each pair of members. Without weights, give one well below 1.
     engine
-        "auto" is cuGraph on a GPU that has it installed, unless `start` is given. "native"
-        gives the same labels on every run and device; cuGraph does not promise that.
+        "auto" is cuGraph on a GPU that has it installed, unless `start` or "cpm" is given.
+        "native" gives the same labels on every run and device; cuGraph does not promise that.
     start
         A partition to begin from, in any form that `score` takes.
     device
@@ -87,7 +104,8 @@ def louvain(
     >>> found.vertices.partition.tolist(), round(found.modularity, 3)
     ([0, 0, 0, 1, 1, 1], 0.357)
     """
-    return _find("louvain", graph, resolution, 1, engine, start, random_state, device, progress)
+    method = _Method("louvain", objective, check_resolution(resolution), 1, engine, random_state)
+    return _find(method, graph, start, device, progress)
 
 
 @takes_graph
@@ -96,6 +114,7 @@ def leiden(
     graph: Any,
     *,
     resolution: float = 1.0,
+    objective: Objective = "modularity",
     n_iterations: int = 2,
     engine: Engine = "auto",
     start: Any = None,
@@ -120,67 +139,92 @@ def leiden(
     """
     if n_iterations != _UNTIL_NO_GAIN:
         check_count("n_iterations", n_iterations)
-    times = int(n_iterations)
-    return _find("leiden", graph, resolution, times, engine, start, random_state, device, progress)
+    resolution = check_resolution(resolution)
+    method = _Method("leiden", objective, resolution, int(n_iterations), engine, random_state)
+    return _find(method, graph, start, device, progress)
+
+
+class _Method(NamedTuple):
+    kind: str
+    objective: Objective
+    resolution: float
+    n_iterations: int
+    engine: Engine
+    random_state: int
 
 
 def _find(
-    kind: str,
-    graph: Any,
-    resolution: float,
-    n_iterations: int,
-    engine: Engine,
-    start: Any,
-    random_state: int,
-    device: DeviceName,
-    progress: bool | None,
+    method: _Method, graph: Any, start: Any, device: DeviceName, progress: bool | None
 ) -> ModularityPartition:
-    resolution, is_leiden = check_resolution(resolution), kind == "leiden"
-    if start is not None and engine == "cugraph":
-        raise InputError("cuGraph has no warm start; drop start= or choose engine='native'")
-    key = stream_key(random_state, kind)
+    kind, objective, engine = method.kind, method.objective, method.engine
+    check_choice("objective", objective, Objective)
+    if start is not None or objective == "cpm":
+        if engine == "cugraph":
+            lack = "warm start; drop start=" if start is not None else "CPM; drop objective="
+            raise InputError(f"cuGraph has no {lack} or choose engine='native'")
+        engine = "native" if engine == "auto" else engine
+    key = stream_key(method.random_state, kind)
     graph, target = graph_and_device(graph, device, engine=engine)
-    engine = select_engine("native" if start is not None and engine == "auto" else engine, target)
+    method = method._replace(engine=select_engine(engine, target))
     given = None if start is None else _start_labels(start, graph, target)
 
-    def iterate(iteration: int, labels: Array | None) -> tuple[Clustering, float]:
-        batch = GraphBatch.of(graph, target)
-        keys = sample_keys(key, range(iteration, iteration + 1))
-        if engine == "cugraph" and iteration == 0:
-            found = finish(batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden))
-        else:
-            found = cluster(batch, keys, resolution, start=labels, refine=is_leiden, tick=tick)
-        return found, float(found.terms.modularity(resolution)[0])
-
     def run(_: range) -> tuple[Clustering, float]:
-        best, score = iterate(0, given)
-        for iteration in count(1) if n_iterations == _UNTIL_NO_GAIN else range(1, n_iterations):
-            found, next_score = iterate(iteration, best.community)
-            if (gain := next_score - score) > 0:
-                best, score = found, next_score
-            if n_iterations == _UNTIL_NO_GAIN and gain < _LEAST_GAIN:
-                break
-        return best, score
+        own = GraphBatch.of(graph, target)
+        batch, resolution = as_modularity(objective, graph, own, method.resolution)
+        return _iterate(method, batch, resolution, key, given, partial(advance, 1)), resolution
 
     with progress_bar(kind.title(), None, progress) as advance:
-        tick = partial(advance, 1)
-        ((_, (best, score)),) = target.in_batches(1, bytes_per_run(graph), run, kind.title())
-    labels = number_by_size(best.community, target, n_communities := best.n_groups)
+        ((_, (found, resolution)),) = target.in_batches(1, bytes_per_run(graph), run, kind.title())
+    quality = modularity = _quality(found, resolution)
+    if objective == "cpm":
+        terms = modularity_terms(GraphBatch.of(graph, target), found.community)
+        modularity = float(terms.modularity()[0])
+    labels = number_by_size(found.community, target, found.n_groups)
     tables = {
         "vertices": graph._index.table({"partition": labels}),
-        "levels": partial(_finer_levels, best, key, resolution, graph._index),
+        "levels": partial(_finer_levels, found, key, resolution, graph._index),
     }
     summary = {
-        "n_communities": n_communities,
-        "modularity": score,
-        "resolution": resolution,
-        **({"n_iterations": n_iterations} if is_leiden else {}),
-        "engine": engine,
+        "n_communities": found.n_groups,
+        "modularity": modularity,
+        **({"objective": objective, "quality": quality} if objective == "cpm" else {}),
+        "resolution": method.resolution,
+        **({"n_iterations": method.n_iterations} if kind == "leiden" else {}),
+        "engine": method.engine,
         "device": target.name,
-        "random_state": int(random_state),
+        "random_state": int(method.random_state),
         **graph.summary(),
     }
     return ModularityPartition(kind, tables, summary, graph._sketch(target))
+
+
+def _iterate(
+    method: _Method,
+    batch: GraphBatch,
+    resolution: float,
+    key: int,
+    start: Array | None,
+    tick: Callable[[], None],
+) -> Clustering:
+    """Run the method so many times, each from the best answer so far."""
+    is_leiden, keys = method.kind == "leiden", sample_keys(key, range(1))
+    run = partial(cluster, batch, resolution=resolution, refine=is_leiden, tick=tick)
+    if method.engine == "cugraph":
+        best = finish(batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden))
+    else:
+        best = run(keys, start=start)
+    goes_on = method.n_iterations == _UNTIL_NO_GAIN
+    for iteration in count(1) if goes_on else range(1, method.n_iterations):
+        found = run(sample_keys(key, range(iteration, iteration + 1)), start=best.community)
+        if (gain := _quality(found, resolution) - _quality(best, resolution)) > 0:
+            best = found
+        if goes_on and gain < _LEAST_GAIN:
+            break
+    return best
+
+
+def _quality(found: Clustering, resolution: float) -> float:
+    return float(found.terms.modularity(resolution)[0])
 
 
 def _finer_levels(found: Clustering, key: int, resolution: float, index: VertexIndex) -> Frame:

@@ -74,7 +74,7 @@ class Clustering:
     """Each graph's number of communities."""
     terms: ModularityTerms
 
-    @property
+    @cached_property
     def n_groups(self) -> int:
         """In all the graphs."""
         return int(to_host(self.sizes).sum())
@@ -119,9 +119,11 @@ def cluster(
         arcs_a_graph=batch.n_arcs // batch.n_graphs,
         effort=PLAIN if max_levels else effort,
     )
-    outcome = _Outcome(xp.empty(batch.n_vertices, xp.int32), *xp.zeros((3, batch.n_graphs), xp.int64))
+    outcome = _Outcome(
+        xp.empty(batch.n_vertices, xp.int32), *xp.zeros((3, batch.n_graphs), xp.int64)
+    )
     blocks, crew = batch.crews(stages=ROUNDS)
-    workspace = Workspace.of(batch, blocks // crew.size, crew)
+    workspace = Workspace.of(batch, blocks // crew.size, crew, refine)
     n_stages = 1 if crew.size == 1 else _STAGES_BETWEEN_LOOKS
     for first in count(0, n_stages):
         device.launch_stages(
@@ -142,11 +144,6 @@ def cluster(
             workspace.grow(words_wanted, batch)
     terms = ModularityTerms.of(batch, outcome.between, outcome.expected)
     return Clustering(batch, outcome.labels, outcome.n_groups, terms)
-
-
-def improve(batch: GraphBatch, keys: Array, resolution: float, start: Array) -> Clustering:
-    """Run one iteration of Leiden, which frees what merging carried into the wrong community."""
-    return cluster(batch, keys, resolution, start=start, refine=True)
 
 
 def nested_levels(batch: GraphBatch, key: Array, resolution: float) -> Iterator[Array]:

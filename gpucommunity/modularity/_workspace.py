@@ -6,7 +6,7 @@ from ..backend import Array
 from ._batch import Crew, GraphBatch
 
 _RECORD_WORDS = 128
-_MOST_SPARE_WORDS = 2**21
+_MOST_SPARE_WORDS = 2**16
 
 
 @dataclass
@@ -21,9 +21,9 @@ class Workspace:
     arenas: list[Array]
 
     @staticmethod
-    def of(batch: GraphBatch, n_crews: int, crew: Crew) -> "Workspace":
+    def of(batch: GraphBatch, n_crews: int, crew: Crew, refines: bool) -> "Workspace":
         xp, n = batch.device.xp, batch.most_vertices
-        words = _words_for(n, crew)
+        words = _words_for(n, crew, refines)
         usual = 3 * batch.n_arcs // 2 // batch.n_graphs + 3 * n + 128
         return Workspace(
             most_vertices=n,
@@ -49,6 +49,6 @@ class Workspace:
         self.status[1:].fill(0)
 
 
-def _words_for(n_vertices: int, crew: Crew) -> int:
+def _words_for(n_vertices: int, crew: Crew, refines: bool) -> int:
     """Return a bound on what the kernel's `carve` takes."""
-    return 57 * n_vertices // 8 + 4 * min(n_vertices, 512) + 4 * crew.size + 24
+    return (4 + refines) * n_vertices + 4 * min(n_vertices, 512) + 4 * crew.size + 24

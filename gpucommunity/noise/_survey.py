@@ -36,7 +36,7 @@ def survey(
     roles = pool.roles(loss=loss, progress=progress).rename(columns={"entropy": "role_entropy"})
     parts = pool.confidence(consensus), roles, pool.predictability(progress=progress)
     columns = {name: part[name] for part in parts for name in part.columns}
-    vertices = pool._data.index.table(
+    vertices = pool._data.index.frames.table(
         columns | ({"prior_partition": prior.labels} if observed else {})
     )
     tables = {

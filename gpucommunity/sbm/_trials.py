@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import Array, Device, pair_keys, running_starts, stream_key, sum_counts
-from ..modularity import WEIGHT_BITS, Clustering, GraphBatch, cluster
+from ..modularity import WEIGHT_BITS, Clustering, GraphBatch, cluster, nested_levels
 from ..partition import community_sizes, number_by_size
 from ._counts import score_of, sweep_roughly
 from ._model import Bundles, Model
@@ -37,7 +37,9 @@ def run_trials(model: Model, tick: Callable[[], None]) -> Trials:
     for doublings in count():
         key = np.array([stream_key(0, "sbm", "trials", doublings)], np.uint64)
         run = cluster(batch, key, 2.0**doublings, tick=tick)
-        bundles += [_small_groups(run.labels(level)[0], device) for level in range(run.n_levels)]
+        bundles += [
+            _small_groups(level, device) for level in nested_levels(batch, key, 2.0**doublings)
+        ]
         found = join_tiny_groups(run, model)
         labels = sweep_roughly(model, found, stream_key(0, "sbm", "rough sweeps"), 0)[0]
         # Sweeps mend what a high resolution misplaces, but also fray borders that were clean.

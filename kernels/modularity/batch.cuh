@@ -126,8 +126,9 @@ DEVICE void add_volumes(const Graph& graph, Share share, const i32* community, i
   }
 }
 
-// Counts each vertex's arcs to other groups.
-HOT void count_leaving(const Graph& graph, Span vertices, const i32* group, i32* leaving) {
+// Counts each vertex's arcs to other groups, and returns this lane's sum of them.
+HOT i64 count_leaving(const Graph& graph, Span vertices, const i32* group, i32* leaving) {
+  i64 sum = 0;
   const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
   for_each_row(vertices, length_of, [&](auto team, i64 vertex) {
     const i32 own = group[vertex];
@@ -136,8 +137,9 @@ HOT void count_leaving(const Graph& graph, Span vertices, const i32* group, i32*
       count += group[graph.neighbours[arc]] != own;
     }
     count = team.sum(count);
-    if (team.leads()) leaving[vertex] = count;
+    if (team.leads()) leaving[vertex] = count, sum += count;
   });
+  return sum;
 }
 
 // The weight that chance would put inside a community.

@@ -46,43 +46,34 @@ struct BlockRecord {
   i64 spill_start, spill_words;
 };
 
-// A crew's arrays, with room for the largest graph. Those on one line take turns at one memory.
+// A crew's arrays, with room for the largest graph. Those in a union take turns at one memory.
 struct Arrays {
   BlockRecord* blocks;
   moves::Inflow* inflows;
-  i32* lists;
+  i32 *lists, *leaving, *rank;
+  i64* stray_volume;  // lies over the first three of those
   bool* is_active;
-  union {
-    i64 *volume, *border_start;
-  };
-  union {
-    i64 *census, *stray_volume;
-  };
-  union {
-    i32 *contested_target, *place, *parent;
-  };
-  union {
-    i32 *border, *first_vertex;
-  };
-  i32 *rank, *leaving;
-  i64* spill_start;           // only on a GPU
-  i32 *bounds, *first_group;  // only for Leiden
+  // clang-format off
+  union { i64 *volume, *border_start; };
+  union { i32 *contested_target, *place, *parent; };
+  union { i32 *border, *first_vertex; };
+  // clang-format on
+  i32 *bounds, *first_group;  // for Leiden
 };
 
 constexpr int LIST_WORDS_A_SLOT = 5;  // an active vertex, a move, and a place among those
 
 // This must fit `_words_for` in modularity/_workspace.py.
 DEVICE Arrays carve(Arena from, i64 n, i64 n_blocks, bool refines) {
-  Arrays arrays;
+  Arrays arrays{};
   arrays.blocks = from.take<BlockRecord>(n_blocks);
+  arrays.stray_volume = from.take<i64>(0);
   arrays.inflows = from.take<moves::Inflow>(2 * (moves::Inflow::index(n) + 1));
   arrays.lists = from.take<i32>(LIST_WORDS_A_SLOT * Seating::seats(n));
-  arrays.is_active = from.take<bool>(n);
-  arrays.volume = from.take<i64>(n), arrays.census = from.take<i64>(n);
+  arrays.leaving = from.take<i32>(n), arrays.rank = from.take<i32>(n);
+  arrays.is_active = from.take<bool>(n), arrays.volume = from.take<i64>(n);
   arrays.place = from.take<i32>(n), arrays.border = from.take<i32>(n);
-  arrays.rank = from.take<i32>(n), arrays.leaving = from.take<i32>(n);
-  arrays.spill_start = from.take<i64>(n);
-  arrays.bounds = from.take<i32>(n), arrays.first_group = from.take<i32>(n);
+  if (refines) arrays.bounds = from.take<i32>(n), arrays.first_group = from.take<i32>(n);
   return arrays;
 }
 
@@ -106,7 +97,7 @@ struct Job {
   DEVICE Borders borders() const {
     // A host's thread takes any group, since sharing one costs it an atomic an arc.
     const i64 fair_share = larger(at.level.n_arcs / at.n_blocks, 4 * LEAST_WORK_A_BLOCK);
-    return {arrays.census, arrays.border_start, arrays.border,
+    return {at.coarse.census, arrays.border_start, arrays.border,
             Block::size > 1 ? fair_share : at.level.n_arcs};
   }
 };
@@ -219,12 +210,12 @@ DEVICE void take_contracting_step(const Job& job, Tallies& tallies) {
   const Coarse& coarse = at.coarse;
   const Graph graph = job.graph();
   const Span groups = job.share().of(coarse.n_groups);
-  const Spill spill{at.spill, arrays.spill_start};
+  const Spill spill{at.spill, coarse.spill_start};
   i32* label = at.level.community;
   switch (at.step) {
     case MARK_LABELS:
       for (i64 vertex : job.vertices()) arrays.rank[label[vertex]] = 1;
-      return count_leaving(graph, job.sweep.vertices(), label, arrays.leaving);
+      return job.report(count_leaving(graph, job.sweep.vertices(), label, arrays.leaving));
     case COUNT_LABELS:
       if (at.refines()) {
         for (i64 vertex : job.vertices()) arrays.first_group[vertex] = graph.n_vertices;
@@ -233,12 +224,12 @@ DEVICE void take_contracting_step(const Job& job, Tallies& tallies) {
     case NUMBER_GROUPS:
       if (job.share().index == 0 && Block::leads()) *coarse.record = at.level;
       return rank_flags(job, [&](i64 label, i32 group) {
-        coarse.strength[group] = arrays.volume[label], arrays.census[group] = 0;
+        coarse.strength[group] = arrays.volume[label], coarse.census[group] = 0;
       });
     case MEASURE_BORDERS:
       for (i64 vertex : job.vertices()) {
         if (PREFETCHES && at.n_blocks > 1 && vertex + 16 < job.sweep.vertices().last) {
-          prefetch_to_write(arrays.census + arrays.rank[label[vertex + 16]]);
+          prefetch_to_write(coarse.census + arrays.rank[label[vertex + 16]]);
         }
         const i32 group = label[vertex] = arrays.rank[label[vertex]];
         arrays.place[vertex] =
@@ -255,7 +246,7 @@ DEVICE void take_contracting_step(const Job& job, Tallies& tallies) {
         }
       }
       return contraction::lay_out(groups, job.borders(), coarse.n_groups, Tallies::SLOTS_ON_CHIP,
-                                  coarse.row_start, arrays.spill_start, job.totals->sums);
+                                  coarse.row_start, coarse.spill_start, job.totals->sums);
     case LIST_BORDERS:
       for (i64 word : Lane::items(job.share().of(at.spill_words))) at.spill[word] = 0;
       return contraction::list_vertices(job.sweep.vertices(), job.groups(), job.borders(),

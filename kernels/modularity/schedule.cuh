@@ -96,7 +96,7 @@ struct Coarse {
   i32 n_groups;
   i64 n_listed, n_arcs, n_heavy;
   Level* record;  // of the level below
-  i64 *row_start, *strength;
+  i64 *row_start, *strength, *census, *spill_start;
   i32* community;
   contraction::Rows rows;
 };
@@ -195,6 +195,9 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
       if (!is_worth_sweeping(at, runs.effort)) return end_sweeps(at, runs, most_blocks);
       at.last_gain = at.gain_of_sweep, at.round = at.gain_of_sweep = 0;
       break;
+    case MARK_LABELS:
+      coarse.n_arcs = amount;
+      break;
     case COUNT_LABELS:
       coarse.n_groups = amount;
       if (amount < at.level.graph.n_vertices) break;
@@ -234,6 +237,7 @@ DEVICE i64 take_room(Progress& at) {
     const i64 n = coarse.n_groups;
     coarse.record = arena.take<Level>(1);
     coarse.row_start = arena.take<i64>(n), coarse.strength = arena.take<i64>(n);
+    coarse.census = arena.take<i64>(n), coarse.spill_start = arena.take<i64>(n);
     coarse.rows.row_length = arena.take<i32>(n), coarse.community = arena.take<i32>(n);
   } else if (at.step == LIST_BORDERS) {
     coarse.rows.neighbours = arena.take<i32>(coarse.n_arcs);
@@ -242,6 +246,10 @@ DEVICE i64 take_room(Progress& at) {
     return 0;
   }
   at.spill = arena.take<i64>(0);
+  const i64 n_arcs = smaller(coarse.n_arcs, i64(coarse.n_groups) * coarse.n_groups);
+  if (at.step == NUMBER_GROUPS && arena.used > arena.size) {
+    return arena.used - at.arena.used + 3 * n_arcs / 2;  // the rows come next
+  }
   const i64 end = arena.used + (at.step == NUMBER_GROUPS ? 0 : at.spill_words);
   if (end > arena.size) return end - at.arena.used;
   at.arena = arena;

@@ -11,11 +11,11 @@ from gpucommunity.backend import select_device, to_host
 from gpucommunity.ensemble import LouvainRuns, unperturbed
 from gpucommunity.graph import datasets
 from gpucommunity.modularity import (
+    PLAIN,
     GraphBatch,
-    _batch,
-    _moves,
-    _native,
+    _workspace,
     cluster,
+    fixed_weights,
     modularity_terms,
     to_fixed_point,
 )
@@ -29,7 +29,8 @@ def dense(batch, graph):
     """One graph's matrix, with what its links leave of each strength on the diagonal."""
     first, last = to_host(batch.vertex_start)[graph : graph + 2]
     starts, lengths = to_host(batch.row_start)[first:last], to_host(batch.row_length)[first:last]
-    neighbours, weights = to_host(batch.neighbours), to_host(batch.weights)
+    neighbours = to_host(batch.neighbours)
+    weights = np.broadcast_to(to_host(batch.weights), neighbours.shape)
     matrix = np.zeros((last - first, last - first), np.int64)
     for row, (start, length) in enumerate(zip(starts, lengths, strict=True)):
         assert weights[start : start + length].all()
@@ -97,61 +98,70 @@ def test_heavy_groups_contract_to_the_same_rows(case, device, monkeypatch, most_
     assert all(np.array_equal(dense(coarse, g), dense(expected, g)) for g in range(N_GRAPHS))
 
 
-def test_runs_are_the_same_when_crews_change_and_graphs_drop_out(device, monkeypatch):
-    graph, runs = read_graph(datasets.planted(300, group_size=30, mixing=0.5).edges), LouvainRuns(3)
-    expected = runs.run_batch(graph, range(4), select_device("cpu"))
-    plans, plan_for = [], _moves._plan_for
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_masked_batch_is_the_reweighted_one(device, weighted):
+    graph = read_graph(random_table(0, n=40, rows=200))
+    graph = graph if weighted else read_graph(graph.edges.assign(weight=3))
+    is_kept = device.asarray(np.random.default_rng(0).random((N_GRAPHS, graph.n_edges)) < 0.7)
 
-    def spy(*arguments):
-        plans.append(plan_for(*arguments))
-        return plans[-1]
+    masked = GraphBatch.masked(graph, is_kept, device)
 
-    monkeypatch.setattr(_moves, "_plan_for", spy)
-    monkeypatch.setattr(_moves, "_GAINS_FOR_MORE_SWEEPS", ())
-    monkeypatch.setattr(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 500)
-    monkeypatch.setattr(type(device), "concurrent_blocks", 8)
-    monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 12))
-    found = runs.run_batch(graph, range(4), device)
+    expected = GraphBatch.reweighted(graph, fixed_weights(graph, device) * is_kept, device)
+    assert all(np.array_equal(dense(masked, g), dense(expected, g)) for g in range(N_GRAPHS))
+    assert (len(masked.weights) > 1) == weighted
 
-    assert all(np.array_equal(to_host(found[name]), expected[name]) for name in expected)
-    assert any(plan.running for plan in plans)
-    assert len({plan.crew for plan in plans}) > 1
+
+def test_the_arcs_within_communities_keep_their_weights_and_strengths(case, device):
+    batch, matrices, labels = case
+
+    inside = batch.within(device.asarray(labels.ravel()))
+
+    for graph, (matrix, community) in enumerate(zip(matrices, labels, strict=True)):
+        is_inside = community[:, None] == community
+        expected = matrix * is_inside + np.diag((matrix * ~is_inside).sum(1))
+        assert np.array_equal(dense(inside, graph), expected)
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"max_levels": 2}, {"refine": True}, {"refine": True, "haste": 0.1}], ids=str
+    "options", [{}, {"max_levels": 2}, {"refine": True}, {"effort": PLAIN}], ids=str
 )
 @pytest.mark.parametrize("warm", [False, True])
-def test_runs_are_the_same_at_whichever_level_one_block_takes_over(
+def test_runs_are_the_same_however_blocks_share_them_and_memory_comes(
     device, monkeypatch, options, warm
 ):
-    graph = read_graph(random_table(0, n=120, rows=300), vertices=range(120))
-    keys = device.xp.arange(N_GRAPHS, dtype=np.uint64)
-    batch = exponential_noise(graph, keys, device)
-    start = device.asarray(np.arange(batch.n_vertices) // 5 % 20, np.int32) if warm else None
-    resolutions = np.array([0.5, 1, 1e4])  # the last graph finishes at once
+    graph, cpu = read_graph(datasets.planted(4000, mixing=0.5).edges), select_device("cpu")
 
-    def answer(handover):
-        waits = iter([False] * handover)
-        monkeypatch.setattr(_native, "suits_one_block", lambda _: next(waits, True))
-        found = cluster(batch, keys, resolutions, start=start, **options)
-        matrices = [dense(found.coarsest, g).tolist() for g in range(N_GRAPHS)]
-        return to_host(found.labels()).tolist(), matrices
+    def answer(device):
+        keys = device.xp.arange(2, dtype=np.uint64)
+        batch = exponential_noise(graph, keys, device)
+        start = device.asarray(np.arange(batch.n_vertices) // 5 % 20, np.int32) if warm else None
+        found = cluster(batch, keys, np.array([1, 1e4]), start=start, **options)
+        return to_host(found.labels()).tolist(), to_host(found.terms.modularity()).tolist()
 
-    assert answer(0) == answer(1) == answer(99)
+    expected = answer(cpu.with_threads(1))
+    monkeypatch.setattr(_workspace, "_MOST_SPARE_WORDS", 1)
+    monkeypatch.setattr(type(device), "concurrent_blocks", 8)
+    monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 6))
+
+    assert answer(device) == expected
 
 
-@pytest.mark.parametrize("max_levels", [1, None])
-def test_a_clustering_ends_with_its_own_contraction_and_score(device, max_levels):
-    batch = GraphBatch.of(datasets.example("lesmis"), device)
+@pytest.mark.parametrize("options", [{}, {"max_levels": 1}, {"refine": True}], ids=str)
+def test_a_clustering_is_connected_and_knows_its_contraction_and_score(case, device, options):
+    batch, matrices, start = case
+    keys, start = np.arange(N_GRAPHS, dtype=np.uint64), device.asarray(start)
 
-    found = cluster(batch, np.ones(1, np.uint64), max_levels=max_levels)
+    found = cluster(batch, keys, start=start, **options)
 
-    members = np.eye(found.n_groups, dtype=np.int64)[to_host(found.labels()[0])]
-    score = modularity_terms(batch, found.labels()[0]).modularity()
-    assert (found.n_levels == 1) == (max_levels == 1)
-    assert np.array_equal(dense(found.coarsest, 0), members.T @ dense(batch, 0) @ members)
-    assert float(found.terms.modularity()[0]) == float(score[0])
+    for graph, (matrix, labels) in enumerate(zip(matrices, to_host(found.labels()), strict=True)):
+        count, pieces = connected_components(matrix * (labels[:, None] == labels))
+        sums = np.zeros((count, count), np.int64)
+        np.add.at(sums, (pieces[:, None], pieces), matrix)
+        assert np.array_equal(labels, pieces)
+        assert np.array_equal(dense(found.coarsest, graph), sums)
+        assert int(found.sizes[graph]) == count
+    score = modularity_terms(batch, found.community).modularity()
+    assert to_host(found.terms.modularity()).tolist() == to_host(score).tolist()
 
 
 def test_fixed_point_keeps_proportions_and_loses_no_edge(device):

@@ -1,5 +1,6 @@
 import random
 import tracemalloc
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -212,6 +213,8 @@ def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(find, monkeypat
         ({"resolution": -1}, InputError, "resolution is -1"),
         ({"resolution": float("nan")}, InputError, "resolution is nan"),
         ({"engine": "leiden"}, InputError, "engine is 'leiden'"),
+        ({"objective": "rb"}, InputError, "objective is 'rb'"),
+        ({"objective": "cpm", "engine": "cugraph"}, InputError, "no CPM"),
         ({"random_state": None}, InputError, "random_state is None"),
         ({"engine": "cugraph"}, UnavailableError, "only on a GPU"),
         ({"start": [0, 1]}, InputError, "table of 'vertex' and 'partition'"),
@@ -235,3 +238,47 @@ def test_a_hub_takes_its_best_number_of_leaves_in_a_few_levels(find, resolution)
 
     assert found.modularity == pytest.approx(best, abs=1e-3)
     assert len(found.levels) < 16
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_answer_scores_below_the_connected_components(find, seed):
+    rng = np.random.default_rng(seed)
+    parts = [nx.gnp_random_graph(rng.integers(2, 60), rng.uniform(0.7, 1.2), seed) for _ in "ab"]
+    graph, resolution = nx.disjoint_union_all(parts[: 1 + seed % 2]), rng.choice([0, 0.5, 0.9, 1])
+
+    found = find(graph, resolution=resolution, random_state=seed, device="cpu")
+
+    whole = nx.community.modularity(graph, nx.connected_components(graph), resolution=resolution)
+    assert found.modularity >= whole - 1e-12
+
+
+@pytest.mark.parametrize("resolution", [0.02, 0.3, 2])
+def test_the_cpm_is_scored_and_maximised_as_in_igraph(find, resolution):
+    graph, igraph = datasets.example("lesmis"), pytest.importorskip("igraph")
+    peer = igraph.Graph.DataFrame(graph.edges, directed=False, use_vids=False)
+    random.seed(0)
+    theirs = partial(peer.community_leiden, "CPM", "weight", resolution)
+
+    runs = [find(graph, objective="cpm", resolution=resolution, random_state=s) for s in range(8)]
+
+    labels = runs[0].vertices.set_index("vertex").partition[peer.vs["name"]].tolist()
+    assert runs[0].quality == pytest.approx(cpm(peer, labels, resolution))
+    assert runs[0].modularity == pytest.approx(peer.modularity(labels, "weight"))
+    assert (best := theirs()).quality == pytest.approx(cpm(peer, best.membership, resolution))
+    assert np.mean([run.quality for run in runs]) > best.quality - (
+        0.005 if find is leiden else 0.015
+    )
+
+
+def cpm(graph, labels, resolution):
+    inside = sum(e["weight"] for e in graph.es if labels[e.source] == labels[e.target])
+    return (inside - resolution * (np.bincount(labels) ** 2).sum() / 2) / sum(graph.es["weight"])
+
+
+def test_the_cpm_has_no_resolution_limit(find, native):
+    edges, truth = datasets.ring_of_cliques(200, 5)
+
+    found = find(edges, objective="cpm", resolution=0.1, **native)
+
+    assert groups(found.vertices) == groups(truth, "group")
+    assert found.objective == "cpm"
