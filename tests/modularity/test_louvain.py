@@ -217,7 +217,7 @@ def test_labels_do_not_depend_on_how_many_blocks_share_the_graph(find, monkeypat
         ({"objective": "cpm", "engine": "cugraph"}, InputError, "no CPM"),
         ({"random_state": None}, InputError, "random_state is None"),
         ({"engine": "cugraph"}, UnavailableError, "only on a GPU"),
-        ({"start": [0, 1]}, InputError, "table of 'vertex' and 'partition'"),
+        ({"start": [0, 1]}, InputError, "2 labels and the graph 6"),
         ({"start": pd.DataFrame({"vertex": [9], "partition": 0})}, InputError, "no vertex"),
         ({"start": pd.DataFrame({"vertex": [1, 1], "partition": [0, 1]})}, InputError, "two"),
     ],
