@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from .. import detection
 from ..errors import InputError
-from ..storage import Saved, without_secrets
+from ..storage import STATE, Basis, Saved, without_secrets
 from ._attributes import Attributes
 from ._contents import detect_contents
 from ._options import Input, Output, Spread, optional
@@ -16,6 +16,7 @@ from ._report import Report
 
 NOT_CLEAR = 3
 _START = "started_from"
+_START_TABLE = f"{STATE}/{_START}"
 
 Previous = Annotated[
     str | None,
@@ -79,13 +80,17 @@ def detect(
     repeat: Annotated[
         bool, Option("--repeat", help="Do again the run that overwrote --previous.")
     ] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a result that this run does not continue.")
+    ] = False,
     strict: Annotated[bool, Option("--strict", help="Exit 3 unless the verdict is clear.")] = False,
 ) -> None:
     options = detecting.keywords | compute.keywords
     options["n_communities"] = _auto_or(int, "--n-communities", n_communities)
-    names = *detection.TABLES, *attributes.tables, _START
+    names = *detection.TABLES, *attributes.tables, _START_TABLE
     output.check(names, data.paths + attributes.paths, report.wanted, kind="detect")
     saved = None if previous is None else detection.load_chain(previous, "detect")
+    basis = saved.basis if saved else Basis.of(previous) if previous else Basis()
     earlier = _rewound(saved) if repeat else None
     if saved and not repeat:
         earlier = detection.Result._from_saved(saved)
@@ -105,10 +110,10 @@ def detect(
     if replaces := is_same_place(previous, output.folder):
         summary[_START] = None
         if earlier:
-            tables[_START], summary[_START] = earlier._as_previous().to_save()
+            tables[_START_TABLE], summary[_START] = earlier._as_previous().to_save()
     to_repeat = ["--repeat"] * (replaces and not repeat)
     page = report.page(detect_contents, result, profiled, to_repeat, graph, table)
-    output.save("detect", tables, summary, page)
+    output.save("detect", tables, summary, page, basis, overwrite)
     lines = result.describe() + (profiled.lines() if profiled else [])
     facts = result.summary | ({"profile": profiled.facts()} if profiled else {})
     output.show(facts, lines + first_day_note(previous, saved))

@@ -83,7 +83,7 @@ def detect(
     >>> result.summary["verdict"], result.communities["size"].tolist()
     ('clear', [6, 6, 6, 6, 6, 6, 6, 6])
     """
-    previous = read_previous(previous)
+    previous, basis = read_previous(previous)
     earlier = previous._as_previous() if previous else None
     options = (earlier.options if earlier else Options()).updated(
         method=method,
@@ -104,6 +104,7 @@ def detect(
         )
     if level is not None and previous is None:
         check_count("level", level, 0, result.summary["level"])
+    result._basis = basis
     return result
 
 

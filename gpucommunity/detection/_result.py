@@ -27,12 +27,12 @@ from ..lineage import Predictor
 from ..modularity import graph_and_device
 from ..options import check_count
 from ..partition import Partition, table
-from ..storage import Saved, check_output_file
+from ..storage import Basis, Saved
 from ._assembly import LevelView
 from ._describe import describe
 from ._options import Options
 from ._previous import Previous, load_chain
-from ._saving import OTHER_TABLES, from_version_1, own_part, stacked, unstacked
+from ._saving import OTHER_TABLES, from_version_1, own_part, saved_name, stacked, unstacked
 from ._split import divided, members_of
 from ._steps import run_steps
 from ._tables import OWN_TABLES
@@ -46,7 +46,7 @@ _SHARED_TABLES = (
     "remembered",
     "neighbourhoods",
 )
-TABLES = (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES, "holdings")
+TABLES = (*map(saved_name, (*OWN_TABLES, *_SHARED_TABLES, *OTHER_TABLES, "holdings")),)
 MIN_CONFIDENCE = 0.6
 
 
@@ -143,6 +143,7 @@ class Result(Partition):
             views.insert(level, LevelView(*own_part(tables, summary), None))
             result = cls._showing(level, views, tables, summary, None)
             result._values = KnownValues.from_saved(saved.tables, result.input)
+            result._basis = saved.basis
             # All that its methods and the next run will need.
             result.describe(), result._as_previous().options.updated(), result._predictor
         return result
@@ -159,7 +160,8 @@ class Result(Partition):
         }
         summaries = {str(level): view.summary for level, view in others.items()}
         tables |= self._values.to_save()
-        return self.tables | tables, self.summary | {"other_levels": summaries}
+        named = {saved_name(name): table for name, table in (self.tables | tables).items()}
+        return named, self.summary | {"other_levels": summaries}
 
     def _as_previous(self) -> Previous:
         return Previous.of_result(self)
@@ -177,7 +179,7 @@ class Result(Partition):
         unused = int(view.tables["communities"]["partition"].max()) + 1
         summary = self.summary | {"previous": None, "next_partition": unused}
         result = self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
-        result._values = self._values
+        result._values, result._basis = self._values, self._basis.continued()
         return result
 
     @takes_graph
@@ -349,7 +351,6 @@ class Result(Partition):
         communities
             Write only these, and the edges among them.
         """
-        check_output_file(path, [graph] if isinstance(graph, str | PathLike) else [])
         graph = as_graph(graph, like=self.input)
         insight.export(path, graph, self.vertices, self.hierarchy, communities)
 
@@ -473,12 +474,15 @@ def _view_of(views: list[Any], level: int) -> LevelView:
     return views[level]
 
 
-def read_previous(previous: Any) -> Result | None:
+def read_previous(previous: Any) -> tuple[Result | None, Basis]:
+    """Return the result to carry on from, and the basis of the one that does."""
     if isinstance(previous, str | PathLike):
         saved = load_chain(previous, "detect")
-        return Result._from_saved(saved) if saved else None
+        if saved is None:
+            return None, Basis.of(previous)
+        previous = Result._from_saved(saved)
     if not isinstance(previous, Result | None):
         raise InputError(
             f"previous is a {type(previous).__name__}; pass a result of detect, or its folder"
         )
-    return previous
+    return previous, previous._basis.continued() if previous else Basis()

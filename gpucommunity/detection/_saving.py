@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..backend import Frame, Frames
 from ..storage import STATE, Saved
+from ._levels import Choice
 from ._options import Options
-from ._scales import Choice
 from ._tables import OWN_FACTS, OWN_TABLES
 
 OTHER_TABLES = tuple(f"other_{name}" for name in OWN_TABLES)

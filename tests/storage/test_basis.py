@@ -4,8 +4,10 @@ import pickle
 
 import pandas as pd
 import pytest
+from known import TRIANGLES
 
-from gpucommunity import InputError, load, louvain
+from gpucommunity import InputError, detect, load, louvain
+from gpucommunity.cli import main
 from gpucommunity.storage import Basis, load_folder, save_folder
 
 
@@ -74,3 +76,19 @@ def test_single_results_replace_each_other_unless_one_was_loaded(tmp_path):
         loaded.save(tmp_path)
     loaded.save(tmp_path, overwrite=True)
     assert load(tmp_path).vertices.vertex.tolist() == [0, 1]
+
+
+def test_two_daily_jobs_do_not_both_save(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    detect(TRIANGLES).save("out")
+    first, second = (detect([*TRIANGLES, (0, new)], previous="out") for new in (8, 9))
+    first.save("out")
+
+    with pytest.raises(InputError, match="has changed since it was loaded"):
+        second.save("out")
+
+    forgetful = ["detect", "--example", "karate", "-o", "out"]
+    assert main(forgetful) == 2
+    assert "--previous" in capsys.readouterr().err
+    assert 8 in load("out").vertices.vertex.tolist()
+    assert main([*forgetful, "--overwrite"]) == 0

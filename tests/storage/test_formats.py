@@ -31,6 +31,13 @@ def test_inner_state_is_kept_apart(tmp_path):
         save_folder(tmp_path, "test", as_state({"b": table}), {})
 
 
+def test_a_result_shows_just_its_answers(tmp_path):
+    (result := load(SAVED / "format-2-levels")).save(tmp_path)
+
+    shown = {file.stem for file in tmp_path.glob("*.parquet")}
+    assert shown == result.tables.keys() - {"remembered", "neighbourhoods"}
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_every_kind_of_format_2_opens_and_saves_over_itself(name, tmp_path):
     old = SAVED / f"format-2-{name}"
