@@ -3,11 +3,15 @@
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from ..backend import Advance, Array, Columns, Device
 from ..graph import Graph
+from ..modularity import GraphBatch, modularity_terms
 from ..partition import number_by_size
 from ..planted import Fit, Links, draws_from
 from ._constraints import meeting
+from ._dense_block import gather_dense_block
 from ._finest import convincing_nats, spectral_start
 from ._hidden import FOLDS, Folds, Prediction, predict_between, predict_inside
 from ._levels import Evidence, Level, Recipe
@@ -32,6 +36,13 @@ def check(job: Job, level: Level) -> Check:
     stability = panel.stability(panel.seen(evidence.runs))
     predict = predict_between if job.method == "sbm" else predict_inside
     prediction = predict(graph, job.folds, evidence.runs, device.local)
+    if job.method != "sbm" and level.n_communities == job.components.max() + 1:
+        # Pairs and trees have no link to hide, but links could have fallen between components.
+        terms = modularity_terms(GraphBatch.of(graph, device), level.labels)
+        by_chance = min(prediction.by_chance, float(terms.expected[0]))
+        prediction = prediction._replace(
+            by_chance=by_chance if terms.inside[0] == 1 else prediction.by_chance
+        )
     is_predicted = prediction.z >= TUNING.least_z and prediction.excess >= TUNING.least_excess
     verdict: Verdict = "none"
     if is_predicted and 1 < level.n_communities < graph.n_vertices:
@@ -50,7 +61,12 @@ def _repeated(job: Job, recipe: Recipe) -> Evidence:
         starts = xp.stack([spectral_start(part, job) for part in seen])
     else:
         starts = blind_runs(job, "check", [recipe.resolution], FOLDS)["labels"]
-    draw = partial(_draw, job.folds, job.key_for("draws"), recipe.merges, convincing_nats(job))
+    panel = Panel.of(graph, device)
+    agreement = panel.stability(panel.seen(starts))
+    n_fits = round(np.interp(agreement, TUNING.agreement, TUNING.fits_a_run))
+    draw = partial(
+        _draw, job.folds, job.key_for("draws"), n_fits, recipe.merges, convincing_nats(job)
+    )
     drawn = job.map(draw, FOLDS, starts)
     samples = drawn["samples"].reshape(-1, graph.n_vertices)
     chain = xp.arange(len(samples)) // TUNING.draws_a_run
@@ -74,6 +90,7 @@ def _constrained(job: Job, recipe: Recipe, evidence: Evidence) -> Evidence:
 def _draw(
     folds: Folds,
     key: int,
+    n_fits: int,
     merge: bool,
     least_nats: float,
     graph: Graph,
@@ -85,8 +102,7 @@ def _draw(
     links = Links.of(graph, device).hiding(folds.of(graph, device)[0])
     starts = number_by_size(starts, device)
     fit = Fit(links, starts, int(starts.max()) + 1, first_fold=runs.start)
-    ends, samples = draws_from(
-        fit, key, runs, TUNING.fits_a_run, TUNING.draws_a_run, least_nats, merge=merge
-    )
+    fit = gather_dense_block(graph, fit, least_nats)
+    ends, samples = draws_from(fit, key, runs, n_fits, TUNING.draws_a_run, merge=merge)
     advance(len(runs))
     return {"runs": ends, "samples": samples}

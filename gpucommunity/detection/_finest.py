@@ -10,8 +10,9 @@ from ..ensemble import LouvainRuns, edge_shares, favouring
 from ..graph import Graph
 from ..modularity import GraphBatch, cluster, fixed_weights, modularity_terms
 from ..partition import number_by_size
-from ..planted import STRONG_EVIDENCE, Fit, Links, gather_dense_block, likeliest_partition
+from ..planted import STRONG_EVIDENCE, Fit, Links, likeliest_partition
 from ..sbm import spectrum_of
+from ._dense_block import gather_dense_block
 from ._levels import Evidence, Level, Origin, Recipe
 from ._runs import Job, consensus, runs_at
 from ._tuning import TUNING
@@ -81,14 +82,14 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
 
     def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
         fit = likeliest_partition(
-            gather_dense_block(Fit.of(links, start), convincing_nats(job)),
+            gather_dense_block(job.graph, Fit.of(links, start), convincing_nats(job)),
             key,
             job.tick,
             most_fits=TUNING.most_fits,
             n_votes=TUNING.votes,
             merge=recipe.merges,
         )
-        fit = gather_dense_block(fit, convincing_nats(job))
+        fit = gather_dense_block(job.graph, fit, convincing_nats(job))
         resolution = fitted_resolution(job.graph, fit.labels[0], job.device)
         level = Level(fit.labels[0], replace(recipe, resolution=resolution), origin)
         return level, float(fit.whole.nats_saved[0])
@@ -110,7 +111,7 @@ def _fine_start(job: Job) -> Array:
     pilot = cluster(GraphBatch.of(graph, device), keys, max_levels=1).labels()[0]
     resolution = TUNING.start_surplus * fitted_resolution(graph, pilot, device)
     recipe = LouvainRuns(key, resolution=resolution, max_levels=1)
-    runs = recipe.run(graph, TUNING.start_runs, device, tick=job.tick)["partition"]
+    runs = recipe.run(graph, job.affordable(TUNING.start_runs), device, tick=job.tick)["partition"]
     agreed = favouring(graph, edge_shares(graph, runs, device), device)
     start = cluster(agreed, keys, fitted_resolution(graph, runs[0], device)).labels()[0]
     return number_by_size(start, device)

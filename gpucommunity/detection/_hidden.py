@@ -28,7 +28,7 @@ class Folds:
         """Return the graph as each of these runs sees it."""
         repeat, fold = device.asarray(runs // FOLDS), device.asarray(runs % FOLDS, np.uint8)
         is_seen = self.of(graph, device).take(repeat, axis=0) != fold[:, None]
-        return GraphBatch.reweighted(graph, graph._derived(fixed_weights, device) * is_seen, device)
+        return GraphBatch.masked(graph, is_seen, device)
 
     def visible_graph(self, graph: Graph, fold: int, device: Device) -> Graph:
         """As `visible`, for one run of the first repeat, and with any directions."""

@@ -5,10 +5,9 @@ from ..ensemble import edge_shares, good_blocks
 from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
 from ..partition import number_by_size
-from ._tables import Groups
+from ._tables import Groups, spread_over
 from ._tuning import TUNING
 
-_SAMPLES_FOR_BLOCKS = 10
 _LEAST_CORE_SIZE = 3
 
 
@@ -26,7 +25,7 @@ def building_blocks(
     for end in ends:
         is_linked[end[ends[0] != ends[1]]] = True
     if len(vertices := xp.flatnonzero(is_linked[labels])):
-        some = samples[:: max(len(samples) // _SAMPLES_FOR_BLOCKS, 1)].take(vertices, axis=1)
+        some = spread_over(samples).take(vertices, axis=1)
         block = labels + len(vertices)
         block[vertices] = good_blocks(number_by_size(some, device), key, device)
         block = number_by_size(block, device)
@@ -37,7 +36,7 @@ def cores(graph: Graph, runs: Array, device: Device) -> Groups:
     """Find the small tight groups that are left by the edges that most runs keep inside."""
     xp = device.xp
     kept = edge_shares(graph, runs, device) >= TUNING.core_share
-    batch = GraphBatch.reweighted(graph, kept.astype(xp.int64)[None], device)
+    batch = GraphBatch.masked(graph, kept[None], device)
     pieces = connected_groups(batch, xp.zeros(graph.n_vertices, xp.int32)).group
     pieces = number_by_size(pieces, device)
     return Groups(pieces, runs, count_true(device.bincount(pieces) >= _LEAST_CORE_SIZE))

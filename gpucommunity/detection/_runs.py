@@ -55,6 +55,10 @@ class Job:
         """The same, for work that is put off until after the call."""
         return replace(self, device=self.device.local, tick=_unheard)
 
+    def affordable(self, runs: tuple[int, int]) -> int:
+        """Return a number of runs within these bounds. A large graph's vary little, so need few."""
+        return int(np.clip(TUNING.edges_a_step // max(self.graph.n_edges, 1), *runs))
+
     def key_for(self, purpose: str) -> int:
         return stream_key(self.key, purpose)
 
@@ -105,7 +109,6 @@ def _run(
         found = cluster_with(select_engine(engine, device), batch, keys, resolutions[0])
     else:
         found = cluster(batch, keys, np.take(resolutions, scale))
-    found = cluster(batch, ~keys, np.take(resolutions, scale), start=found.labels())
     advance(len(items))
     return {"labels": found.labels(), "terms": device.xp.stack(found.terms, axis=1)}
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..backend import Array, sample_keys, to_host
 from ..modularity import GraphBatch, cluster, connected_groups, contract, modularity_terms
+from ._dense_block import has_dense_block
 from ._levels import Choice, Level
 from ._runs import Job, blind_runs
 from ._stability import Panel, entropy
@@ -63,7 +64,7 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     """
     graph, device, top = job.graph, job.device, finest.recipe.resolution
     batch = GraphBatch.of(graph, device)
-    if _has_dense_block(job, finest.labels):
+    if has_dense_block(graph, finest.labels, device):
         return NO_SWEEP
     groups = connected_groups(batch, finest.labels)
     lowest, is_grouped = _lowest_resolution(job, contract(batch, groups), top)
@@ -73,7 +74,7 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     resolutions = [float(f"{each:.3g}") for each in np.geomspace(top, lowest, TUNING.n_scales)]
     if held and held.resolution and (place := nearest(resolutions, held.resolution)):
         resolutions[place] = held.resolution
-    n_runs = int(np.clip(TUNING.sweep_edges // graph.n_edges, *TUNING.runs_a_scale))
+    n_runs = job.affordable(TUNING.runs_a_scale)
     found = blind_runs(job, "sweep", resolutions, n_runs)
     runs = found["labels"].reshape(len(resolutions), n_runs, -1)
     terms = to_host(found["terms"]).reshape(len(resolutions), n_runs, 2).mean(axis=1).tolist()
@@ -126,16 +127,6 @@ def _lowest_resolution(job: Job, communities: GraphBatch, top: float) -> tuple[f
     n_links = float(weights.sum()) ** 2 / float((weights * weights).sum())  # of equal weight
     is_grouped = any(is_supported(scale, [finest], n_linked / n_links) for scale in scales)
     return next(ends, scales[-1]).resolution, is_grouped
-
-
-def _has_dense_block(job: Job, labels: Array) -> bool:
-    """Beside one, modularity has no resolution that suits the rest and leaves it whole."""
-    degree = np.diff(to_host(job.graph._adjacency(job.device).offsets))
-    labels = to_host(labels)
-    inside = labels == np.bincount(labels, degree).argmax()
-    block, rest = degree[inside], degree[~inside & (degree > 0)]
-    is_denser = len(rest) == 0 or block.mean() > TUNING.dense_block * rest.mean()
-    return bool(block.sum() > rest.sum() and is_denser)
 
 
 def _misses_modularity(job: Job, finest: Level) -> bool:

@@ -21,6 +21,7 @@ OWN_FACTS = (
     *("stability", "hidden_links", "resolution", "choice", "model"),
 )
 """These two are what differs from level to level."""
+_FEW_SAMPLES = 10
 _COMMUNITY_COLUMNS = ("partition", "runner_up", "confused_with", "source", "destination")
 
 
@@ -50,7 +51,7 @@ def tabulate(
     communities = _numbered(
         numbers,
         **placed.communities,
-        confused_with=confused_with(samples, labels, device),
+        confused_with=confused_with(spread_over(samples), labels, device),
         rate=rate,
         **index.sizes_by_side(labels, len(numbers)),
     )
@@ -67,6 +68,11 @@ def tabulate(
         },
     }
     return tables, partition_facts(graph, labels, placed.confidence, device) | {"model": model}
+
+
+def spread_over(samples: Array) -> Array:
+    """Return about ten of the samples, for what costs too much on all of them."""
+    return samples[:: max(len(samples) // _FEW_SAMPLES, 1)]
 
 
 def partition_facts(

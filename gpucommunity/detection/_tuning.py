@@ -6,22 +6,23 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Tuning:
+    edges_a_step: int = 200_000
+    """Of all the runs of one step, as far as its least and most runs allow."""
+
     # The finest level
-    start_runs: int = 8
+    start_runs: tuple[int, int] = (4, 16)
     start_surplus: float = 2
     """The start's resolution, as a multiple of what a first run suggests."""
     convincing_nats: float = 0.1
     """A fit that shortens the description by this much a vertex needs no other start."""
     modularity_kept: float = 0.75
     """Of the best among faint fits. One with less has collapsed."""
-    most_fits: int = 24
+    most_fits: int = 12
     votes: int = 12
     tiny_component: int = 4
 
     # The scales
     n_scales: int = 10
-    sweep_edges: int = 200_000
-    """The edges of all the runs at one scale, as far as `runs_a_scale` allows."""
     runs_a_scale: tuple[int, int] = (3, 10)
     giant: float = 0.65
     """If chance puts this share of the weight inside communities, one of them is a giant."""
@@ -44,7 +45,9 @@ class Tuning:
     # The check
     two_repeats_edges: int = 30_000
     """Up to this size the folds are dealt twice, for twice the runs."""
-    fits_a_run: int = 6
+    agreement: tuple[float, float] = (0.7, 0.95)
+    fits_a_run: tuple[int, int] = (6, 1)
+    """At each `agreement` of the runs' starts. Those that agree have little left to mend."""
     draws_a_run: int = 3
     least_z: float = 2.5
     least_excess: float = 0.005

@@ -1,6 +1,5 @@
 """The planted-partition model: fitting it, and improving partitions under it."""
 
-from ._dense_block import gather_dense_block
 from ._model import EVIDENCE_UNIT, STRONG_EVIDENCE, Fit, Links
 from ._refine import draws_from, likeliest_partition
 
@@ -10,6 +9,5 @@ __all__ = [
     "Fit",
     "Links",
     "draws_from",
-    "gather_dense_block",
     "likeliest_partition",
 ]

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from ..backend import Array, sample_keys, stream_key
 from ..ensemble import commonest_votes
 from ..partition import number_by_size
-from ._dense_block import gather_dense_block
 from ._heat_bath import heat_bath
 from ._merges import merge_alike
 from ._model import Fit
@@ -38,16 +37,17 @@ def likeliest_partition(
 
 
 def draws_from(
-    fit: Fit, key: int, runs: range, n_fits: int, n_draws: int, least_nats: float, *, merge: bool
+    fit: Fit, key: int, runs: range, n_fits: int, n_draws: int, *, merge: bool
 ) -> tuple[Array, Array]:
     """Improve each run briefly. Return where it ends, and draws as runs by draws by vertices."""
     device, xp = fit.links.device, fit.links.device.xp
-    fit = gather_dense_block(fit, least_nats)
     for step in range(n_fits):
-        fit = _step(fit, key, runs, step, _SWEEPS_PER_BRIEF_FIT, merge=merge and step >= 1)
+        fit = _step(
+            fit, key, runs, step, _SWEEPS_PER_BRIEF_FIT, merge=merge and step >= min(n_fits - 1, 1)
+        )
     samples = xp.empty((fit.n_runs, n_draws, fit.links.n_vertices), xp.int32)
     ends = heat_bath(
-        fit, sample_keys(stream_key(key, "draws"), runs), n_draws, n_cold=2, samples=samples
+        fit, sample_keys(stream_key(key, "draws"), runs), n_draws, n_cold=1, samples=samples
     )
     return number_by_size(ends, device, fit.width), number_by_size(samples, device, fit.width)
 
