@@ -32,15 +32,15 @@ class Tuning:
     """In nats a link between finer communities: what a scale must save to count as one."""
 
     # The choice
-    break_even: float = 0.8
+    break_even: float = 0.82
     """The stability above which detail counts for a scale."""
-    modularity_weight: float = 0.2
+    modularity_weight: float = 0.1
     roughness: tuple[float, float] = (0.035, 0.35)
     """Of a score, where the runs all agree and where they agree at 0.9 or less."""
-    same_entropy: float = math.log(1.1)
     lead_to_change: float = 0.3
     most_levels: int = 6
     level_gap: float = math.log(1.25)
+    """Scales that differ by less information are the same."""
 
     # The check
     two_repeats_edges: int = 30_000
