@@ -101,7 +101,7 @@ def _describe_site(module: bytes, name: bytes, site: int) -> None:
     statement, places = sites[site]
     files = dict(re.findall(r'\.file\s+(\d+) "(.*?)"', module.decode()))
     lines = [_source_line(files[file], int(number)) for file, number, _ in places]
-    driver.add_to_report("\n    ".join([f"\nat {statement}", *filter(None, lines)]).encode())
+    driver.add_to_report("\n    ".join([f"\nat {statement}", *filter(None, dict.fromkeys(lines))]).encode())
 
 
 def _source_line(file: str, number: int) -> str | None:

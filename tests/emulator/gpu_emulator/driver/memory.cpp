@@ -55,7 +55,7 @@ void* allocate(u64 size) {
   char* at = arena + handed_out;
   handed_out += (size / PAGE + 2) * PAGE;
   used += sizes[at] = size;
-  return std::memset(at, UNSET_BYTE, std::min(size, MOST_FILLED));
+  return std::memset(at, UNSET_BYTE, std::min(size + 4, MOST_FILLED));
 }
 
 bool release(void* at) {

@@ -33,9 +33,11 @@ bool precedes(const Visit& past, bool is_shared) {
 // Kernels may store one value to global memory from many lanes, as in raising a flag.
 bool conflict(int a, int b, bool is_shared) { return a != b || (a == WRITE && is_shared); }
 
-// A set value may look like the filling, so this launch's own stores are trusted.
+// A set value may look like the filling, so whole words are judged and this launch's stores
+// trusted.
 void check_is_set(const char* at, u32 size, bool is_shared, int site) {
-  if (std::count(at, at + size, UNSET_BYTE) < size) return;
+  const char* word = at - u64(at) % 4;
+  if (std::any_of(word, word + std::max(size, 4u), [](u8 x) { return x != UNSET_BYTE; })) return;
   const auto& stores = histories[at].of[WRITE];
   if (std::max(stores[0].time, stores[1].time) >= (is_shared ? block_began : 1)) return;
   fault(is_shared ? "read of unset shared memory" : "read of unset global memory", site);
