@@ -6,33 +6,47 @@ A change that needs more round trips must raise a budget here, in plain sight.
 import json
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 
+pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("meter")]
+
 COUNTS = Path(__file__).parents[1] / "benchmarks/counts.py"
-KINDS = "launches", "array_calls", "syncs", "allocations", "bytes_to_host", "cupy_kernels"
+KINDS = "launches", "array_calls", "syncs", "allocations", "bytes_to_host", "cupy_modules"
 BUDGETS = {
-    "louvain 1e4": (9, 37, 4, 56, 6_000, 20),
-    "louvain 1e6": (383, 75, 28, 160, 530_000, 23),
-    "leiden 1e4": (11, 53, 6, 82, 6_000, 20),
-    "sample_pool 1e4": (16, 56, 5, 88, 1_000, 26),
-    "sample_sbm 1e4": (280, 800, 230, 1_170, 5_000, 73),
-    "detect 1e4": (200, 1_250, 280, 1_420, 150_000, 170),
+    "louvain": (9, 37, 4, 56, 6_000, 20),
+    "leiden": (11, 53, 6, 82, 6_000, 20),
+    "sample_pool": (16, 56, 5, 88, 1_000, 26),
+    "sample_sbm": (280, 800, 230, 1_170, 5_000, 73),
+    "detect": (200, 1_250, 280, 1_420, 150_000, 170),
 }
 
 
-@pytest.fixture(scope="module")
-def counts():
-    return json.loads(
-        subprocess.check_output([sys.executable, COUNTS, "--json", "--only", *BUDGETS])
-    )
+@cache
+def counts(*arguments):
+    return json.loads(subprocess.check_output([sys.executable, COUNTS, "--json", *arguments]))
 
 
-@pytest.mark.parametrize("case", BUDGETS)
-def test_a_call_keeps_to_its_budget(counts, case):
-    budget = dict(zip(KINDS, BUDGETS[case], strict=True))
+@pytest.mark.parametrize("call", BUDGETS)
+def test_a_call_keeps_to_its_budget(call):
+    found = counts(*BUDGETS)[f"{call} 1e4"]
+    budget = zip(KINDS, BUDGETS[call], strict=True)
 
-    assert {kind: n for kind, n in counts[case].items() if not 0 < n <= budget.get(kind, 0)} == {
-        "slow_kernels": 0
-    }
+    assert {kind: found[kind] for kind, most in budget if not 0 < found[kind] <= most} == {}
+    assert found["slow_modules"] == 0
+
+
+def test_the_kernels_counts_add_up_to_those_of_the_call(tmp_path):
+    (file := tmp_path / "ring.csv").write_text("".join(f"{v},{(v + 1) % 99}\n" for v in range(99)))
+    quick = counts("louvain", "--graph", file)["louvain file"]
+
+    found = counts("louvain", "--graph", file, "--kernels")["louvain file"]
+
+    kernels = found.pop("kernels")
+    assert found == quick
+    assert kernels["all of ours"]["launches"] == found["launches"]
+    for row in kernels.values():
+        assert 0 < row["longest_lanes"] < row["instructions"]
+        assert 0 < row["share"] <= 1

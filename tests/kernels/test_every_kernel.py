@@ -47,6 +47,7 @@ def visit(call, name):
     # Any card then takes the emulated one's grids, and small inputs take the paths of large ones.
     with (
         patch.multiple(gpu, prepare=spy, concurrent_blocks=8, fewest_to_share_out=1024),
+        patch.object(gpu, "resident_blocks", return_value=5),
         patch.object(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 1000),
     ):
         return answers(call, name, "gpu"), launches
