@@ -36,7 +36,7 @@ from gpucommunity.backend._sources import kernel_files
 
 
 def pool_on_cpu(graph):
-    return gc.sample_pool(graph, n_samples=20, device="cpu", progress=False).samples
+    return gc.sample_pool(graph, n_samples=20, device="cpu", progress=False).labels
 
 
 CALLS = {
