@@ -10,8 +10,6 @@ from ._pieces import Pieces, first_of_each
 
 _LEAST_SUPPORT, _ODDS_TO_CHANGE = 0.3, 2
 """With new links, a piece stays if this share of the samples agree, and not twice as many don't."""
-_LEAD_TO_CHANGE = 0.8
-"""With mostly the same links, a change must lead by this share of the samples."""
 _NEWS_TO_BE_BORN = 0.25
 """The share of a community's vertices whose links must have changed for it to be taken whole."""
 _MOST_STEPS = 8
@@ -33,10 +31,11 @@ def hold(
     for_change = np.where(host == each, pieces.whole, pieces.together(each, host))
     for_staying = np.where(is_trunk, 1 - for_change, pieces.together(each, trunk))
     n_news = to_host(sum_by(pieces.of_vertex, has_news, len(each), device))
+    # Links that are as they were have been weighed already, and count for things as they were.
     is_supported = np.where(
         2 * n_news > pieces.sizes,
         (for_staying >= _LEAST_SUPPORT) & (_ODDS_TO_CHANGE * for_staying > for_change),
-        (n_news == 0) | (for_change - for_staying < _LEAD_TO_CHANGE),
+        for_change - for_staying <= 1 - n_news / pieces.sizes,
     )
     is_born = _is_born(pieces, n_news)[pieces.new]
     changes = ~is_old | ~is_supported | is_born | is_trunk & (host == each)
@@ -45,7 +44,7 @@ def hold(
     labels = device.asarray(label, np.int32).take(pieces.of_vertex)
     if n_news.any():
         is_newcomer = device.asarray(~is_old & ~is_born).take(pieces.of_vertex)
-        labels = _following_links(labels, is_newcomer, fresh, graph, device)
+        labels = _following_links(labels, is_newcomer, has_news, fresh, graph, device)
     return number_by_size(labels, device)
 
 
@@ -57,7 +56,7 @@ def _is_born(pieces: Pieces, n_news: np.ndarray) -> np.ndarray:
 
 
 def _following_links(
-    labels: Array, is_newcomer: Array, fresh: Array, graph: Graph, device: Device
+    labels: Array, is_newcomer: Array, has_news: Array, fresh: Array, graph: Graph, device: Device
 ) -> Array:
     """Put newcomers, and vertices with no link into their community, where their links lead.
 
@@ -66,7 +65,7 @@ def _following_links(
     xp, (source, destination, _) = device.xp, graph._edge_list(device)
     ends = source[is_link := source != destination], destination[is_link]
     vertex, neighbour = xp.concatenate(ends), xp.concatenate(ends[::-1])
-    is_placed = xp.zeros(len(labels), bool)
+    is_placed = (device.bincount(labels) == 1).take(labels) & ~has_news
     is_placed[vertex[(labels[vertex] == labels[neighbour]) & ~is_newcomer[neighbour]]] = True
     is_placed &= ~is_newcomer
     is_open = ~is_placed[vertex] & (fresh[vertex] == fresh[neighbour])

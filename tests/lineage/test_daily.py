@@ -287,3 +287,43 @@ def test_a_job_outlasts_a_day_without_its_level():
         detect(graph, level=2)
     result = detect(graph, level=2, previous=detect(graph))
     assert (result.summary["level"], result.n_communities) == (0, 3)
+
+
+def n_stranded(rows, result):
+    labels = result.vertices.set_index("vertex").partition
+    inside = rows[rows.source.map(labels) == rows.destination.map(labels)]
+    return (labels.duplicated(keep=False) & ~labels.index.isin(inside.to_numpy().ravel())).sum()
+
+
+def test_labels_follow_the_links_of_sparse_days_and_noise_is_no_news():
+    rng, result = np.random.default_rng(0), None
+    for day in range(3):
+        rows = pd.DataFrame(rng.integers(300, size=(450, 2)), columns=["source", "destination"])
+        rows = rows[rows.source != rows.destination]
+        fresh, result = (detect(rows, previous=past, device="cpu") for past in (None, result))
+        assert n_stranded(rows, result) <= n_stranded(rows, fresh)
+        assert result.modularity > 0.95 * fresh.modularity
+        if day:
+            changes = result.summary["previous"]
+            assert changes["kept_number"] < 0.1 * changes["shared_vertices"]
+            assert result.events.confidence.max() == 0
+
+
+def test_a_ring_among_old_accounts_is_born():
+    edges, _ = datasets.planted(600, group_size=30, degree=6, mixing=0.1)
+    ring = np.random.default_rng(0).choice(600, 16, replace=False)
+    today = pd.concat([edges[["source", "destination"]], cliques(ring)])
+
+    result = detect(today, previous=detect(edges, device="cpu"), device="cpu")
+
+    (born,) = result.events.query("event != 'continued'").itertuples()
+    members = result.vertices.vertex[result.vertices.partition == born.partition]
+    assert (born.event, set(members) >= set(ring), len(members) < 20) == ("born", True, True)
+    assert born.confidence > 0.9
+
+
+def test_a_scale_that_was_chosen_on_thin_data_is_not_held():
+    thin, full = (read_graph(cliques(*np.arange(n).reshape(-1, 6))) for n in (12, 60))
+    previous = detect(thin)._as_previous()
+    assert previous.choice_under(previous.options, thin) is not None
+    assert previous.choice_under(previous.options, full) is None

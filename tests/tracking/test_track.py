@@ -10,7 +10,7 @@ import pytest
 from logs import A, B, C, D, assert_same, noisy_log, story
 from pandas.testing import assert_frame_equal
 
-from gpucommunity import History, InputError, detect, load, read_graph, track
+from gpucommunity import History, InputError, datasets, detect, load, read_graph, track
 from gpucommunity.backend import PANDAS
 from gpucommunity.tracking import _track
 
@@ -223,3 +223,15 @@ def test_records_are_tracked_and_their_values_saved_only_on_request(keep_values,
             track(log[27:], previous=tmp_path)
     assert_same(track(log[27 if keep_values else 18 :], previous=tmp_path), whole)
     assert track(log[36:], previous=tmp_path).windows.rows.tolist() == [18, 9, 18]
+
+
+def test_a_level_holds_for_every_window_and_carries_over():
+    edges = datasets.example("lesmis").edges
+    log = pd.concat([edges[:3].assign(day=0), edges.assign(day=1), edges.assign(day=2)])
+    counts = []
+    for level in 0, 9:
+        first = track(log[log.day < 2], time="day", window=1, level=level)
+        latest = track(log[log.day == 2], previous=first).latest
+        assert latest.summary["level"] == min(level, len(latest.levels) - 1)
+        counts.append(latest.n_communities)
+    assert counts[0] > counts[1]
