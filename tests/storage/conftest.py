@@ -63,7 +63,15 @@ def azure():
         pytest.skip("this pyarrow takes no shared access signature")
     key = base64.b64encode(b"dummy").decode()
     flags = "--disableTelemetry", "--inMemoryPersistence", "--skipApiVersionCheck", "--silent"
-    command = "azurite-blob", *flags, "--blobHost", "127.0.0.1", "--blobPort"
+    command = (
+        "azurite-blob",
+        *flags,
+        "--blobKeepAliveTimeout",
+        "1",
+        "--blobHost",
+        "127.0.0.1",
+        "--blobPort",
+    )
     with serving(*command, AZURITE_ACCOUNTS=f"dummy:{key}") as address:
         options = {"blob_storage_authority": address, "blob_storage_scheme": "http"}
         options |= {"dfs_storage_authority": address, "dfs_storage_scheme": "http"}
