@@ -25,7 +25,6 @@ from ._rows import Rows, check_size
 from ._vertices import VertexIndex
 from .readers import ReadOptions
 
-ORDER = False
 _FIX_WEIGHTS = "fix them, or choose another weight= (--weight)"
 _FILL_OR_DROP = "fill the gaps, or drop those rows with missing='drop' (--missing drop)"
 
@@ -100,13 +99,17 @@ def unite(first: VertexIndex, second: VertexIndex) -> tuple[list[Array], VertexI
 
 
 def _callers_order(index: VertexIndex, listed: list[Array], own: list[Array]) -> Array | None:
-    """Return the listed codes, then a graph's own, then the rest. None stands for 0..n-1."""
-    if not (listed or own) or not ORDER:
-        return None
+    """Return the codes in a graph's own order, or in that of a list. The rest follow, sorted."""
     xp = index.frames.xp
     every = xp.arange(len(index), dtype=np.int32)
-    named = xp.concatenate([*listed, *own, every])
-    order = named[xp.sort(xp.unique(named, return_index=True)[1])]
+    is_whole = sum(map(len, listed)) >= len(index)
+    if listed and (is_whole or own or not index.sides):  # two sides stay apart
+        named = xp.concatenate([*listed, *own, every] if is_whole else [*own, *listed, every])
+        order = named[xp.sort(xp.unique(named, return_index=True)[1])]
+    elif own:
+        (order,) = own
+    else:
+        return None
     return None if index.are_positions and not any_true(order != every) else order
 
 

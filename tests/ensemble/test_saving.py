@@ -89,7 +89,7 @@ def test_other_nodes_come_back_as_text(tmp_path):
 
     loaded = reloaded(Ensemble.from_labels([[0, 0, 1, 1]], graph=graph), tmp_path)
 
-    assert loaded.vertex_ids.tolist() == ["(0, 1)", "2.5", "7", "a"]
+    assert loaded.vertex_ids.tolist() == ["(0, 1)", "2.5", "a", "7"]
 
 
 def test_the_fingerprint_follows_the_graph_and_not_the_rows(device, tmp_path):
