@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..backend import BLOCK_LANES, Array, Device
-from ..graph import Adjacency, Graph
+from ..graph import Adjacency, EdgeList, Graph
 from ._weights import fixed_weights
 
 _MOST_STEPS_FOR_ONE_BLOCK = 2**16
@@ -32,6 +32,15 @@ def plan_crews(
     return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
 
 
+class _Unrounded(NamedTuple):
+    """What an exact score is taken from."""
+
+    edges: EdgeList
+    n_edges: int
+    largest: float
+    as_fixed: float  # the largest weight, in fixed point
+
+
 class _EdgeWeights(NamedTuple):
     n_edges: int
     weights: Array  # variants by edges, or else by edge for all of them
@@ -43,7 +52,8 @@ class GraphBatch:
     """Graphs with their vertices end to end. Weights are positive, in fixed point.
 
     Neighbours are codes within their own graph. Rows may lie anywhere and in any order, and hold
-    no self-loops: a loop only adds twice its weight to its vertex's strength.
+    no self-loops: a loop only adds twice its weight to its vertex's strength. Arcs keep 24 bits
+    of their weights, and strengths all of them.
     """
 
     device: Device
@@ -53,9 +63,10 @@ class GraphBatch:
     row_length: Array  # int32 by vertex
     strength: Array  # int64 by vertex
     neighbours: Array  # int32 by arc
-    weights: Array  # int64 by arc, or just one if all are equal
+    weights: Array  # float32 by arc, or just one if all are equal
     n_arcs: int  # of all graphs together; an upper bound will do
     largest: int | None = None  # the most vertices in a graph, if the graphs differ
+    unrounded: _Unrounded | None = None  # if every graph has the same edges, and they differ
 
     @property
     def n_graphs(self) -> int:
@@ -119,6 +130,7 @@ class GraphBatch:
             row_length=xp.empty_like(self.row_length),
             neighbours=xp.empty_like(self.neighbours),
             weights=xp.empty_like(self.weights) if self.weight_mask else None,
+            unrounded=None,
         )
         self.launch("keep_inside_arcs", community=community, rows=rows)
         return rows if self.weight_mask else replace(rows, weights=self.weights)
@@ -146,7 +158,12 @@ def _own_batch(graph: Graph, device: Device) -> GraphBatch:
     # Louvain alone never reads the adjacency's edge numbers again, so they need not stay.
     adjacency = graph._adjacency(device, keep=False)
     weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device))
-    return _fill_rows(graph, adjacency, 1, weights, device)
+    batch = _fill_rows(graph, adjacency, 1, weights, device)
+    if len(batch.weights) <= 1:
+        return batch
+    edges = graph._edge_list(device)
+    largest = float(edges.weight.max()), float(weights.weights.max())
+    return replace(batch, unrounded=_Unrounded(edges, graph.n_edges, *largest))
 
 
 def _fill_rows(
@@ -164,7 +181,7 @@ def _fill_rows(
         row_length=xp.empty(n_rows, xp.int32),
         strength=xp.empty(n_rows, xp.int64),
         neighbours=adjacency.neighbours if same_rows else xp.empty(n_arcs, xp.int32),
-        weights=weights[:1].copy() if are_equal else xp.empty(n_arcs, xp.int64),
+        weights=weights[:1].astype(xp.float32) if are_equal else xp.empty(n_arcs, xp.float32),
         n_arcs=n_arcs,
     )
     rows = replace(batch, neighbours=None) if same_rows else batch

@@ -107,7 +107,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         row_length=xp.empty(n_groups, xp.int32),
         strength=strength,
         neighbours=xp.empty(n_arcs, xp.int32),
-        weights=xp.empty(n_arcs, xp.int64),
+        weights=xp.empty(n_arcs, xp.float32),
         n_arcs=n_arcs,
         largest=most_groups,
     )

@@ -39,10 +39,10 @@ def _shuffled_csr(batch: GraphBatch, first: int, order: Array) -> tuple[Array, A
 
     indices, weights = owner.astype(index_type), xp.zeros_like(entries)
     indices[links] = xp.argsort(order)[batch.neighbours[arcs]]
-    weights[links] = batch.weights[arcs]
+    weights[links] = batch.weights[arcs & batch.weight_mask]
     # cuGraph adds a loop to the degree once, so it gets all the strength that the links leave.
     linked = xp.diff(running_starts(weights, batch.device)[offsets])
-    weights[offsets[1:] - 1] = batch.strength[rows] - linked
+    weights[offsets[1:] - 1] = xp.maximum(batch.strength[rows] - linked, 0)
     return offsets.astype(index_type), indices, weights / weights.mean()
 
 

@@ -142,7 +142,7 @@ def cluster(
             break
         if words_wanted:
             workspace.grow(words_wanted, batch)
-    terms = ModularityTerms.of(batch, outcome.between, outcome.expected)
+    terms = ModularityTerms.of(batch, outcome.labels, outcome.between, outcome.expected)
     return Clustering(batch, outcome.labels, outcome.n_groups, terms)
 
 

@@ -13,8 +13,15 @@ class ModularityTerms(NamedTuple):
     expected: Array
 
     @staticmethod
-    def of(batch: GraphBatch, between: Array, expected: Array) -> "ModularityTerms":
-        """From the weight between communities and that expected within them, in fixed point."""
+    def of(
+        batch: GraphBatch, community: Array | None, between: Array, expected: Array
+    ) -> "ModularityTerms":
+        """From the weight on arcs between communities and that expected within, in fixed point."""
+        if batch.unrounded is not None and community is not None:
+            between = batch.device.xp.zeros_like(between)
+            batch.launch(
+                "sum_cut_edges", unrounded=batch.unrounded, community=community, between=between
+            )
         total = batch.device.xp.maximum(batch.total, 1)
         return ModularityTerms((batch.total - between) / total, expected / total)
 
@@ -40,4 +47,4 @@ def modularity_terms(batch: GraphBatch, community: Array | None) -> ModularityTe
         between=between,
         expected=expected,
     )
-    return ModularityTerms.of(batch, between, expected)
+    return ModularityTerms.of(batch, community, between, expected)

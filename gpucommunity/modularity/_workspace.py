@@ -24,7 +24,7 @@ class Workspace:
     def of(batch: GraphBatch, n_crews: int, crew: Crew, refines: bool) -> "Workspace":
         xp, n = batch.device.xp, batch.most_vertices
         words = _words_for(n, crew, refines)
-        usual = 3 * batch.n_arcs // 2 // batch.n_graphs + 3 * n + 128
+        usual = batch.n_arcs // batch.n_graphs + 3 * n + 128
         return Workspace(
             most_vertices=n,
             words_a_crew=words,

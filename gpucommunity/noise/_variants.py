@@ -122,7 +122,7 @@ class Variants:
             "row_length": xp.zeros(n_rows, xp.int32),
             "strength": xp.zeros(n_rows, xp.int64),
             "neighbours": xp.empty(n_arcs, xp.int32),
-            "weights": xp.empty(n_arcs, xp.int64),
+            "weights": xp.empty(n_arcs, xp.float32),
         }
         blocks = device.blocks(self.n_variants, lanes=BLOCK_LANES, steps=8 * self.n_links)
         device.launch("fill_rows_from_links", blocks, drawn=self, n_vertices=n_vertices, **rows)

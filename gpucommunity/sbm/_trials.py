@@ -69,7 +69,7 @@ def as_batch(model: Model) -> GraphBatch:
         row_length=(offsets[1:] - offsets[:-1]).astype(xp.int32),
         strength=strength,
         neighbours=neighbours,
-        weights=scale * counts,
+        weights=(scale * counts).astype(xp.float32),
         n_arcs=len(neighbours),
     )
 

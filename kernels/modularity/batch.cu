@@ -14,10 +14,17 @@ struct Rows {
   i32* row_length;
   i64* strength;
   i32* neighbours;
-  i64* weights;
+  float* weights;
 };
 
-// See modularity/_batch.py.
+// These two are in modularity/_batch.py.
+struct Unrounded {
+  EdgeList edges;
+  i64 n_edges;
+  double largest;
+  double as_fixed;
+};
+
 struct EdgeWeights {
   i64 n_edges;
   const i64* weights;
@@ -46,7 +53,7 @@ KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, EdgeWeights 
         sum += weight;
         row.append_if(weight > 0, [&](i64 place) {
           if (rows.neighbours) rows.neighbours[start + place] = adjacency.neighbours[arc];
-          if (rows.weights) rows.weights[rows.neighbours ? start + place : arc] = weight;
+          if (rows.weights) rows.weights[rows.neighbours ? start + place : arc] = stored(weight);
         });
       }
       const i64 length = row.close();
@@ -86,7 +93,7 @@ KERNEL(keep_inside_arcs, GraphBatch batch, Crew crew, const i32* community, Rows
       for (i64 arc : team.share(start, graph.row_end(vertex))) {
         row.append_if(label[graph.neighbours[arc]] == label[vertex], [&](i64 place) {
           rows.neighbours[start + place] = graph.neighbours[arc];
-          if (rows.weights) rows.weights[start + place] = graph.weight(arc);
+          if (rows.weights) rows.weights[start + place] = graph.weights[arc];
         });
       }
       const i64 length = row.close();
@@ -99,6 +106,21 @@ KERNEL(sum_volumes, GraphBatch batch, Crew crew, const i32* community, i64* volu
   for (i64 g : crew.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
     add_volumes(graph, crew.share(), community + graph.origin, volume + graph.origin);
+  }
+}
+
+// The weight between communities, unrounded, where every graph has these edges.
+KERNEL(sum_cut_edges, GraphBatch batch, Crew crew, Unrounded unrounded, const i32* community,
+       i64* between) {
+  const EdgeList edges = unrounded.edges;
+  for (i64 g : crew.graphs(batch.n_graphs)) {
+    const i32* label = community + batch.vertex_start[g];
+    i64 cut = 0;
+    for (i64 edge : Lane::items(crew.part(unrounded.n_edges))) {
+      const i64 weight = larger(edges.weight[edge] / unrounded.largest * unrounded.as_fixed, 1.0);
+      cut += 2 * weight & -i64(label[edges.source[edge]] != label[edges.destination[edge]]);
+    }
+    crew.share().report(between + g, cut);
   }
 }
 

@@ -2,6 +2,12 @@
 #pragma once
 #include "core/rows.cuh"
 
+// A fixed-point weight as an arc holds it. Rounding down keeps a row's sum within its strength.
+DEVICE float stored(i64 weight) {
+  const float nearest = weight;
+  return bits_float(float_bits(nearest) - (i64(nearest) > weight));
+}
+
 // One graph of a batch, on its own vertex codes.
 struct Graph {
   i64 origin;  // where its vertices start in the batch's arrays
@@ -11,7 +17,7 @@ struct Graph {
   const i32* row_length;
   const i64* strength;
   const i32* neighbours;
-  const i64* weights;
+  const float* weights;
   i64 weight_mask;  // 0 if all arcs have the first's weight, else all ones
 
   DEVICE i64 row_end(i64 vertex) const { return row_start[vertex] + row_length[vertex]; }
@@ -21,8 +27,8 @@ struct Graph {
   template <class Work>
   DEVICE auto with_weights(Work work) const {
     if constexpr (Block::size == 1) {
-      if (!weight_mask) return work([weight = *weights](i64) { return weight; });
-      return work([weights = weights](i64 arc) { return weights[arc]; });
+      if (!weight_mask) return work([weight = i64(*weights)](i64) { return weight; });
+      return work([weights = weights](i64 arc) { return i64(weights[arc]); });
     } else {
       return work([&](i64 arc) { return weight(arc); });
     }
@@ -37,8 +43,7 @@ struct Graph {
     prefetch(row_start + far), prefetch(row_length + far), prefetch(strength + far),
         prefetch(labels + far);
     prefetch(neighbours + first), prefetch(neighbours + first + 16);
-    if (weight_mask)
-      prefetch(weights + first), prefetch(weights + first + 8), prefetch(weights + first + 16);
+    if (weight_mask) prefetch(weights + first), prefetch(weights + first + 16);
     if (n_vertices < CACHED_LABELS) return;
     const i64 soon = coming(3), next = coming(1);
     for (i64 arc = row_start[soon]; arc < row_end(soon); ++arc) prefetch(labels + neighbours[arc]);
@@ -55,7 +60,7 @@ struct GraphBatch {
   const i32* row_length;
   const i64* strength;
   const i32* neighbours;
-  const i64* weights;
+  const float* weights;
   i64 weight_mask;
 
   DEVICE Graph operator[](i64 graph) const {

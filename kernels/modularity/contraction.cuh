@@ -108,7 +108,7 @@ DEVICE void tally_heavy(const Graph& graph, const Graph& below, Span vertices, G
 struct Rows {
   i32* row_length;
   i32* neighbours;
-  i64* weights;
+  float* weights;
 };
 
 // Fills some rows of `graph`, and returns this lane's count of their arcs. Weight within a group
@@ -133,7 +133,7 @@ HOT i64 sum_into(Rows rows, const Graph& graph, Span span, const Graph& below, G
     links.drain([&](i32 neighbour, i64 weight) {
       if (neighbour == vertex) return;
       arcs.append_if(true, [&](i64 place) {
-        rows.neighbours[start + place] = neighbour, rows.weights[start + place] = weight;
+        rows.neighbours[start + place] = neighbour, rows.weights[start + place] = stored(weight);
       });
     });
     const i64 n_kept = arcs.close();

@@ -241,14 +241,14 @@ DEVICE i64 take_room(Progress& at) {
     coarse.rows.row_length = arena.take<i32>(n), coarse.community = arena.take<i32>(n);
   } else if (at.step == LIST_BORDERS) {
     coarse.rows.neighbours = arena.take<i32>(coarse.n_arcs);
-    coarse.rows.weights = arena.take<i64>(coarse.n_arcs);
+    coarse.rows.weights = arena.take<float>(coarse.n_arcs);
   } else if (at.step != LIST_ACTIVE) {
     return 0;
   }
   at.spill = arena.take<i64>(0);
   const i64 n_arcs = smaller(coarse.n_arcs, i64(coarse.n_groups) * coarse.n_groups);
   if (at.step == NUMBER_GROUPS && arena.used > arena.size) {
-    return arena.used - at.arena.used + 3 * n_arcs / 2;  // the rows come next
+    return arena.used - at.arena.used + n_arcs;  // the rows come next
   }
   const i64 end = arena.used + (at.step == NUMBER_GROUPS ? 0 : at.spill_words);
   if (end > arena.size) return end - at.arena.used;

@@ -44,7 +44,7 @@ KERNEL(sum_links_by_edge, Crew crew, Variants drawn, const i32* edge_links, i64 
 
 // For links that moved: fills a batch whose row lengths and strengths start at zero.
 KERNEL(fill_rows_from_links, Variants drawn, i64 n_vertices, i64* row_start, i32* row_length,
-       i64* strength, i32* neighbours, i64* weights) {
+       i64* strength, i32* neighbours, float* weights) {
   BLOCK_SHARED i64 next_arc;
   for (i64 variant : Block::items(drawn.n_variants)) {
     const i64 origin = variant * n_vertices;
@@ -72,7 +72,7 @@ KERNEL(fill_rows_from_links, Variants drawn, i64 n_vertices, i64* row_start, i32
       if (u == v) return;
       const i64 arc = Block::add(row_start + origin + u, i64(-1)) - 1;
       neighbours[arc] = v;
-      weights[arc] = weight;
+      weights[arc] = stored(weight);
     });
   }
 }

@@ -261,7 +261,7 @@ def test_cudf_in_gives_cudf_out_from_either_engine():
         ({"generator": "sbm"}, "generator is 'sbm'"),
         ({"random_state": None}, "random_state is None"),
         ({"groups": HALVES}, "choose 'block'"),
-        ({"generator": "block", "groups": [0, 0, 0, 1, 1, 1]}, "dict by vertex"),
+        ({"generator": "block", "groups": [0, 0, 1]}, "3 labels"),
         ({"generator": "block", "groups": HALVES | {"4": "a"}}, "two communities"),
         ({"generator": "block", "roles": {9: "boss"}}, "names 9"),
         ({"generator": "block", "roles": {1: "chief"}}, "holds 'chief'"),
