@@ -85,6 +85,10 @@ class GraphBatch:
     def most_vertices(self) -> int:
         return self.largest or self.n_vertices // self.n_graphs
 
+    @property
+    def most_work_unshared(self) -> int:
+        return _MOST_STEPS_FOR_ONE_BLOCK
+
     @cached_property
     def worker(self) -> Device:
         """The device as it runs these graphs: with a warp for each, if they are many and tiny."""

@@ -53,6 +53,7 @@ class _Runs(NamedTuple):
     most_levels: int
     refined_levels: int
     arcs_a_graph: int
+    most_work_unshared: int
     effort: Effort
 
 
@@ -117,6 +118,7 @@ def cluster(
         most_levels=max_levels or _NO_LIMIT,
         refined_levels=refine * _REFINED_LEVELS,
         arcs_a_graph=batch.n_arcs // batch.n_graphs,
+        most_work_unshared=batch.most_work_unshared,
         effort=PLAIN if max_levels else effort,
     )
     outcome = _Outcome(

@@ -96,7 +96,7 @@ struct Job {
   DEVICE Groups groups() const { return {at.level.community, arrays.leaving}; }
   DEVICE Borders borders() const {
     // A host's thread takes any group, since sharing one costs it an atomic an arc.
-    const i64 fair_share = larger(at.level.n_arcs / at.n_blocks, 4 * LEAST_WORK_A_BLOCK);
+    const i64 fair_share = 4 * at.level.n_arcs / at.n_blocks;
     return {at.coarse.census, arrays.border_start, arrays.border,
             Block::size > 1 ? fair_share : at.level.n_arcs};
   }
@@ -309,7 +309,7 @@ DEVICE void take_finishing_step(const Job& job, Outcome outcome) {
 }
 
 DEVICE void begin_graph(Progress& at, Span graphs, const GraphBatch& batch, const Runs& runs,
-                        i32* labels, Arena arena, i64 most_blocks) {
+                        i32* labels, Arena arena, Sharing sharing) {
   at.graph = graphs.first + at.n_begun++;
   if (at.graph == graphs.last) return void(at.step = DONE);
   at.level = {batch[at.graph], runs.arcs_a_graph};
@@ -317,7 +317,7 @@ DEVICE void begin_graph(Progress& at, Span graphs, const GraphBatch& batch, cons
   at.level.graph.origin = 0, at.level.community = labels + origin;
   at.arena = arena, at.n_sweeps = at.is_descending = 0;
   at.refined_levels = smaller(runs.refined_levels, runs.most_levels - 1);
-  begin_sweeps(at, START, runs.start ? runs.start + origin : nullptr, most_blocks);
+  begin_sweeps(at, START, runs.start ? runs.start + origin : nullptr, sharing);
 }
 
 // A stage takes one step of a level that blocks share, or else as many as it can.
@@ -329,6 +329,7 @@ KERNEL(cluster_graphs, GraphBatch batch, Crew crew, Runs runs, Workspace workspa
   Record& record = *reinterpret_cast<Record*>(workspace.records + 128 * crew.index());
   if (block > 0 && block >= record.progress[stage % 2].n_blocks) return;
   Progress& at = job.at;
+  const Sharing sharing{crew.size, runs.most_work_unshared};
   const Arena newest{workspace.arena + crew.index() * workspace.arena_words, workspace.arena_words};
   if (Block::leads()) {
     at = record.progress[stage % 2];
@@ -341,11 +342,11 @@ KERNEL(cluster_graphs, GraphBatch batch, Crew crew, Runs runs, Workspace workspa
     const i32 n_blocks = larger(at.n_blocks, 1);
     const bool was_sweeping = at.step == CHOOSE || at.step == MOVE;
     if (at.has_run) {
-      advance(at, record.totals[at.n_steps++ % 3], runs, job.arrays.bounds, crew.size);
+      advance(at, record.totals[at.n_steps++ % 3], runs, job.arrays.bounds, sharing);
       at.has_run = false;
     }
     if (at.step == NEXT_GRAPH) {
-      begin_graph(at, crew.span(batch.n_graphs), batch, runs, outcome.labels, newest, crew.size);
+      begin_graph(at, crew.span(batch.n_graphs), batch, runs, outcome.labels, newest, sharing);
       if (at.step == DONE && block == 0) atomic_add(workspace.status + CREWS_DONE, i64(1));
     }
     if (at.step == DONE || at.n_blocks != n_blocks || work_done > MOST_WORK_A_STAGE) return false;

@@ -40,9 +40,6 @@ enum Step : i32 {
   DONE,
 };
 
-// One block does a level of up to this much work sooner than several that wait for each other.
-constexpr i64 MOST_WORK_UNSHARED = 1 << 16, LEAST_WORK_A_BLOCK = 1 << 12;
-
 // See modularity/_native.py.
 struct Effort {
   i64 sweeps_up;
@@ -58,6 +55,7 @@ struct Runs {
   i64 most_levels;
   i64 refined_levels;
   i64 arcs_a_graph;
+  i64 most_work_unshared;
   Effort effort;
 };
 
@@ -137,28 +135,38 @@ DEVICE Graph coarse_graph(const Progress& at) {
           -1};
 }
 
-DEVICE void begin_sweeps(Progress& at, Step step, const i32* start, i64 most_blocks) {
-  const i64 work = at.level.work(), n_slots = Seating::seats(at.level.graph.n_vertices);
-  const i64 n_blocks = smaller(smaller(work / LEAST_WORK_A_BLOCK, n_slots), most_blocks);
-  at.n_blocks = work > MOST_WORK_UNSHARED ? n_blocks : 1;
+// How many blocks a level gets.
+struct Sharing {
+  i64 most_blocks;
+  i64 most_work_unshared;
+
+  DEVICE i64 blocks_for(const Level& level) const {
+    if (level.work() <= most_work_unshared) return 1;
+    const i64 n_slots = Seating::seats(level.graph.n_vertices);
+    return smaller(smaller(16 * level.work() / most_work_unshared, n_slots), most_blocks);
+  }
+};
+
+DEVICE void begin_sweeps(Progress& at, Step step, const i32* start, Sharing sharing) {
+  at.n_blocks = sharing.blocks_for(at.level);
   if (step == START) at.n_labels = at.level.graph.n_vertices;
   at.keeps_all_active = step == START && !start;
   at.step = step, at.start = start, at.sweep = at.round = at.last_gain = at.gain_of_sweep = 0;
 }
 
-DEVICE void descend(Progress& at, i64 most_blocks) {
+DEVICE void descend(Progress& at, Sharing sharing) {
   at.is_descending = true, at.step = CLEAR_PIECES;
   if (at.depth == 0) return;
   at.coarser_community = at.level.community;
   at.level = *at.level.finer, --at.depth;
-  begin_sweeps(at, PROJECT, nullptr, most_blocks);
+  begin_sweeps(at, PROJECT, nullptr, sharing);
 }
 
-DEVICE void end_sweeps(Progress& at, const Runs& runs, i64 most_blocks) {
-  if (at.is_descending || at.depth + 1 == runs.most_levels) return descend(at, most_blocks);
+DEVICE void end_sweeps(Progress& at, const Runs& runs, Sharing sharing) {
+  if (at.is_descending || at.depth + 1 == runs.most_levels) return descend(at, sharing);
   at.step = MARK_LABELS;
   at.is_refining = at.refines() && !at.is_refining;
-  if (at.is_refining) begin_sweeps(at, START, nullptr, most_blocks);
+  if (at.is_refining) begin_sweeps(at, START, nullptr, sharing);
 }
 
 DEVICE bool is_worth_sweeping(const Progress& at, Effort effort) {
@@ -169,7 +177,7 @@ DEVICE bool is_worth_sweeping(const Progress& at, Effort effort) {
 
 // Sets the step that follows the one that has run and given these totals.
 DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const i32* bounds,
-                    i64 most_blocks) {
+                    Sharing sharing) {
   const i64 amount = totals.sums[AMOUNT];
   const Step done = at.step;
   Coarse& coarse = at.coarse;
@@ -179,20 +187,20 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
     case PROJECT:
       at.spill_words = totals.sums[SPILL_WORDS];
       if (done == START && !at.start) at.step = LIST_ACTIVE;
-      if (at.most_sweeps(runs.effort) == 0) end_sweeps(at, runs, most_blocks);
+      if (at.most_sweeps(runs.effort) == 0) end_sweeps(at, runs, sharing);
       break;
     case ADD_VOLUMES:
       at.step = SCREEN;
       break;
     case SCREEN:
-      if (amount == 0) end_sweeps(at, runs, most_blocks);
+      if (amount == 0) end_sweeps(at, runs, sharing);
       break;
     case MOVE:
       at.gain_of_sweep += amount, at.step = CHOOSE;
       if (++at.round < ROUNDS) break;
       ++at.sweep, ++at.n_sweeps;
       at.keeps_all_active &= at.gain_of_sweep > at.last_gain / 3;
-      if (!is_worth_sweeping(at, runs.effort)) return end_sweeps(at, runs, most_blocks);
+      if (!is_worth_sweeping(at, runs.effort)) return end_sweeps(at, runs, sharing);
       at.last_gain = at.gain_of_sweep, at.round = at.gain_of_sweep = 0;
       break;
     case MARK_LABELS:
@@ -201,9 +209,9 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
     case COUNT_LABELS:
       coarse.n_groups = amount;
       if (amount < at.level.graph.n_vertices) break;
-      if (!at.refines()) return descend(at, most_blocks);
+      if (!at.refines()) return descend(at, sharing);
       at.refined_levels = 0;  // as no parts formed, Louvain goes on from the communities
-      begin_sweeps(at, START, bounds, most_blocks);
+      begin_sweeps(at, START, bounds, sharing);
       break;
     case LAY_OUT:
       coarse.n_listed = totals.sums[contraction::LISTED];
@@ -217,7 +225,7 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
     case SUM_ROWS: {
       const i32* start = at.refines() ? coarse.community : nullptr;
       at.level = {coarse_graph(at), amount, coarse.community, coarse.record}, ++at.depth;
-      begin_sweeps(at, START, start, most_blocks);
+      begin_sweeps(at, START, start, sharing);
       break;
     }
     case SCORE:

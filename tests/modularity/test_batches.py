@@ -13,6 +13,7 @@ from gpucommunity.graph import datasets
 from gpucommunity.modularity import (
     PLAIN,
     GraphBatch,
+    _batch,
     _workspace,
     cluster,
     fixed_weights,
@@ -129,7 +130,7 @@ def test_the_arcs_within_communities_keep_their_weights_and_strengths(case, devi
 def test_runs_are_the_same_however_blocks_share_them_and_memory_comes(
     device, monkeypatch, options, warm
 ):
-    graph, cpu = read_graph(datasets.planted(4000, mixing=0.5).edges), select_device("cpu")
+    graph, cpu = read_graph(datasets.planted(500, group_size=25, mixing=0.5).edges), select_device("cpu")
 
     def answer(device):
         keys = device.xp.arange(2, dtype=np.uint64)
@@ -139,6 +140,7 @@ def test_runs_are_the_same_however_blocks_share_them_and_memory_comes(
         return to_host(found.labels()).tolist(), to_host(found.terms.modularity()).tolist()
 
     expected = answer(cpu.with_threads(1))
+    monkeypatch.setattr(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 500)
     monkeypatch.setattr(_workspace, "_MOST_SPARE_WORDS", 1)
     monkeypatch.setattr(type(device), "concurrent_blocks", 8)
     monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 6))

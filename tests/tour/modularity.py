@@ -27,7 +27,7 @@ def a_dense_hundred():
 
 
 def slow_to_settle():
-    """The crews change as its work dwindles."""
+    """Fewer blocks share it as its levels shrink."""
     return planted(600, group_size=20, degree=8).edges
 
 
