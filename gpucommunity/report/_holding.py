@@ -14,6 +14,7 @@ MOST_VALUES = 4_000_000
 MOST_MEMBERS = 1_000_000
 """Of a history, where a vertex counts once in each of its windows."""
 MOST_EDGES = 1_000_000
+_INSIDE_FOR_EACH_BETWEEN = 9
 _LARGEST_SHARE = 0.25
 """Of a page that is cut, for one community."""
 
@@ -34,7 +35,7 @@ def held(data: PageData) -> tuple[PageData, list[str]]:
     if len(data.edges) > MOST_EDGES:
         notes.append(
             f"Of the {len(data.edges):,} links among its vertices, the page holds {MOST_EDGES:,}: "
-            f"first those inside the most striking {NOUNS[data.by][1]}."
+            f"first those of the most striking {NOUNS[data.by][1]}."
         )
         data = replace(data, edges=_first_edges(data, ranked))
     return data, notes
@@ -117,5 +118,8 @@ def _first_edges(data: PageData, ranked: pd.DataFrame) -> pd.DataFrame:
     rank = np.full(len(data.vertices), len(data.communities))
     rank[answer["row"]] = answer["rank"]
     first, second = rank[data.edges["source"]], rank[data.edges["destination"]]
-    order = np.lexsort([-data.edges["weight"], np.minimum(first, second), first != second])
-    return data.edges.iloc[np.sort(order[:MOST_EDGES])]
+    order = np.lexsort([-data.edges["weight"], np.minimum(first, second)])
+    # Links inside and between communities each queue by rank, and take turns.
+    is_inside = (first == second)[order]
+    turn = np.where(is_inside, is_inside.cumsum(), _INSIDE_FOR_EACH_BETWEEN * (~is_inside).cumsum())
+    return data.edges.iloc[np.sort(order[np.argsort(turn, kind="stable")[:MOST_EDGES]])]

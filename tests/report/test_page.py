@@ -252,6 +252,25 @@ def test_a_long_table_grows_and_downloads_whole(show):
     ]
 
 
+def test_a_large_community_is_drawn_as_a_linked_part(show):
+    rows = np.random.default_rng(0).permutation(900)
+    members = pd.DataFrame({"step": 0, "row": rows, "partition": 0, "degree": 2})
+    members = members.assign(confidence=1.0, runner_up=-1)
+    tab = show(
+        report.PageData(
+            pd.DataFrame({"vertex": range(900)}),
+            members,
+            pd.DataFrame({"step": [0], "partition": 0, "size": 900}),
+            pd.DataFrame(
+                {"source": range(900), "destination": np.roll(range(900), 1), "weight": 1}
+            ),
+        )
+    )
+    follow(part(tab, "The communities"), "0", "Community 0")
+    expect(tab.locator("circle")).to_have_count(300)
+    assert sum(each.get_attribute("d").count("M") for each in tab.locator("path[d]").all()) == 299
+
+
 def test_one_steps_to_neighbours_levels_and_cores(show):
     tab = show(nested())
     follow(tab, "bad: 4 of 10", "Community 5")
@@ -348,11 +367,13 @@ def test_a_giant_community_leaves_room_and_keeps_its_ring(monkeypatch):
     assert kept.attributes.bad.sum() == 4
 
 
-def test_links_inside_striking_communities_are_the_last_to_go(monkeypatch):
-    monkeypatch.setattr(_holding, "MOST_EDGES", 90)
+def test_links_of_striking_communities_are_the_last_to_go(monkeypatch):
+    monkeypatch.setattr(_holding, "MOST_EDGES", 96)
     kept, notes = _holding.held(nested())
-    assert set(kept.edges[["source", "destination"]].to_numpy().ravel() // 10) == {5, 2}
-    assert notes[0].startswith("Of the 276 links among its vertices, the page holds 90")
+    first, second = kept.edges.source // 10, kept.edges.destination // 10
+    assert first[first == second].value_counts().to_dict() == {2: 45, 5: 45}
+    assert (first != second).sum() == 6
+    assert notes[0].startswith("Of the 276 links among its vertices, the page holds 96")
 
 
 def test_a_history_that_is_cut_holds_communities_through_all_windows(monkeypatch):

@@ -10,7 +10,7 @@ import { printable, shown } from "./words.js";
 export const MOST_MARKS = 300;
 const MOST_LABELS = 100;
 const MOST_LINES = 4000;
-const LETTER = { width: 6.2, height: 12 };
+const LABEL = { font: "11px system-ui, sans-serif", height: 12 };
 
 function linePath(links, discs) {
   const point = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
@@ -34,6 +34,7 @@ function linkLines(links, discs) {
 
 /** Label the marks in their order, leaving out any label that would cover a mark or another label. */
 function markLabels(marks, discs, width, colours) {
+  const ruler = Object.assign(html("canvas").getContext("2d"), { font: LABEL.font });
   const boxes = discs.map(({ x, y, radius }) => ({
     x,
     y,
@@ -42,7 +43,7 @@ function markLabels(marks, discs, width, colours) {
   }));
   return marks.slice(0, MOST_LABELS).map(({ item, label }, at) => {
     const { x, y, radius } = discs[at];
-    const [across, down] = [(label.length * LETTER.width) / 2 + 1, LETTER.height / 2];
+    const [across, down] = [ruler.measureText(label).width / 2 + 1, LABEL.height / 2];
     if (across + 1 < radius) {
       return svg(
         "text",

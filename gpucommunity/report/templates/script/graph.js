@@ -40,6 +40,21 @@ export function degreesInside(members) {
   return new Map([...rows].map((row) => [row, inside(row)]));
 }
 
+/** Return so many members: the first, and then always the one with most links to those taken. */
+export function closelyLinked(members, most) {
+  const waiting = new Map(members.map((member) => [member.row, { member, pull: 0 }]));
+  const taken = [];
+  while (taken.length < most && waiting.size) {
+    let next = null;
+    for (const each of waiting.values()) if (!next || each.pull > next.pull) next = each;
+    waiting.delete(next.member.row);
+    taken.push(next.member);
+    for (const { row } of neighboursOf(next.member.row))
+      if (waiting.has(row)) waiting.get(row).pull++;
+  }
+  return taken;
+}
+
 /** Return the community at the far end of each link that leaves a group. */
 export function linksLeaving(group) {
   const { byRow } = divisionAt(group.step);

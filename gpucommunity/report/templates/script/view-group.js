@@ -9,7 +9,7 @@ import { hasLinks, isCore, isHistory, lifeOf } from "./divisions.js";
 import { dot, figures, heading, html, muted, section } from "./dom.js";
 import { MOST_MARKS, drawing } from "./drawing.js";
 import { findingCards, findingsOf } from "./findings.js";
-import { degreesInside, linksAmong } from "./graph.js";
+import { closelyLinked, degreesInside, linksAmong } from "./graph.js";
 import { relatedSection } from "./related.js";
 import { doubtAbout, stepper, trail } from "./steps.js";
 import { liveTable } from "./table.js";
@@ -52,7 +52,7 @@ function sharedSection({ step, partition, size }) {
 }
 
 function linksSection(members, inside, columns, finding) {
-  const drawn = members.slice(0, MOST_MARKS);
+  const drawn = members.length > MOST_MARKS ? closelyLinked(members, MOST_MARKS) : members;
   const marks = drawn.map((item) => ({
     item,
     label: vertexName(item.row, 20),
@@ -63,7 +63,8 @@ function linksSection(members, inside, columns, finding) {
   return section(
     "Its links",
     muted(
-      drawn.length < members.length && `Among the ${drawn.length} members with most links inside. `,
+      drawn.length < members.length &&
+        `Among ${drawn.length} members, gathered around the best linked. `,
       "Larger members have more links, and thicker links more weight.",
     ),
     drawing(marks, linksAmong(drawn), columns, {
