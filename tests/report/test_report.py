@@ -85,9 +85,15 @@ def test_a_report_needs_a_folder(capsys):
     assert "--report has nowhere to write; add -o DIR" in capsys.readouterr().err
 
 
-@pytest.mark.heavy
 @pytest.mark.rapids
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "detect",
+        "track",
+        *(pytest.param(name, marks=pytest.mark.heavy) for name in ("blocks", "noise")),
+    ],
+)
 def test_a_report_of_tables_on_the_gpu(runs, name, tmp_path):
     arguments = [*runs[name][0], "--device", "gpu", "-o", str(tmp_path)]
     assert main(arguments) == 0
