@@ -30,7 +30,7 @@ def profile(
 ) -> None:
     """The IDs are --vertex; else the column vertex, id or node; else the first but row numbers."""
     output.check(["vertices", *TABLES], [file], kind="profile")
-    result, _ = load_latest(saved)
+    result, history = load_latest(saved)
     result = result if level is None else result.at(level)
     table = read_attributes(
         file,
@@ -45,7 +45,9 @@ def profile(
         comment=comment,
         encoding=encoding,
     )
-    found = Profiled.of(result, table, category, device)
+    found = Profiled.of(
+        history if history is not None and level is None else result, table, category, device
+    )
     summary = found.facts() | {"previous": result.summary["fingerprint"]}
     output.save("profile", {"vertices": result.vertices, **found.tables}, summary)
     output.show(summary, found.lines())

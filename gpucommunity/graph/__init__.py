@@ -1,6 +1,6 @@
 """From tables, files, matrices and other libraries' graphs to a `Graph`."""
 
-from ..tables import MISSING_WORDS, TEXT, frames_of, holds_objects, id_series, read_vertex_table
+from ..tables import TEXT, frames_of, holds_objects, id_series, read_vertex_table
 from . import datasets
 from ._annotate import annotate
 from ._arrays import Adjacency, EdgeList, build_adjacency
@@ -14,7 +14,6 @@ from ._vertices import VertexIndex
 from .records import RECORD_OPTIONS, Holdings, RecordGraph, RecordLog, read_records
 
 __all__ = [
-    "MISSING_WORDS",
     "RECORD_OPTIONS",
     "TEXT",
     "Adjacency",

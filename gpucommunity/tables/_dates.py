@@ -24,6 +24,13 @@ _RESPELLINGS = {
     r"(\d) ?(?:Z|UTC?|GMT)\b": r"\1+0000",
     r"(:\d\d[\d.,]* ?[+-]\d\d)$": r"\100",
     r"(:\d\d[.,]\d{6})\d+": r"\1",
+    **{
+        rf"^(\d+ [A-Za-z]+ \d+ [\d:]+) {zone}{season}T$": rf"\1 -0{hours - shift}00"
+        for zone, hours in zip(
+            "ECMP", (5, 6, 7, 8), strict=True
+        )  # as the standard for mail has them
+        for season, shift in (("S", 0), ("D", 1))
+    },
     "[\u202f\xa0]": " ",
 }
 _DIRECTIVES = {

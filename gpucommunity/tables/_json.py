@@ -9,7 +9,7 @@ import pyarrow as pa
 from ..errors import EmptyInputError, InputError
 from ..storage import arrow_reader
 from ._fields import SAMPLE_ROWS
-from ._parts import ArrowPart, ListsPart, Part
+from ._parts import MemoryPart, Part, rows_part
 
 
 def json_part(data: bytes) -> Part:
@@ -22,7 +22,7 @@ def json_part(data: bytes) -> Part:
     except ValueError:
         if not isinstance(rows := json.loads(data), list):
             raise InputError("the JSON is no list of rows; write one object a line") from None
-        return ListsPart.of_rows(rows)
+        return rows_part(rows)
     if all(isinstance(row, dict) for row in sample):
         # Left alone, Arrow makes dates of some text, and floats of the largest integers.
         fixed = {key: kind for row in sample for key, v in row.items() if (kind := _fixed_type(v))}
@@ -34,10 +34,10 @@ def json_part(data: bytes) -> Part:
             pass  # such as a key with values of several types, which Python takes
         else:
             in_order = dict.fromkeys([*(key for row in sample for key in row), *table.column_names])
-            return ArrowPart(table.select([*in_order]))
+            return MemoryPart(in_order, table.select([*in_order]).column)
     first, *others = map(json.loads, _lines(data))
     is_one_list = isinstance(first, list) and all(isinstance(row, dict | list) for row in first)
-    return ListsPart.of_rows(first if is_one_list and not others else [first, *others])
+    return rows_part(first if is_one_list and not others else [first, *others])
 
 
 def _lines(data: bytes) -> filter:

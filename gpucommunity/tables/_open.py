@@ -15,7 +15,7 @@ from ._columnar import ColumnarFile, DatasetPart
 from ._files import File, open_files, reading
 from ._json import json_part
 from ._options import TableOptions
-from ._parts import ArrowPart, DaskPart, FramePart, ListsPart, Part
+from ._parts import DaskPart, MemoryPart, Part, frame_part, lists_part, rows_part
 from ._table import Table
 from .text import TextFile
 
@@ -32,20 +32,21 @@ def open_table(data: Any, options: TableOptions) -> Table:
 
 def _part_in_memory(data: Any, options: TableOptions) -> Part:
     if isinstance(data, pd.DataFrame) or is_a(data, "cudf", "DataFrame"):
-        return FramePart(data, options)
+        return frame_part(data, options)
     if is_a(data, "dask", "DataFrame") or is_a(data, "dask_expr", "DataFrame"):
         return DaskPart(data, options)
     if isinstance(data, dict):
-        return ListsPart(data)
+        return lists_part(data)
     if isinstance(data, list | tuple):
-        return ListsPart.of_rows(data)
+        return rows_part(data)
     if is_a(data, "pyarrow", "Dataset"):
         with reading("the dataset"):
             return DatasetPart(data, data.schema, options)
     if is_a(data, "polars", "LazyFrame"):
         data = data.collect()
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        return ArrowPart(pa.table(data))
+        table = pa.table(data)
+        return MemoryPart(table.column_names, table.column)
     if options.of_edges:
         raise InputError(
             f"cannot read a graph from a {type_name(data)}; pass a table, a list of edges, a path "

@@ -1,10 +1,10 @@
 """The pieces that a table is made of: a file each, or one table in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 
 from ..backend import PANDAS, Frame, Frames, Series
@@ -35,26 +35,53 @@ class Part(ABC):
         """Return some columns. A file is parsed by `frames` if that gives what Arrow would."""
 
 
-class FramePart(Part):
-    """A pandas or cuDF frame. Unless it holds edges, its index is its first column."""
-
-    def __init__(self, frame: Frame, options: TableOptions) -> None:
-        self._frame = frame = with_keys_as_columns(frame, [*frame.index.names], options)
-        self.names, self.n_rows, self.callers = [*map(str, frame)], len(frame), frames_of(frame)
-        self._has_index = not options.of_edges and frame.index.nlevels == 1
-        if self._has_index:
-            name = frame.index.name
-            self.names.insert(0, "" if name is None or str(name) in self.names else str(name))
-
-    def _column(self, at: int) -> Series:
-        at -= self._has_index
-        return id_series(self._frame.index if at < 0 else self._frame.iloc[:, at])
+class MemoryPart(Part):
+    def __init__(self, names: Iterable[Any], column: Callable[[int], Stored]) -> None:
+        self.names, self._column = [*map(str, names)], column
 
     def holds_numbers(self, at: int) -> bool:
-        return holds_numbers(self._column(at))
+        if isinstance(column := self._column(at), pa.ChunkedArray):
+            return are_numbers(column.drop_null()[:SAMPLE_ROWS].to_pylist())
+        return holds_numbers(column)
 
     def load(self, positions: Sequence[int], frames: Frames) -> list[Stored]:
         return [*map(self._column, positions)]
+
+
+def frame_part(frame: Frame, options: TableOptions) -> Part:
+    """Unless a pandas or cuDF frame holds edges, its index is its first column."""
+    frame = with_keys_as_columns(frame, [*frame.index.names], options)
+    index = "" if frame.index.name in (None, *frame.columns) else frame.index.name
+    first = int(not options.of_edges and frame.index.nlevels == 1)
+    part = MemoryPart(
+        [index] * first + [*frame.columns],
+        lambda at: id_series(frame.index if at < first else frame.iloc[:, at - first]),
+    )
+    part.n_rows, part.callers = len(frame), frames_of(frame)
+    return part
+
+
+def lists_part(columns: Mapping[Any, Any]) -> Part:
+    """Take columns in any Python collections, whose values keep their types."""
+    lists = [*columns.values()]
+    are_lists = all(hasattr(c, "__len__") and not isinstance(c, str | Mapping) for c in lists)
+    if not are_lists or len({*map(len, lists)}) > 1:
+        raise InputError("the dictionary is not a table; map column names to lists of one length")
+    return MemoryPart(columns, lambda at: id_series(lists[at]))
+
+
+def rows_part(rows: Sequence[Any]) -> Part:
+    """Take a dictionary for each row, or lists of one length."""
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        return lists_part({name: [row.get(name) for row in rows] for name in names})
+    if (table := np.array(rows or np.empty((0, 2)), dtype=object)).ndim != 2:
+        raise InputError(
+            "the list is not a table; pass rows of one length, as pairs or triples are"
+        )
+    part = lists_part(dict(enumerate(table.T)))
+    part.named = False
+    return part
 
 
 class DaskPart(Part):
@@ -77,50 +104,6 @@ class DaskPart(Part):
 
 def _head(column: Series) -> Series:
     return column.dropna().iloc[:SAMPLE_ROWS]
-
-
-class ArrowPart(Part):
-    def __init__(self, table: pa.Table) -> None:
-        self._table, self.names, self.n_rows = table, table.column_names, len(table)
-
-    def holds_numbers(self, at: int) -> bool:
-        return are_numbers(self._table.column(at).drop_null()[:SAMPLE_ROWS].to_pylist())
-
-    def load(self, positions: Sequence[int], frames: Frames) -> list[Stored]:
-        return [*map(self._table.column, positions)]
-
-
-class ListsPart(Part):
-    """Columns in any Python collections, whose values keep their types."""
-
-    def __init__(self, columns: Mapping[Any, Any], named: bool = True) -> None:
-        self._columns = lists = [*columns.values()]
-        are_lists = all(hasattr(c, "__len__") and not isinstance(c, str | Mapping) for c in lists)
-        if not are_lists or len({*map(len, lists)}) > 1:
-            raise InputError(
-                "the dictionary is not a table; map column names to lists of one length"
-            )
-        self.names, self.named = [*map(str, columns)], named
-        self.n_rows = len(lists[0]) if lists else 0
-
-    @classmethod
-    def of_rows(cls, rows: Sequence[Any]) -> "ListsPart":
-        """Take a dictionary for each row, or lists of one length."""
-        if rows and all(isinstance(row, Mapping) for row in rows):
-            names = dict.fromkeys(name for row in rows for name in row)
-            return cls({name: [row.get(name) for row in rows] for name in names})
-        are_lists = all(map(pd.api.types.is_list_like, rows))
-        if not are_lists or len({*map(len, rows)}) > 1:
-            raise InputError(
-                "the list is not a table; give each row as many values, as in pairs or triples"
-            )
-        return cls(dict(enumerate(zip(*rows, strict=True) if rows else [(), ()])), named=False)
-
-    def holds_numbers(self, at: int) -> bool:
-        return holds_numbers(id_series(self._columns[at]))
-
-    def load(self, positions: Sequence[int], frames: Frames) -> list[Stored]:
-        return [id_series(self._columns[at]) for at in positions]
 
 
 def with_keys_as_columns(frame: Frame, levels: list[Any], options: TableOptions) -> Frame:

@@ -13,20 +13,21 @@ import pyarrow.compute as pc
 from ..backend import PANDAS, Frame, Series
 from ..errors import InputError
 from ._columns import Columns
-from ._fields import NUMBER, SAMPLE_ROWS, matches, parse_numbers
+from ._fields import SAMPLE_ROWS, matches, parse_numbers
 from ._ids import TEXT, frames_of, from_arrow, holds_objects, is_integer, to_arrow
 from ._open import open_table
 from ._options import ColumnName, TableOptions
 from ._table import Table
-from ._words import ID_NAMES, fold, is_column_name, is_unnamed, listing, may_name_ids
+from ._words import ID_NAMES, fold, is_column_name, is_unnamed, listing, may_name_ids, words
 
 _log = logging.getLogger(__name__)
 
-_COUNTERS = ("index", "level_0", "x", "row", "no", "no.")
-_GAPS = r"|NA|N/A|n/a|NaN|nan|NULL|null|None|\\N|#N/A|#[A-Z/0]+[!?]"
-_NO_AMOUNT = r"(?i)[-–—?.]+|na|n/a|nan|null|none"  # noqa: RUF001
-_UNIT = r"[\p{Sc}%]"
+_COUNTERS = ("index", "level_0", "x", "row")
+_GAPS = r"|NA|N/A|n/a|NaN|nan|NULL|null|None|\\N|#N/A|#[A-Z/0]+[!?]|[-\x{2013}\x{2014}?.]+"
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY)\b"
+_AMOUNT = r"[-+]?((\d+|\d{1,3}([,.' \x{a0}\x{202f}]\d{3})+)([.,]\d+)?|[.,]\d+)([eE][-+]?\d+)?"
 _NEARLY_ALL = 0.8
+_FEW = 10
 
 
 def read_vertex_table(
@@ -59,27 +60,37 @@ def read_vertex_table(
 
 
 def _find_ids(table: Table, columns: Columns) -> int:
-    names, folded = table.names, [*map(fold, table.names)]
-    for usual in (*table.options.usual_names, *ID_NAMES):
-        if fold(usual) in folded:
-            return names.index(usual) if usual in names else folded.index(fold(usual))
-    if len(names) == 1 or not _may_count(names[0]):
-        return 0
-    if not is_integer(first := PANDAS.adopt(columns.ids(0)[0])) or first.hasnans:
-        return 0
+    names, folded = table.names, {*map(fold, table.names)}
+    usual = (*table.options.usual_names, *ID_NAMES)
+    name = next((name for name in usual if fold(name) in folded), None)
+    at = 0 if name is None else table.find(name, "vertex")
+    return _past_row_numbers(at, names, columns) if name in (None, "id") else at
+
+
+def _past_row_numbers(at: int, names: list[str], columns: Columns) -> int:
+    """Return a column or, if it only numbers the rows, the IDs after it."""
+    others = [other for other in range(at + 1, len(names)) if not _may_count(names[other])]
+    first = columns.ids(at)[0]
+    if not (others and is_integer(first)) or (first := PANDAS.adopt(first)).hasnans:
+        return at
     counts = any(np.array_equal(np.sort(first), np.arange(len(first)) + n) for n in (0, 1))
-    others = [at for at, name in enumerate(names) if not _may_count(name)]
-    keys = [at for at in others if _may_be_ids(columns.values(at))]
-    if keys and keys[0] == others[0]:
-        name = names[keys[0]]
-        if may_name_ids(name) or (counts and len(others) > 1 and not is_column_name(name)):
-            return keys[0]
-    if not (counts or keys):
-        return 0
+    name, is_key = names[others[0]], _may_be_ids(columns.values(others[0]))
+    if not _may_count(names[at]):  # such as a database's own key beside user_id
+        is_rival = (
+            counts and is_key and may_name_ids(name) and is_integer(columns.ids(others[0])[0])
+        )
+        if not is_rival or (may_name_ids(names[at]) and fold(names[at]) != "id"):
+            return at
+    elif is_key and (may_name_ids(name) or (counts and others[1:] and not is_column_name(name))):
+        return _past_row_numbers(others[0], names, columns)
+    elif not counts and not any(
+        "id" in words(names[other]) or _may_be_ids(columns.values(other)) for other in others
+    ):
+        return at
     raise InputError(
         f"cannot tell which of {listing([name or 'index' for name in names])} holds the IDs, as "
-        "the first may only number the rows; name it with vertex= (--vertex), or call the column "
-        "vertex"
+        f"{names[at] or 'index'!r} may only number the rows; name it with vertex= (--vertex), or "
+        "call the column vertex"
     )
 
 
@@ -116,7 +127,7 @@ def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
     positions, distinct = column.factorize()
     text = pc.utf8_trim_whitespace(to_arrow(distinct).cast(pa.large_string()))
     positions = PANDAS.beside(positions)
-    text = _without(text, _GAPS.replace("|NA|", "|") if _are_short_codes(text) else _GAPS)
+    text = _without_gaps(text)
     if not as_spelt and pc.any(matches(text, r"(?si).*\d.*|true|false")).as_py():
         counts = np.bincount(positions + 1, minlength=len(text) + 1)[1:]
         text = _as_flags(text) or _as_amounts(name, text, counts, columns) or text
@@ -129,16 +140,13 @@ def _is_text(column: Series) -> bool:
     return bool(re.match(r"object|str|large_string", column.dtype.name))
 
 
-def _without(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
-    return pc.if_else(matches(text, pattern), pa.scalar(None, text.type), text)
-
-
-def _are_short_codes(text: pa.ChunkedArray) -> bool:
-    """Among DE and EU, NA is Namibia or North America."""
-    codes = {*text[:SAMPLE_ROWS].to_pylist()} - {"NA", "NO", ""}
-    return any(len(code) == 2 for code in codes) and all(
-        re.fullmatch("[A-Z]{2,5}", code) for code in codes
-    )
+def _without_gaps(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Among DE and EU, NA is Namibia or North America, and beside a plus, a dash is a minus."""
+    others = {*text[:SAMPLE_ROWS].to_pylist()} - {"NA", "NO", ""}
+    are_codes = 2 in map(len, others) and all(re.fullmatch("[A-Z]{2,5}", code) for code in others)
+    kept = pa.array(["NA"] * are_codes + ["-"] * ("+" in others), text.type)
+    is_gap = pc.and_not(matches(text, _GAPS), pc.is_in(text, kept))
+    return pc.if_else(is_gap, pa.scalar(None, text.type), text)
 
 
 def _as_flags(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
@@ -150,29 +158,27 @@ def _as_amounts(
     name: str, text: pa.ChunkedArray, counts: np.ndarray, columns: Columns
 ) -> pa.ChunkedArray | None:
     """Read distinct fields as numbers if nearly all of them are, or those of nearly all rows."""
-    bare = pc.replace_substring_regex(text, rf"\s*{_UNIT}\s*", "")
+    # One unit such as kg marks amounts, unless they are as few as 3G, 4G and 5G.
+    units = _distinct_matches(text, r"\d ?(?P<unit>[\pL\x{b0}]+)$") if len(text) > _FEW else []
+    unit = "|".join([_CURRENCY, "%", *(f"{each}$" for each in units if len(units) == 1)])
+    bare = pc.replace_substring_regex(text, rf"[\s\x{{a0}}]*(?:{unit})\s*", "")
     bare = pc.replace_substring_regex(bare, r"^\((.*)\)$|^\x{2212}(.*)", r"-\1\2")
-    bare = _without(bare, _NO_AMOUNT)
-    is_given = bare.is_valid().to_numpy()
-    ungrouped = pc.replace_substring_regex(bare, r"['\s\x{a0}\x{202f}](\d{3})", r"\1")
-    is_number = matches(ungrouped, NUMBER).fill_null(False).to_numpy()
-    shares = (weights @ is_number / max(weights @ is_given, 1) for weights in (counts, counts**0))
-    if (
-        max(shares) < _NEARLY_ALL
-        or pc.any(matches(bare, r"0\d+|\+\d{7,}|.*\..*\..*\.\d\d?")).as_py()
-    ):
-        return None  # the latter are codes, such as those of post offices, telephones and hosts
-    units = pc.struct_field(pc.extract_regex(text, r"(?P<unit>\p{Sc})"), 0).drop_null().unique()
-    if len(units) > 1:
-        shown = listing(units.to_pylist())
-        _log.warning("The amounts of %r are in several currencies: %s", name, shown)
+    is_given = ~matches(bare, f"(?i){_GAPS}").fill_null(True).to_numpy()
+    is_number = matches(bare, _AMOUNT).fill_null(False).to_numpy()
     bare = pc.if_else(is_number, bare, pa.scalar(None, bare.type))
-    if pc.all(matches(bare, r"-?\d{1,18}")).as_py():
-        numbers = bare.cast(pa.int64())
-    else:
+    shares = (weights @ is_number / max(weights @ is_given, 1) for weights in (counts, counts**0))
+    if max(shares) < _NEARLY_ALL:
+        return None
+    if not pc.all(matches(bare, r"[-+]?\d+")).as_py():
         numbers = parse_numbers(bare, columns.decimal, columns.among_semicolons)
-        if not pa.types.is_floating(numbers.type):
-            return None  # such as dates with dots
+    elif pc.any(matches(bare, r"0\d+|\+\d{7,}|-?\d{19,}")).as_py():
+        return None  # codes, such as those of post offices and telephones
+    else:
+        numbers = pc.utf8_ltrim(bare, "+").cast(pa.int64())
+    if numbers.type == text.type:
+        raise InputError(f"the amounts of {name!r} are written in several ways; write all alike")
+    if len(currencies := _distinct_matches(text, f"(?P<unit>{_CURRENCY})")) > 1:
+        _log.warning("The amounts of %r are in several currencies: %s", name, listing(currencies))
     if (is_word := is_given & ~is_number).any():
         _log.warning(
             "%r holds amounts, so its other values count as gaps: %s. If all are categories, name "
@@ -181,3 +187,7 @@ def _as_amounts(
             listing(text.filter(is_word)[:5].to_pylist()),
         )
     return numbers
+
+
+def _distinct_matches(text: pa.ChunkedArray, pattern: str) -> list[str]:
+    return pc.struct_field(pc.extract_regex(text, pattern), 0).drop_null().unique().to_pylist()

@@ -21,12 +21,17 @@ _FILLERS = frozenset("id ids idx index key no num number name node vertex a b i 
 # These only help to see a header where the rows below leave it in doubt.
 _THINGS = frozenset(
     """user account customer client person member author actor patient doctor student employee
-    manager friend neighbor neighbour contact peer partner parent child follower merchant vendor
-    shop store company item product movie film book song artist document paper post page url domain
-    term word tag topic category device ip card phone email address session order event group
-    project gene protein drug disease cell barcode uid iid""".split()  # noqa: SIM905
+    reviewer voter friend neighbor neighbour contact peer partner counterparty parent child manager
+    supervisor boss mentor referrer follower ego alter merchant vendor shop store company item
+    product sku movie film book song track artist game video app document doc paper article post
+    page url domain term word token tag hashtag topic category device ip card phone email address
+    cookie session order basket event group club course project repo skill venue place location
+    gene protein drug disease cell barcode plant pollinator uid iid""".split()  # noqa: SIM905
 )
-_DETAILS = frozenset("time timestamp ts t date day year type label rating sign".split())  # noqa: SIM905
+_DETAILS = frozenset(
+    """time timestamp ts t date day year type label rating sign first second left right start end
+    head tail origin next previous other linked related similar cited reference""".split()  # noqa: SIM905
+)
 _VOCABULARY = END_WORDS | AMOUNTS | _FILLERS | _THINGS | _DETAILS
 
 

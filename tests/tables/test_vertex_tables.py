@@ -104,6 +104,18 @@ def test_row_numbers_are_ids_only_on_request(read, table):
         assert found.vertex.tolist() == [*range(5)]
 
 
+@pytest.mark.parametrize("counter", ["id", "rownum", "S.No"])
+def test_a_named_count_beside_ids_is_in_doubt(read, counter):
+    text = STAFF.to_csv(index_label=counter)
+
+    with pytest.raises(InputError, match="only number the rows"):
+        read(text)
+    with pytest.raises(InputError, match="only number the rows"):
+        read_vertex_table(STAFF.reset_index(names=counter))
+    assert rows(read(text, vertex="user_id")[["vertex", "dept"]]) == EXPECTED
+    assert read(text.replace("user_id", "age")).vertex.tolist() == [*range(5)]
+
+
 @pytest.mark.parametrize(
     ("text", "ids"),
     [
@@ -144,6 +156,13 @@ def test_a_word_above_codes_is_in_doubt(read):
         (["EU", "NA", "APAC"], ["EU", "NA", "APAC"]),
         (["1.5", "-", "#DIV/0!", "?", "na"], [1.5, None, None, None, None]),
         (["$12.50", "-$3", "($1,200.00)", "$ -"], [12.5, -3, -1200, None]),
+        (["yes", "-"], ["yes", None]),
+        (["+", "-"], ["+", "-"]),
+        (["USD 12.50", "3 USD"], [12.5, 3]),
+        ([f"{n} kg" for n in range(12)], [*range(12)]),
+        (["4G", "5G"], ["4G", "5G"]),
+        (["12A", "12B", "Zone 1"], ["12A", "12B", "Zone 1"]),
+        (["1.5", "02", "3", "4", "1.2.3"], [1.5, 2, 3, 4, None]),
         (["12%", "7.5 %"], [12, 7.5]),
         (["12,50 €", "1.200,00 €"], [12.5, 1200]),
         (["0123", "4567"], ["0123", "4567"]),

@@ -24,23 +24,21 @@ def find_headers(
         columns = [column for column, name in zip(columns, names, strict=True) if name]
         if not (columns and layout.named):
             return np.arange(0)
-    ends, names, known = columns[:2], [*filter(None, names)][:2], header_words(layout)
+    ends, names, known = columns[:2], [*map(fold, filter(None, names))], header_words(layout)
     rows = np.flatnonzero(_is_among(ends[0], known))
     rows = rows[_is_among(ends[-1].take(rows), known) & (layout.named or rows > 0)]
-    for column in columns[2:] if of_edges else ():
-        rows = rows[[not is_number(value) for value in column.take(rows).to_pylist()]]
-    pairs = [*zip(*(end.take(rows).to_pylist() for end in ends), strict=True)]
-    is_own = [[*map(fold, pair)] == [*map(fold, names)] for pair in pairs]
-    if not (of_edges and pairs):
+    found = [*zip(*(column.take(rows).to_pylist() for column in columns), strict=True)]
+    is_own = np.array([[*map(fold, row)] == names for row in found], bool)
+    if not (of_edges and found):
         return rows[is_own]
-    words = pa.array({word for pair in pairs for word in pair}, ends[0].type)
-    n_uses = sum(pc.sum(pc.is_in(end, words)).as_py() for end in ends)
-    are_ids = n_uses > 2 * len(pairs)
-    for (first, second), own in zip(pairs, is_own, strict=True):
+    words = pa.array({word for row in found for word in row[:2]}, ends[0].type)
+    are_ids = sum(pc.sum(pc.is_in(end, words)).as_py() for end in ends) > 2 * len(found)
+    is_edge = np.array([are_ids or any(map(is_number, row[2:])) for row in found]) & ~is_own
+    for (first, second, *others), own, edge in zip(found, is_own, is_edge, strict=True):
         usual = fold(first) in USUAL_NAMES["source"] and fold(second) in USUAL_NAMES["destination"]
-        if own if are_ids else not (own or usual):
+        if (are_ids and not others) if own else not (edge or usual):
             raise in_doubt(f"{first} {second}", "a header")
-    return rows[:0] if are_ids else rows
+    return rows[~is_edge]
 
 
 def _is_among(fields: pa.ChunkedArray, words: list[str]) -> np.ndarray:
