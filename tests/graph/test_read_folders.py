@@ -190,7 +190,7 @@ def test_the_markers_of_emr_and_a_null_key(tmp_path):
     [
         (pa.decimal128(38, 0), [7, 8, 9]),
         (pa.binary(16), [str(UUID(int=2**127 + n)) for n in range(3)]),
-        (pa.uuid(), [str(UUID(int=n)) for n in range(3)]),
+        (pa.uuid(), [str(UUID(int=2**127 + n)) for n in range(3)]),
     ],
 )
 @pytest.mark.parametrize(
