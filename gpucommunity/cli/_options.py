@@ -126,7 +126,9 @@ class Input:
             options.pop(name, None)
         return options | self._record_options(like)
 
-    def attributes(self, path: str, categories: list[str], like: ReadReport | None) -> Frame:
+    def attributes(
+        self, path: str, categories: list[str], like: ReadReport | None, vertex: str | None = None
+    ) -> Frame:
         """Read a table of the vertices, without the values of records unless they may be saved."""
         given = {"entity": self.entity, "via": self._via, "keep_values": self.keep_values}
         records = {"via": [], "keep_values": False, **((like and like.records) or {})}
@@ -135,6 +137,7 @@ class Input:
         return read_entity_table(
             path,
             records if "entity" in records else None,
+            vertex=vertex,
             categories=categories,
             to_save=True,
             **options | {"encoding": self.encoding},
