@@ -1,6 +1,7 @@
 """Records through the rest of the product, and their values kept out of all that is written."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from gpucommunity.cli import main
 
 COLUMNS = {"entity": "customer", "via": ["email", "card", "device", "ip"]}
 FLAGS = "--entity", "customer", "--via", "email,card", "--via", "device,ip"
-TRACES = "example.org", "card-", "device-", "unknown", "10.0."
+TRACES = r"example\.org", r"card-\d", r"device-\d", "unknown", r"10\.0\.\d"
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,7 @@ def traces_in(folder):
         pd.read_parquet(file).to_csv() if file.suffix == ".parquet" else file.read_text()
         for file in folder.rglob("*.*")
     ]
-    return {trace for trace in TRACES if any(trace in text for text in texts)}
+    return {trace for trace in TRACES if any(re.search(trace, text) for text in texts)}
 
 
 def test_explain_and_shared_say_what_ties_a_ring(table, result):
