@@ -49,7 +49,7 @@ class Spectrum(NamedTuple):
         device.launch("seed_centres", blocks, keys=keys, **shared)
         n_draws, stages = _POINTS_A_CENTRE * k, range(2 * _K_MEANS_ROUNDS)
         draws = {"keys": keys, "n_draws": n_draws, "nearest": xp.empty(count * n_draws, xp.uint8)}
-        blocks = device.blocks(count * n_draws, steps=steps, stages=_K_MEANS_ROUNDS)
+        blocks = device.blocks(count * n_draws, steps=self.n_dimensions)
         device.launch_stages("fit_centres", blocks, stages, **draws, **shared)
         blocks = device.blocks(labels.size, steps=steps)
         device.launch("join_nearest_centres", blocks, labels=labels, **shared)

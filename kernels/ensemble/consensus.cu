@@ -65,9 +65,9 @@ KERNEL(list_merged_cases, Lists met, const i32* overlaps, const i64* group_sizes
     for (i64 out = starts[pair] + stretch.first; out < starts[pair] + stretch.last; ++out) {
       const i32 x = item(ours, i), y = item(theirs, j), community = smaller(x, y);
       const bool is_repeat = community == previous;
-      double overlap = 0;
-      if (x == community || is_repeat) overlap += overlaps[i - is_repeat];
-      if (y == community) overlap += overlaps[j];
+      const i64 own = j + (x <= y) * (i - j), twin = j + is_repeat * (i - 1 - j);
+      const bool in_both = is_repeat | (x == y);
+      const double overlap = overlaps[own] + in_both * overlaps[in_both * twin];
       cases.size[out] = size;
       cases.sample_size[out] = sizes[community];
       cases.overlap[out] = overlap;

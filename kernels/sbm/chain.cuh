@@ -117,8 +117,10 @@ struct Chain : Tables<WAYS> {
     for (i32 i = Block::lane(); i - Warp::lane() < count; i += Block::size) {
       const bool is_hub = i < count && model.is_hub(vertex_at(i));
       if (i < count && !is_hub) work(Lane{}, i);
-      for (u32 hubs = Warp::ballot(is_hub); hubs; hubs &= hubs - 1) {
-        work(Warp{}, i - Warp::lane() + lowest_bit(hubs));
+      if constexpr (Warp::size > 1) {
+        for (u32 hubs = Warp::ballot(is_hub); hubs; hubs &= hubs - 1) {
+          work(Warp{}, i - Warp::lane() + lowest_bit(hubs));
+        }
       }
     }
   }

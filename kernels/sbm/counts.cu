@@ -7,7 +7,7 @@ namespace sbm {
 // Calls `visit(team, partition, vertex)` for this block's share of them.
 template <class Visit>
 DEVICE void for_each_label(const Model& model, i64 n_partitions, Visit visit) {
-  const i64 n = model.n_vertices, n_hubs = Block::size > 1 ? model.hubs.n_hubs : 0;
+  const i64 n = model.n_vertices, n_hubs = model.hubs.n_hubs;
   const Span span = block_span(n_partitions * n);
   for (i64 row = span.first / n; row * n < span.last; ++row) {
     const Span part{larger<i64>(span.first - row * n, 0), smaller(span.last - row * n, n)};
@@ -15,8 +15,10 @@ DEVICE void for_each_label(const Model& model, i64 n_partitions, Visit visit) {
       if (!model.is_hub(vertex)) visit(Lane{}, row, vertex);
     }
   }
-  for (i64 item = block_index(); item < n_partitions * n_hubs; item += block_count()) {
-    visit(Block{}, item / n_hubs, model.hubs.vertices[item % n_hubs]);
+  if constexpr (Block::size > 1) {
+    for (i64 item = block_index(); item < n_partitions * n_hubs; item += block_count()) {
+      visit(Block{}, item / n_hubs, model.hubs.vertices[item % n_hubs]);
+    }
   }
 }
 

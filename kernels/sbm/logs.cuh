@@ -47,8 +47,8 @@ DEVICE float log_uniform_over(u32 bits, float top, float base) {
   return log_ratio((float(bits) + 0.5f) * base, 0x1p32f * top);
 }
 
-// times log(1 + x), in double precision.
-OUTLINED Fixed precise_log1p(double times, double x) { return to_fixed(times * log1p(x)); }
+// times log(1 + x), in double precision. `log1p` is slower, for digits that Fixed lacks.
+OUTLINED Fixed precise_log1p(double times, double x) { return to_fixed(times * log(1 + x)); }
 
 // log x! for large x.
 OUTLINED Fixed stirling(i32 x) {

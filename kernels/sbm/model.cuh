@@ -50,9 +50,6 @@ struct Model {
 
   // log((x + change)! / x!)
   DEVICE Fixed log_factorial_change(i32 x, i32 change) const {
-    if (larger(x, x + change) < n_log_factorials) {  // one branch, so that the loads overlap
-      return log_factorials[x + change] - log_factorials[x];
-    }
     return log_factorial(x + change) - log_factorial(x);
   }
 

@@ -57,10 +57,12 @@ DEVICE i64 run_steps(const Chain<WAYS>& chain, Span steps, Try try_step, Apply a
     while ((mover = first_to_vote(own.accepted)) < Block::size) {
       move = move_of_lane(own.move, mover);
       if (!chain.model.is_hub(move.vertex)) break;
-      const Trial shared = try_step(Block{}, steps.first + mover);
-      if (Block::lane() == mover) own = shared;
-      move = shared.move;
-      if (shared.accepted) break;
+      if constexpr (Block::size > 1) {
+        const Trial shared = try_step(Block{}, steps.first + mover);
+        if (Block::lane() == mover) own = shared;
+        move = shared.move;
+        if (shared.accepted) break;
+      }
     }
     if (Block::lane() <= mover) total += own.amount;
     if (mover < Block::size) apply(move);
@@ -83,13 +85,19 @@ DEVICE Row<WAYS> read_row(Team team, const Chain<WAYS>& chain, i32 vertex, i32 r
                           Term term) {
   using Edges = Edges<WAYS>;
   RowSums<WAYS> sums{};
+  const bool are_single = WAYS == 1 && !chain.model.arc_counts;
   const auto for_each_arc = [&](auto add) {
     for (i64 arc : chain.model.arcs(team, vertex)) {
       const i32 t = chain.label[chain.model.adjacency.neighbours[arc]];
       const Edges edges = chain.count(arc);
       add(t, edges);
-      sums.count(edges, t == r, t == s);
+      if (!are_single) sums.count(edges, t == r, t == s);
     }
+  };
+  const auto row = [&](Edges to_r, Edges to_s) -> Row<WAYS> {
+    if (!are_single) return {to_r, to_s, sums};
+    const Edges degree{chain.model.adjacency.degree(vertex)};
+    return {to_r, to_s, {sums.gain, degree, to_r.total(), to_s.total()}};
   };
   if constexpr (Team::size > 1) {
     Edges* to = chain.block_edges;
@@ -101,7 +109,8 @@ DEVICE Row<WAYS> read_row(Team team, const Chain<WAYS>& chain, i32 vertex, i32 r
     ROLLED for (i64 t : Team::share(chain.width)) {
       if (t != r && t != s && to[t].total() > 0) sums.gain += term(t, to[t]);
     }
-    return {to[r], to[s], Team::sum(sums)};
+    sums = Team::sum(sums);
+    return row(to[r], to[s]);
   } else {
     const auto to = [&](i32 t) -> Edges& { return chain.lane_edges[t * Block::size]; };
     constexpr Edges MARK{1};  // keeps r and s off the list
@@ -119,7 +128,7 @@ DEVICE Row<WAYS> read_row(Team team, const Chain<WAYS>& chain, i32 vertex, i32 r
       sums.gain += term(t, to(t));
       to(t) = {};
     }
-    return {to_r, to_s, sums};
+    return row(to_r, to_s);
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace eigenvectors {
 
-constexpr int TILE = 4;  // columns that a lane takes at once; every width is a multiple
+constexpr int TILE = 4;  // columns that a lane takes at once; a width is that times a power of two
 constexpr int MOST_PIECES = 128, LEAST_PIECE = 8;
 
 KERNEL(draw_basis, u64 key, i64 n_cells, double* basis) {
@@ -15,54 +15,51 @@ KERNEL(draw_basis, u64 key, i64 n_cells, double* basis) {
 
 struct Tile {
   double columns[TILE];
-
-  DEVICE void operator+=(const Tile& other) {
-    for (int i = 0; i < TILE; ++i) columns[i] += other.columns[i];
-  }
 };
 
 // next = factor M now - before, where M is the adjacency matrix with row v divided by
 // degree(v) + shift. `before` may be null, or the same array as `next`.
 KERNEL(filter_basis, Adjacency adjacency, Hubs hubs, i64 n_vertices, i64 width, double shift,
        double factor, const double* now, const double* before, double* next) {
-  const i64 tiles = width / TILE;
+  const i64 tiles = width / TILE, tile_bits = lowest_bit(tiles);  // a division would be slow
   const auto arcs_of = [&](i64 v) { return Span{adjacency.offsets[v], adjacency.offsets[v + 1]}; };
   const auto sum_over = [&](Span arcs, i64 tile) {
     Tile sum{};
     for (i64 arc = arcs.first; arc < arcs.last; ++arc) {
-      sum += reinterpret_cast<const Tile*>(now)[adjacency.neighbours[arc] * tiles + tile];
+      const double* theirs = now + adjacency.neighbours[arc] * width + tile * TILE;
+      for (int i = 0; i < TILE; ++i) sum.columns[i] += theirs[i];
     }
     return sum;
   };
-  const auto write = [&](i64 vertex, i64 tile, Tile sum) {
-    const double scale = factor / (adjacency.degree(vertex) + shift);
-    const i64 first = vertex * width + tile * TILE;
-    for (int i = 0; i < TILE; ++i) {
-      next[first + i] = scale * sum.columns[i] - (before ? before[first + i] : 0);
-    }
+  const auto scale_of = [&](Span arcs) { return factor / (arcs.size() + shift); };
+  const auto write = [&](i64 cell, double value) {
+    next[cell] = value - (before ? before[cell] : 0);
   };
   for (i64 item : Lane::items(n_vertices * tiles)) {
-    const i64 vertex = item / tiles, tile = item % tiles;
+    const i64 vertex = item >> tile_bits, tile = item & (tiles - 1);
     const Span arcs = arcs_of(vertex);
-    if (arcs.size() < hubs.least_degree) write(vertex, tile, sum_over(arcs, tile));
+    if (arcs.size() >= hubs.least_degree) continue;
+    const Tile sum = sum_over(arcs, tile);
+    const double scale = scale_of(arcs);
+    for (int i = 0; i < TILE; ++i) write(item * TILE + i, scale * sum.columns[i]);
   }
 
   // A hub's row is summed in pieces that do not depend on the device, and so round alike.
   BLOCK_SHARED Tile pieces[MOST_PIECES];
-  for (i64 item = block_index(); item < hubs.n_hubs * tiles; item += block_count()) {
-    const i64 vertex = hubs.vertices[item / tiles], tile = item % tiles;
+  for (i64 item : Block::items(hubs.n_hubs * tiles)) {
+    const i64 vertex = hubs.vertices[item >> tile_bits], tile = item & (tiles - 1);
     const Span arcs = arcs_of(vertex);
-    const i64 length = larger<i64>(LEAST_PIECE, arcs.size() / MOST_PIECES + 1);
-    const i32 n_pieces = (arcs.size() + length - 1) / length;
+    const i32 length = larger<i32>(LEAST_PIECE, arcs.size() / MOST_PIECES + 1);
+    const i32 n_pieces = i32(arcs.size() - 1) / length + 1;
     for (i64 piece : Block::share(n_pieces)) {
       const i64 first = arcs.first + piece * length;
       pieces[piece] = sum_over({first, smaller(first + length, arcs.last)}, tile);
     }
     Block::sync();
-    if (Block::leads()) {
-      Tile sum{};
-      for (i32 piece = 0; piece < n_pieces; ++piece) sum += pieces[piece];
-      write(vertex, tile, sum);
+    for (i64 i : Block::share(TILE)) {
+      double sum = 0;
+      for (i32 piece = 0; piece < n_pieces; ++piece) sum += pieces[piece].columns[i];
+      write(vertex * width + tile * TILE + i, scale_of(arcs) * sum);
     }
     Block::sync();
   }

@@ -4,7 +4,7 @@
 
 namespace k_means {
 
-constexpr int MOST_DIMENSIONS = 32;  // as in sbm/_spectral.py
+constexpr int MOST_DIMENSIONS = 32;  // and centres, as in sbm/_spectral.py
 constexpr int CANDIDATES_A_CENTRE = 4;
 constexpr float FIXED_ONE = 0x1p40f;  // sums are integers, so that their order does not matter
 
@@ -71,7 +71,7 @@ KERNEL(seed_centres, Points points, const u64* keys, i64 n_keys, i64 k, float* a
 // nearest centre, and an odd one moves each centre to the mean of its points.
 KERNEL(fit_centres, Points points, const u64* keys, i64 n_keys, i64 k, float* all_centres,
        i64 n_draws, u8* nearest, i64 first_stage) {
-  BLOCK_SHARED i64 sums[MOST_DIMENSIONS];
+  BLOCK_SHARED i64 sums[MOST_DIMENSIONS * MOST_DIMENSIONS];
   const i64 n = points.n_dimensions;
   const auto drawn = [&](i64 row, i64 draw) {
     return points[random_below(random_bits(~keys[row], draw), points.n_points)];
@@ -83,21 +83,24 @@ KERNEL(fit_centres, Points points, const u64* keys, i64 n_keys, i64 k, float* al
     }
     return;
   }
-  for (i64 item : Block::items(n_keys * k)) {
-    const i64 row = item / k, centre = item % k;
-    for (i64 i : Block::share(n)) sums[i] = 0;
+  for (Span left = block_span(n_keys * k); left.size() > 0;) {
+    const i64 row = left.first / k, first = left.first % k, count = smaller(k - first, left.size());
+    for (i64 cell : Block::share(count * n)) sums[cell] = 0;
     Block::sync();
-    const auto is_ours = [&](i64 draw) { return nearest[row * n_draws + draw] == centre; };
-    Block::for_each_if({0, n_draws}, is_ours, [&](i64 draw) {
+    for (i64 draw : Block::share(n_draws)) {
+      const i64 centre = nearest[row * n_draws + draw] - first;
+      if (centre < 0 || centre >= count) continue;
       const float* point = drawn(row, draw);
-      for (i64 i = 0; i < n; ++i) Block::add(sums + i, i64(point[i] * FIXED_ONE));
-    });
-    Block::sync();
-    if (Block::leads()) {
-      for (i64 i = 0; i < n; ++i) all_centres[item * n + i] = sums[i] / FIXED_ONE;
-      points.normalise(all_centres + item * n);
+      for (i64 i = 0; i < n; ++i) Block::add(sums + centre * n + i, i64(point[i] * FIXED_ONE));
     }
     Block::sync();
+    float* centres = all_centres + left.first * n;
+    for (i64 centre : Block::share(count)) {
+      for (i64 i = centre * n; i < (centre + 1) * n; ++i) centres[i] = sums[i] / FIXED_ONE;
+      points.normalise(centres + centre * n);
+    }
+    Block::sync();
+    left.first += count;
   }
 }
 
