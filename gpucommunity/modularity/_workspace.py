@@ -6,6 +6,8 @@ from ..backend import Array
 from ._batch import Crew, GraphBatch
 
 _RECORD_WORDS = 128
+_WORDS_AN_ARC = 1
+"""All the levels of a graph with communities take about this much."""
 _MOST_SPARE_WORDS = 2**16
 
 
@@ -24,14 +26,14 @@ class Workspace:
     def of(batch: GraphBatch, n_crews: int, crew: Crew, refines: bool) -> "Workspace":
         xp, n = batch.device.xp, batch.most_vertices
         words = _words_for(n, crew, refines)
-        usual = batch.n_arcs // batch.n_graphs + 3 * n + 128
+        usual = _WORDS_AN_ARC * (batch.n_arcs // batch.n_graphs + 2 * n + 128)
         return Workspace(
             most_vertices=n,
             words_a_crew=words,
             words=xp.empty((n_crews, words), xp.int64),
             records=xp.zeros((n_crews, _RECORD_WORDS), xp.int64),
             status=xp.zeros(2, xp.int64),
-            arenas=[xp.empty((n_crews, min(usual, _MOST_SPARE_WORDS)), xp.int64)],
+            arenas=[xp.empty((n_crews, usual), xp.int64)],
         )
 
     @property
@@ -43,8 +45,9 @@ class Workspace:
         return self.arena.shape[1]
 
     def grow(self, words: int, batch: GraphBatch) -> None:
-        """Add an arena with so many words to spare. Levels stay in the earlier ones."""
-        xp, (n_crews, spare) = batch.device.xp, self.arenas[0].shape
+        """Add an arena for at least so many words. Levels stay in the earlier ones."""
+        xp, (n_crews, usual) = batch.device.xp, self.arenas[0].shape
+        spare = min(usual, _MOST_SPARE_WORDS)
         self.arenas.append(xp.empty((n_crews, spare + words), xp.int64))
         self.status[1:].fill(0)
 

@@ -11,8 +11,6 @@ DEVICE i64 ranked(float value, u32 word) {
   return u64(bits ^ (bits >> 31 & 0x7fffffff)) << 32 | word;
 }
 
-constexpr int SHORT_ROW = 24;
-
 struct Entry {
   i32 key;
   i64 weight;
@@ -155,26 +153,6 @@ class TalliesOf {
     return team.sum(sum_apart);
   }
 
-  // One lane takes up to SHORT_ROW entries with no table: each adds up the earlier ones of its key.
-  template <class EntryAt, class Visit>
-  DEVICE i64 sum_row(Lane, i64 length, i64, i32 apart, EntryAt entry, Visit visit) {
-    i32 keys[SHORT_ROW], count = 0;
-    i64 sums[SHORT_ROW], sum_apart = 0;
-    ROLLED for (int place = 0; place < length; ++place) {
-      const auto [key, weight] = entry(place);
-      if (key == apart) {
-        sum_apart += weight;
-        continue;
-      }
-      int slot = 0;
-      ROLLED while (slot < count && keys[slot] != key)++ slot;
-      if (slot == count) keys[slot] = key, sums[slot] = 0, ++count;
-      sums[slot] += weight;
-    }
-    ROLLED for (int slot = 0; slot < count; ++slot) visit(keys[slot], sums[slot]);
-    return sum_apart;
-  }
-
   DEVICE void spill_into(Spill room) { spill = room; }
   DEVICE void expect(i32) const {}
 
@@ -186,7 +164,7 @@ class TalliesOf {
 // A lone lane has a core's cache to itself, and roomy tables save it mispredicted branches.
 template <class Lanes>
 class TalliesOf<Lanes, true> {
-  static constexpr i64 SPARE_SLOTS = 1024;
+  static constexpr i64 SPARE_SLOTS = 1024, SHORT_ROW = 24;
   static constexpr i64 DIRECT_KEYS_OF_ALL_LANES = 1 << 22;  // since each keeps its own table
 
  public:

@@ -141,7 +141,7 @@ def test_runs_are_the_same_however_blocks_share_them_and_memory_comes(
 
     expected = answer(cpu.with_threads(1))
     monkeypatch.setattr(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 500)
-    monkeypatch.setattr(_workspace, "_MOST_SPARE_WORDS", 1)
+    monkeypatch.setattr(_workspace, "_WORDS_AN_ARC", 0)
     monkeypatch.setattr(type(device), "concurrent_blocks", 8)
     monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 6))
 
