@@ -8,6 +8,7 @@ import tempfile
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from timing import common_options, peak_bytes, timed
 
 from gpucommunity import detect, load, read_graph, track
@@ -53,9 +54,18 @@ def tracking(n_vertices, days, device):
 
     earlier = follow(log[log.day < days])
     one_more = partial(follow, log[log.day == days], previous=earlier)
-    calls = {"track": partial(follow, log), "chain": chain, "one more day": one_more}
+    retry = partial(follow, log[log.day < days], previous=earlier)
+    calls = {"track": partial(follow, log), "chain": chain, "one more day": one_more, "retry": retry}
     figures = {name: timed(call).seconds for name, call in calls.items()}
     return figures | {"MB of track": peak_bytes(calls["track"], device) / 1e6}
+
+
+def tiny_windows(device, n_windows=300):
+    ends = np.random.default_rng(0).integers(30, size=(3 * n_windows, 2))
+    log = pd.DataFrame(ends, columns=["source", "destination"]).assign(at=lambda t: t.index // 3)
+    follow = partial(track, time="at", window=1, device=device, progress=False)
+    follow(log[:9])
+    return {"ms a window": 1000 * timed(partial(follow, log)).seconds / n_windows}
 
 
 def using(n_vertices, device):
@@ -95,6 +105,7 @@ def main():
     show("vertices", ((f"{n:,}", measure(n, device)) for n in sizes))
     logs = (1000, 10), (1000, 100), *((n, 3) for n in sizes)
     show("vertices x days", ((f"{n:,} x {days}", tracking(n, days, device)) for n, days in logs))
+    show("rows a window", [("3", tiny_windows(device))])
     show("vertices", ((f"{n:,}", using(n, device)) for n in (1000, *sizes)))
 
 

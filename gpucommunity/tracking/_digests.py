@@ -34,14 +34,22 @@ def digest_of_all(digests: pd.DataFrame) -> int:
     return int(digests["digest"].to_numpy().sum())
 
 
-def among(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Return which digests are also among the others, each of which stands for one at most."""
-    if len(ours) == 0 or len(theirs) == 0:
-        return np.zeros(len(ours), bool)
-    ours, theirs = (
-        _mixed(each, pd.Series(each).groupby(each).cumcount()) for each in (ours, theirs)
-    )
-    return pd.Index(ours).isin(theirs)
+def paired(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pair equal digests off one to one, and return which on either side have a partner."""
+    has_ours, has_theirs = np.zeros(len(ours), bool), np.zeros(len(theirs), bool)
+    if len(ours) and len(theirs):
+        partner = _told_apart(theirs).get_indexer(_told_apart(ours))
+        has_ours = partner >= 0
+        has_theirs[partner[has_ours]] = True
+    return has_ours, has_theirs
+
+
+def _told_apart(digests: np.ndarray) -> pd.Index:
+    """Give the second and later copies of a digest numbers of their own."""
+    copies = np.flatnonzero(pd.Index(digests).duplicated())
+    distinct, repeated = digests.copy(), pd.Series(digests[copies])
+    distinct[copies] = _mixed(digests[copies], repeated.groupby(repeated).cumcount().to_numpy())
+    return pd.Index(distinct)
 
 
 def _of_text(column: Series) -> np.ndarray:
@@ -57,5 +65,5 @@ def _bits(numbers: np.ndarray) -> np.ndarray:
 def _mixed(*columns: np.ndarray) -> np.ndarray:
     mixed = np.zeros(len(columns[0]), np.int64)
     for column in columns:
-        mixed = pd.util.hash_array(mixed + np.asarray(column) + 1).view(np.int64)
+        mixed = pd.util.hash_array(mixed + column + 1).view(np.int64)
     return mixed

@@ -12,7 +12,7 @@ import pandas as pd
 from ..errors import InputError
 from ..lineage import end_to_end
 from ..report import counted
-from ._digests import LINK_BITS, NO_KEY, among, digest_of_all
+from ._digests import LINK_BITS, NO_KEY, digest_of_all, paired
 from ._reading import Batch
 from ._rows import TimedRows
 from ._state import State
@@ -116,13 +116,13 @@ class _Sieve:
         times, ours = rows["time"].to_numpy(), rows["digest"].to_numpy()
         old = self.had[self.had["time"].between(times[0], times[-1]) & (self.had["key"] == NO_KEY)]
         old_times, theirs = old["time"].to_numpy(), old["digest"].to_numpy()
-        is_had = among(ours, theirs)
+        is_had, is_given = paired(ours, theirs)
         if is_retry and _has_variety(ours) and (is_had | (times < self.closed_until)).all():
             return is_had
-        lacking = old_times[~among(theirs, ours) & (old_times >= self._matters_from)]
+        lacking = old_times[~is_given & (old_times >= self._matters_from)]
         if not (is_had & (times >= self._matters_from)).any():
-            is_copy = _has_variety(theirs) and among(theirs & LINK_BITS, ours & LINK_BITS).all()
-            if len(lacking) and is_copy:
+            _, is_alike = paired(ours & LINK_BITS, theirs & LINK_BITS)
+            if len(lacking) and _has_variety(theirs) and is_alike.all():
                 raise self._in_doubt(lacking[0], "are the history's with other weights")
             return is_had
         if len(lacking):
