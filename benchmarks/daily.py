@@ -55,7 +55,12 @@ def tracking(n_vertices, days, device):
     earlier = follow(log[log.day < days])
     one_more = partial(follow, log[log.day == days], previous=earlier)
     retry = partial(follow, log[log.day < days], previous=earlier)
-    calls = {"track": partial(follow, log), "chain": chain, "one more day": one_more, "retry": retry}
+    calls = {
+        "track": partial(follow, log),
+        "chain": chain,
+        "one more day": one_more,
+        "retry": retry,
+    }
     figures = {name: timed(call).seconds for name, call in calls.items()}
     return figures | {"MB of track": peak_bytes(calls["track"], device) / 1e6}
 

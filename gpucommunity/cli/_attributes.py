@@ -86,7 +86,9 @@ class Profiled(NamedTuple):
         matched = f"{facts['n_matched']:,} of {counted(facts['n_rows'], 'row', 'rows')}"
         lines = [f"{matched} of attributes name a vertex, and give {found} beyond chance."]
         if facts["untested"]:
-            lines.append(f"Not tested, as no value repeats: {listing(facts['untested'])}.")
+            lines.append(
+                f"Not tested, as they hold lists or no value repeats: {listing(facts['untested'])}."
+            )
         if facts["n_left_out"] > facts["n_matched"]:
             lines.append(
                 f"The other {facts['n_left_out']:,} vertices are left out. To see where those "
@@ -116,6 +118,7 @@ class Attributes:
         str | None,
         optional("FILE", "A table of vertices, for names and findings in the summary and report."),
     ] = None
+    vertex: Annotated[str | None, optional("COLUMN", "The column of its IDs.")] = None
     category: Categories = None
 
     @property
@@ -129,10 +132,11 @@ class Attributes:
     def read_beside(self, data: Input, like: ReadReport | None) -> pd.DataFrame | None:
         """Call this before the work."""
         if self.attributes is None:
-            if self.category:
-                raise InputError("--category names a column of --attributes FILE; add that")
+            if self.category or self.vertex:
+                option = "--category" if self.category else "--vertex"
+                raise InputError(f"{option} names a column of --attributes FILE; add that")
             return None
-        table = data.attributes(self.attributes, self.category or [], like)
+        table = data.attributes(self.attributes, self.category or [], like, self.vertex)
         return insight.read_attributes(table, self.category or ())
 
     def of(

@@ -73,14 +73,14 @@ def track(
 ) -> None:
     if not data.file or data.example is not None:
         raise InputError("the examples have no times; give a FILE with a column of them")
-    options = asdict(windowing) | detecting.keywords | compute.keywords | {"level": level}
+    options = asdict(windowing) | detecting.keywords | compute.keywords
     tables = *tracking.TABLES, *attributes.tables
     output.check(tables, data.paths + attributes.paths, report.wanted, kind="track")
     earlier, basis = tracking.read_history(previous)
     like = earlier.input if earlier else None
     table, options = attributes.read_beside(data, like), options | data.options(like)
     with connect(compute.scheduler) as client:
-        history = tracking.track(data.file, previous=earlier, client=client, **options)
+        history = tracking.track(data.file, level=level, previous=earlier, client=client, **options)
     left_out = history.summary["left_out"]
     n_used = history.input.rows - sum(left_out.values()) + left_out.get("repeated_rows", 0)
     if left_out.get("late_rows") and n_used == 0:

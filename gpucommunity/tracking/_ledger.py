@@ -106,8 +106,8 @@ class Entries:
         self._add(tables, {"rows": n_rows, **scores, "handed_on": to_json(handed_on.facts)})
 
     def add_silence(self, events: pd.DataFrame | None) -> None:
-        scores = dict.fromkeys(["rows", *_COUNTS], 0) | {"verdict": "empty"}
-        scores |= dict.fromkeys([*_SCORES, "kept"]) | {"handed_on": ""}
+        counts, unknown = dict.fromkeys(["rows", *_COUNTS], 0), dict.fromkeys([*_SCORES, "kept"])
+        scores = {**counts, "verdict": "empty", **unknown, "handed_on": ""}
         self._add({} if events is None else {"events": events}, scores)
 
     def ledger(self) -> Ledger:

@@ -55,7 +55,7 @@ def read_rows(
         like = earlier.report
         reading = {"like": like, "missing": like.missing} | reading
         reading["directed"] = reading.get("directed") or earlier.facts["directed"]
-        if getattr(log, "shape", None) == (0, 0):
+        if getattr(log, "shape", ())[1:] == (0,):  # a table made of no rows has no columns
             raise EmptyInputError
     edges = read_log(log, time, extra=key, **reading)
     if earlier and (sides := (*earlier.report.sides,)) != edges.index.sides:

@@ -1,6 +1,7 @@
 """A history as it was before one of its windows."""
 
 import json
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def rewound(state: State, place: int) -> State:
     filled = state.ledger.of("windows", 0, place).query("rows > 0")
     last = digests["time"].iloc[-1].item() if len(digests) else None
     n_windows = int(filled["window"].iloc[-1]) + 1 if len(filled) else 0
-    facts = state.facts | {
+    facts: dict[str, Any] = state.facts | {
         "last_time": last,
         "rewound_to": starts[place].item(),
         "input": state.facts["input"] | {"rows": 0},

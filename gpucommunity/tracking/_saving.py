@@ -12,7 +12,7 @@ from ..detection import Previous, Result
 from ..storage import STATE, Saved, as_state, to_json
 from ._digests import digests_of
 from ._ledger import BY_WINDOW, Ledger
-from ._rows import OPEN_TABLES
+from ._rows import OPEN_TABLES, TimedRows
 from ._state import State
 
 _ANSWERS = ("windows", *BY_WINDOW)
@@ -93,4 +93,5 @@ def _from_version_2(state: State, saved: Saved) -> State:
     windows["handed_on"], vertices["hash"] = handed_on, hashes
     since = state.bounds[0][-1].item() if last else None
     facts |= {"key": [], "level": None, "rewound_to": None, "digests_from": since}
-    return replace(state, facts=facts, digests=digests_of(state.open_rows()))
+    rows = TimedRows.from_saved(state.open_tables, state.report, facts["directed"])
+    return replace(state, facts=facts, digests=digests_of(rows))

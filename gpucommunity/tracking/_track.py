@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
+from pandas.api.types import is_list_like
 
 from ..backend import (
     Client,
@@ -160,7 +161,7 @@ def track(
         seed = stream_key(random_state, "window", repr(float(start)))
         return detect_with(graph, options, before, level, engine, seed, device_for(graph), tick)
 
-    facts = {"digests_from": None} | known | settings | windows.summary()
+    facts = known | settings | windows.summary() | {"digests_from": known.get("digests_from")}
     facts |= {"time": time, "key": key, "has_start": has_start, "directed": edges.directed}
     facts |= {"input": input_facts(edges), "left_out": left_out | sifted.left_out}
     is_redone = any(known.get(name) != value for name, value in settings.items())
@@ -171,7 +172,7 @@ def track(
 def _key_columns(given: Any, held: list[Any] | None) -> list[Any]:
     if given is None:
         return held or []
-    columns = [given] if isinstance(given, str | int) else [*given]
+    columns = [*given] if is_list_like(given) else [given]
     if held and [*map(str, columns)] != [*map(str, held)]:
         raise _changed("key", given, listing([*map(str, held)]))
     return columns

@@ -168,5 +168,8 @@ def test_attributes_are_sought_in_every_window(run):
     Path("ids.csv").write_text("31\n32\n33\n34\n35\n")
     command = "track [12].csv --time at --window 1D --source payer --destination payee"
     assert "2024-05-01: community 5" in run(f"{command} --attributes ids.csv -o out --report")
-    facts = json.loads(run(f"{command} --attributes ids.csv --json"))["profile"]
+    Path("ids.csv").write_text("id,account\n" + "".join(f"x{n},{n}\n" for n in range(31, 36)))
+    assert "5 of 5 rows" in run(f"{command} --attributes ids.csv --vertex account")
+    Path("ids.csv").write_text("31\n32\n33\n34\n35\n")
+    facts = json.loads(run("profile out ids.csv --json"))
     assert [row["window"] for row in facts["findings"]] == ["2024-05-01T00:00:00"]

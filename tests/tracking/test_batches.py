@@ -118,7 +118,7 @@ def test_a_corrected_day_is_neither_ignored_nor_counted_twice(day):
         with pytest.raises(InputError, match=f"rewind the history to {day} "):
             track(pd.concat([corrected, log[log.time > day]]), previous=history)
     mended = pd.concat([rows.assign(weight=[2, *rows.weight[1:]]), log[log.time > day]])
-    with pytest.raises(InputError, match="lack others|history has closed"):
+    with pytest.raises(InputError, match=r"lack others|history has closed"):
         track(log, previous=track(mended, previous=history.rewind(day)))
 
 

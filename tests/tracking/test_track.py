@@ -100,6 +100,7 @@ def test_every_kind_of_input_gives_one_history(tmp_path):
         for data in tmp_path / "log.csv", tmp_path / "log.parquet", network, lazy:
             found = track(data, time="time", window=1)
             assert_frame_equal(found.windows, expected.windows)
+            assert track(data, previous=found).summary["left_out"]["repeated_rows"] == len(log)
             assert_frame_equal(found.vertices, expected.vertices, check_dtype=False)
 
 
