@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..backend import Array, Device, sample_keys, sum_by, to_host
-from ..ensemble import LouvainRuns, edge_shares, favouring
+from ..backend import Advance, Array, Columns, Device, sample_keys, sum_by, to_host
+from ..ensemble import edge_shares, favouring
 from ..graph import Graph
 from ..modularity import GraphBatch, cluster, fixed_weights, modularity_terms
 from ..partition import number_by_size
@@ -110,8 +111,18 @@ def _fine_start(job: Job) -> Array:
     keys = sample_keys(key, range(1))
     pilot = cluster(GraphBatch.of(graph, device), keys, max_levels=1).labels()[0]
     resolution = TUNING.start_surplus * fitted_resolution(graph, pilot, device)
-    recipe = LouvainRuns(key, resolution=resolution, max_levels=1)
-    runs = recipe.run(graph, job.affordable(TUNING.start_runs), device, tick=job.tick)["partition"]
+    runs = job.map(partial(_first_levels, key, resolution), job.affordable(TUNING.start_runs))[
+        "labels"
+    ]
     agreed = favouring(graph, edge_shares(graph, runs, device), device)
     start = cluster(agreed, keys, fitted_resolution(graph, runs[0], device)).labels()[0]
     return number_by_size(start, device)
+
+
+def _first_levels(
+    key: int, resolution: float, graph: Graph, runs: range, device: Device, advance: Advance
+) -> Columns:
+    batch = GraphBatch.of(graph, device).repeated(len(runs))
+    labels = cluster(batch, ~sample_keys(key, runs), resolution, max_levels=1).labels()
+    advance(len(runs))
+    return {"labels": labels}
