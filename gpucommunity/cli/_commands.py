@@ -68,14 +68,17 @@ def run(program: Any, arguments: list[str]) -> int:
         _discard_output()
         return PIPE_CLOSED
     except _UsageError as error:
-        complain(f"{error.format_message().rstrip('.')}; see --help")
+        message = f"{error.format_message().rstrip('.')}; see --help"
     except GPUCommunityError as error:
-        complain(_BOTH_SPELLINGS.sub(r"\1", str(error)))
+        message = _BOTH_SPELLINGS.sub(r"\1", str(error))
     except MemoryError:
-        complain("out of memory; use a smaller graph, fewer samples or a larger machine")
+        message = "out of memory; use a smaller graph, fewer samples or a larger machine"
     except OSError as error:
-        complain(str(error))
+        message = str(error)
         _discard_output()
+    from ..storage import without_secrets_of  # which brings in pandas, and --help does without
+
+    complain(without_secrets_of(arguments, message))
     return BAD_INPUT
 
 

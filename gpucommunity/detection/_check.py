@@ -13,7 +13,7 @@ from ..planted import Fit, Links, draws_from
 from ._constraints import meeting
 from ._dense_block import gather_dense_block
 from ._finest import convincing_nats, spectral_start
-from ._hidden import FOLDS, Folds, Prediction, predict_between, predict_inside
+from ._hidden import Folds, Prediction, predict_between, predict_inside
 from ._levels import Evidence, Level, Recipe
 from ._runs import Job, blind_runs, runs_at
 from ._stability import Panel
@@ -56,18 +56,19 @@ def _repeated(job: Job, recipe: Recipe) -> Evidence:
     if not recipe.moves:
         runs = runs_at(job, recipe.resolution)
         return Evidence(runs, runs)
+    n_runs = TUNING.refined_runs.of(graph.n_edges)
     if recipe.spectral:
-        seen = (job.folds.visible_graph(graph, fold, device) for fold in range(FOLDS))
+        seen = (job.folds.visible_graph(graph, fold, device) for fold in range(n_runs))
         starts = xp.stack([spectral_start(part, job) for part in seen])
     else:
-        starts = blind_runs(job, "check", [recipe.resolution], FOLDS)["labels"]
+        starts = blind_runs(job, "check", [recipe.resolution], n_runs)["labels"]
     panel = Panel.of(graph, device)
     agreement = panel.stability(panel.seen(starts))
     n_fits = round(np.interp(agreement, TUNING.agreement, TUNING.fits_a_run))
     draw = partial(
         _draw, job.folds, job.key_for("draws"), n_fits, recipe.merges, convincing_nats(job)
     )
-    drawn = job.map(draw, FOLDS, starts)
+    drawn = job.map(draw, n_runs, starts)
     samples = drawn["samples"].reshape(-1, graph.n_vertices)
     chain = xp.arange(len(samples)) // TUNING.draws_a_run
     return Evidence(drawn["runs"], samples, {"chain": chain})

@@ -12,6 +12,7 @@ from ..backend import Array, match_pairs, sample_keys, split_keys, sum_by, to_ho
 from ..errors import InputError
 from ..modularity import GraphBatch, cluster, fixed_weights
 from ..partition import community_sizes, main_communities, number_by_size
+from ..planted import Fit, Links
 from ._finest import level_at
 from ._levels import Level, Recipe, distinct, keeps_inside, nested
 from ._options import Options
@@ -21,6 +22,8 @@ _LOG2_RESOLUTIONS, _BISECTIONS = (-12.0, 24.0), 10
 _NEARLY = 1.25
 _SPECK = 1 / 20
 """Beside the largest community, one of this share of its size is too small to be what was meant."""
+_SEAMLESS = 0.8
+"""Two pieces are one if the links between them are this dense, beside those inside either."""
 _MATCHING_PASSES = 4
 
 
@@ -42,7 +45,7 @@ def constrained(
 def meeting(job: Job, recipe: Recipe, labels: Array, run: int = 0) -> Array:
     """Return a partition after the merges and cuts that a recipe asks for. `run` breaks ties."""
     if recipe.n_communities is not None:
-        return _merged_down(job, labels, recipe.resolution, recipe.n_communities, run)
+        return _merged(job, labels, labels * 0, recipe.resolution, recipe.n_communities, run)
     if recipe.max_size is not None:
         return _divided(job, labels, recipe.resolution, recipe.max_size, run)
     return labels
@@ -59,18 +62,27 @@ def warnings_of(job: Job, options: Options) -> list[str]:
 
 
 def _level_of(job: Job, levels: list[Level], k: int) -> Level:
-    """Return a level of exactly k communities, merged from one of at least as many."""
+    """Return a level of exactly k communities, merged from whichever start fits the links best."""
     if k > job.graph.n_vertices:
         raise InputError(
             f"n_communities= (--n-communities) is {k:,}, but the graph has only "
             f"{job.graph.n_vertices:,} vertices; ask for fewer"
         )
-    near = [level for level in levels if k <= level.n_communities <= _NEARLY * k]
-    level = near[-1] if near else level_at(job, _resolution_for(job, k))
-    while level.n_communities < k:
-        level = level_at(job, _NEARLY * level.recipe.resolution)
-    recipe = replace(level.recipe, n_communities=k)
-    return replace(level, labels=meeting(job, recipe, level.labels), recipe=recipe)
+    finer = [level for level in levels if level.n_communities >= k][-2:]
+    if finer and finer[-1].n_communities == k:
+        return replace(finer[-1], recipe=replace(finer[-1].recipe, n_communities=k))
+    found = level_at(job, _resolution_for(job, k))
+    while found.n_communities < k:
+        found = level_at(job, _NEARLY * found.recipe.resolution)
+
+    def merged(level: Level) -> Level:
+        recipe = replace(level.recipe, n_communities=k)
+        return replace(level, labels=meeting(job, recipe, level.labels), recipe=recipe)
+
+    def nats_saved(level: Level) -> float:
+        return Fit.of(Links.of(job.graph, job.device), level.labels).whole.nats_saved[0]
+
+    return max(map(merged, [found, *finer]), key=nats_saved)
 
 
 def _resolution_for(job: Job, k: int) -> float:
@@ -106,13 +118,10 @@ def _divided(job: Job, whole: Array, resolution: float, max_size: int, run: int)
     """Cluster inside each larger community at ever higher resolutions, until none is left.
 
     A community without parts then falls to bits, so pieces rejoin where no gap lies between them.
+    What is then too large has no better cut than a random one.
     """
     graph, device, xp = job.graph, job.device, job.device.xp
-    own, weights, labels = (
-        GraphBatch.of(graph, device),
-        graph._derived(fixed_weights, device),
-        whole,
-    )
+    own, labels = GraphBatch.of(graph, device), whole
     for step in count(1):
         is_large = device.bincount(labels).take(labels) > max_size
         if not is_large.any():
@@ -120,7 +129,7 @@ def _divided(job: Job, whole: Array, resolution: float, max_size: int, run: int)
         is_cut = keeps_inside(graph, labels, device) & is_large.take(
             graph._edge_list(device).source
         )
-        batch = GraphBatch.reweighted(graph, (weights * is_cut)[None], device)
+        batch = GraphBatch.masked(graph, is_cut[None], device)
         batch = replace(batch, strength=own.strength, total=own.total)
         keys = sample_keys(job.key_for(f"division {step}"), range(run, run + 1))
         resolution = (resolution or 1) * math.sqrt(2)
@@ -130,19 +139,29 @@ def _divided(job: Job, whole: Array, resolution: float, max_size: int, run: int)
     if labels is whole:
         return whole
 
-    def may_rejoin(pieces: _Pieces, first: Array, second: Array, weight: Array) -> Array:
-        volume = xp.maximum(pieces.volume, 1.0)
-        density = 2 * pieces.inside / volume**2
-        is_dense = 2 * weight / volume[first] / volume[second] >= xp.minimum(
-            density[first], density[second]
+    def fits(pieces: _Pieces, first: Array, second: Array, weight: Array) -> Array:
+        between, inside = pieces.densities(first, second, weight)
+        return (between >= xp.minimum(*inside)) & (
+            pieces.size[first] + pieces.size[second] <= max_size
         )
-        return is_dense & (pieces.size[first] + pieces.size[second] <= max_size)
 
-    return _merged(job, labels, whole, resolution, 1, run, may_rejoin)
+    def is_seamless(pieces: _Pieces, first: Array, second: Array, weight: Array) -> Array:
+        between, inside = pieces.densities(first, second, weight)
+        return between >= _SEAMLESS * xp.maximum(*inside)
+
+    for is_allowed in (fits, is_seamless):
+        labels = _merged(job, labels, whole, resolution, 1, run, is_allowed)
+    return _dealt(job, to_host(labels), max_size, run)
 
 
-def _merged_down(job: Job, labels: Array, resolution: float, k: int, run: int) -> Array:
-    return _merged(job, labels, job.device.xp.zeros_like(labels), resolution, k, run, None)
+def _dealt(job: Job, labels: np.ndarray, max_size: int, run: int) -> Array:
+    """Deal each community's vertices at random into as few equal parts as fit."""
+    order = np.random.default_rng([job.key_for("deal"), run]).permutation(len(labels))
+    order = order[np.argsort(labels[order], kind="stable")]
+    n_parts = -(-np.bincount(labels) // max_size)
+    turn = np.argsort(order) % n_parts[labels]
+    parts = (n_parts.cumsum() - n_parts)[labels] + turn
+    return number_by_size(job.device.asarray(parts, np.int32), job.device)
 
 
 class _Pieces(NamedTuple):
@@ -152,6 +171,12 @@ class _Pieces(NamedTuple):
     volume: Array
     inside: Array
 
+    def densities(self, first: Array, second: Array, weight: Array) -> tuple[Array, list[Array]]:
+        """Return the weight between pairs and that inside each end, over the volumes' product."""
+        volume = self.volume + 1e-30
+        inside = [2 * self.inside[end] / volume[end] ** 2 for end in (first, second)]
+        return weight / volume[first] / volume[second], inside
+
 
 def _merged(
     job: Job,
@@ -160,7 +185,7 @@ def _merged(
     resolution: float,
     k: int,
     run: int,
-    is_allowed: Callable[[_Pieces, Array, Array, Array], Array] | None,
+    is_allowed: Callable[[_Pieces, Array, Array, Array], Array] | None = None,
 ) -> Array:
     """Merge the pairs that cost least modularity, within the `bounds`, down to k communities."""
     graph, device, xp = job.graph, job.device, job.device.xp

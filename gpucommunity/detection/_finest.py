@@ -111,7 +111,7 @@ def _fine_start(job: Job) -> Array:
     keys = sample_keys(key, range(1))
     pilot = cluster(GraphBatch.of(graph, device), keys, max_levels=1).labels()[0]
     resolution = TUNING.start_surplus * fitted_resolution(graph, pilot, device)
-    runs = job.map(partial(_first_levels, key, resolution), job.affordable(TUNING.start_runs))[
+    runs = job.map(partial(_first_levels, key, resolution), TUNING.start_runs.of(graph.n_edges))[
         "labels"
     ]
     agreed = favouring(graph, edge_shares(graph, runs, device), device)

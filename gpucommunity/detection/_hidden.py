@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device, pair_keys, split_keys, sum_by, unordered_keys
+from ..backend import Array, Device, pair_keys, split_keys, sum_by, to_host, unordered_keys
 from ..graph import EdgeList, Graph
 from ..modularity import GraphBatch, fixed_weights
 
@@ -89,23 +89,20 @@ class Prediction(NamedTuple):
 def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:
     """Score runs that expect links inside their communities."""
     xp, (source, destination, _) = device.xp, graph._edge_list(device)
-    found = by_chance = n_links = 0.0
-    repeats = runs.reshape(-1, FOLDS, graph.n_vertices)
-    for fold, labels in zip(folds.of(graph, device), repeats, strict=False):
-        weights = graph._derived(fixed_weights, device) * (fold < FOLDS)
+    scores = []
+    for repeat, first in enumerate(range(0, len(runs), FOLDS)):
+        labels, fold = runs[first : first + FOLDS], folds.of(graph, device)[repeat]
+        weights = graph._derived(fixed_weights, device) * (fold < len(labels))
         if (total := int(weights.sum())) == 0:
             continue
-        run = xp.minimum(fold, FOLDS - 1)
-        found += int((weights * (labels[run, source] == labels[run, destination])).sum()) / total
-        strength, k = (
-            GraphBatch.reweighted(graph, weights[None], device).strength,
-            int(labels.max()) + 1,
-        )
-        own = labels + xp.arange(FOLDS)[:, None] * k
-        volumes = sum_by(own.ravel(), xp.tile(strength, FOLDS), FOLDS * k, device) / (2 * total)
-        by_chance += float((volumes * volumes).sum()) / FOLDS
-        n_links += 1 / float(((weights / total) ** 2).sum())
-    return Prediction(found / len(repeats), by_chance / len(repeats), n_links / len(repeats))
+        run = xp.minimum(fold, len(labels) - 1)
+        found = int((weights * (labels[run, source] == labels[run, destination])).sum()) / total
+        ends = (sum_by(end, weights, graph.n_vertices, device) for end in (source, destination))
+        share = to_host(sum(ends)) / (2 * total)
+        volumes = (np.bincount(own, share) for own in to_host(labels))
+        by_chance = np.mean([volume @ volume for volume in volumes])
+        scores.append((found, by_chance, 1 / float(((weights / total) ** 2).sum())))
+    return Prediction(*np.mean(scores or [(0, 0, 0)], axis=0).tolist())
 
 
 def predict_between(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:

@@ -55,10 +55,6 @@ class Job:
         """The same, for work that is put off until after the call."""
         return replace(self, device=self.device.local, tick=_unheard)
 
-    def affordable(self, runs: tuple[int, int]) -> int:
-        """Return a number of runs within these bounds. A large graph's vary little, so need few."""
-        return int(np.clip(TUNING.edges_a_step // max(self.graph.n_edges, 1), *runs))
-
     def key_for(self, purpose: str) -> int:
         return stream_key(self.key, purpose)
 

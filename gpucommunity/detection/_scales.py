@@ -10,6 +10,7 @@ import numpy as np
 
 from ..backend import Array, sample_keys, to_host
 from ..modularity import GraphBatch, cluster, connected_groups, contract, modularity_terms
+from ..planted import Links
 from ._dense_block import has_dense_block
 from ._levels import Choice, Level
 from ._runs import Job, blind_runs
@@ -74,7 +75,7 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     resolutions = [float(f"{each:.3g}") for each in np.geomspace(top, lowest, TUNING.n_scales)]
     if held and held.resolution and (place := nearest(resolutions, held.resolution)):
         resolutions[place] = held.resolution
-    n_runs = job.affordable(TUNING.runs_a_scale)
+    n_runs = TUNING.runs_a_scale.of(graph.n_edges)
     found = blind_runs(job, "sweep", resolutions, n_runs)
     runs = found["labels"].reshape(len(resolutions), n_runs, -1)
     terms = to_host(found["terms"]).reshape(len(resolutions), n_runs, 2).mean(axis=1).tolist()
@@ -131,6 +132,8 @@ def _lowest_resolution(job: Job, communities: GraphBatch, top: float) -> tuple[f
 
 def _misses_modularity(job: Job, finest: Level) -> bool:
     """Whether Louvain does far better. The model sees only the ranks of the weights."""
+    if Links.of(job.graph, job.device).n_bins == 1:
+        return False
     batch = GraphBatch.of(job.graph, job.device)
     found = cluster(batch, sample_keys(job.key_for("rival"), range(1))).terms
     ours = modularity_terms(batch, finest.labels).modularity()

@@ -104,6 +104,7 @@ def divided(
         "communities_by_level": [len(lasting)],
         "next_partition": unused + len(numbers) - 1,
         "previous": None,
+        "options": whole.summary["options"] | {"n_communities": None},
     }
     links = links_table(graph, labels, device.asarray(lasting), device)
     return {name: frames.adopt(table) for name, table in tables.items()} | {"links": links}, facts

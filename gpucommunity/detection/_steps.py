@@ -38,7 +38,9 @@ def run_steps(
     key = stream_key(random_state, "detect")
     job = Job(weighted(graph, weighting, device), options.method, device, engine, key, tick)
 
-    held = previous.choice_under(options, graph) if previous and level is None else None
+    held = None
+    if previous and level is None and previous.options.n_communities is None:
+        held = previous.choice_under(options, graph)
     found = _find_levels(job, options, held)
     levels, chosen = constrained(job, found.levels, found.chosen, options)
     checked = check(job, levels[chosen])

@@ -5,12 +5,22 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Tuning:
-    edges_a_step: int = 200_000
-    """Of all the runs of one step, as far as its least and most runs allow."""
+class Runs:
+    """A large graph's runs vary little, so it needs few."""
 
+    least: int
+    most: int
+    edges: int
+    """Of all the runs together, as far as those bounds allow."""
+
+    def of(self, n_edges: int) -> int:
+        return min(max(self.edges // max(n_edges, 1), self.least), self.most)
+
+
+@dataclass(frozen=True)
+class Tuning:
     # The finest level
-    start_runs: tuple[int, int] = (4, 16)
+    start_runs: Runs = Runs(2, 16, 400_000)
     start_surplus: float = 2
     """The start's resolution, as a multiple of what a first run suggests."""
     convincing_nats: float = 0.1
@@ -22,8 +32,8 @@ class Tuning:
     tiny_component: int = 4
 
     # The scales
-    n_scales: int = 10
-    runs_a_scale: tuple[int, int] = (3, 10)
+    n_scales: int = 9
+    runs_a_scale: Runs = Runs(3, 10, 200_000)
     giant: float = 0.65
     """If chance puts this share of the weight inside communities, one of them is a giant."""
     dense_block: float = 2
@@ -45,6 +55,7 @@ class Tuning:
     # The check
     two_repeats_edges: int = 30_000
     """Up to this size the folds are dealt twice, for twice the runs."""
+    refined_runs: Runs = Runs(4, 10, 3_000_000)
     agreement: tuple[float, float] = (0.7, 0.95)
     fits_a_run: tuple[int, int] = (6, 1)
     """At each `agreement` of the runs' starts. Those that agree have little left to mend."""

@@ -37,12 +37,12 @@ def test_a_number_that_the_graph_lacks_is_not_vouched_for():
 
 
 def test_small_components_are_joined_before_large_communities():
-    graph = nx.ring_of_cliques(4, 10)
+    graph = nx.ring_of_cliques(4, 20)
     graph.add_edges_from((vertex, vertex + 1) for vertex in range(100, 112, 2))
 
     result = detect(graph, n_communities=5, device="cpu")
 
-    assert groups(result.vertices) > {frozenset(range(at, at + 10)) for at in range(0, 40, 10)}
+    assert groups(result.vertices) > {frozenset(range(at, at + 20)) for at in range(0, 80, 20)}
     assert "7 components" in repr(result)
 
 
