@@ -54,9 +54,15 @@ def planted_page(n):
     )
 
 
+def cpu_seconds(browser):
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+    return sum(each["cpuTime"] for each in processes["processInfo"])
+
+
 def session(browser, path):
     """Return the seconds from each action until its view is painted."""
     tab = browser.new_page(offline=True)
+    time.sleep(2)  # a new window has work of its own
     actions = {
         "open": lambda: (tab.goto(path.as_uri()), tab.wait_for_selector("#search")),
         "open a community": lambda: tab.locator("#view td a").first.click(),
@@ -65,10 +71,11 @@ def session(browser, path):
     }
     seconds = {}
     for name, action in actions.items():
-        start = time.perf_counter()
+        used, start = cpu_seconds(browser), time.perf_counter()
         action()
         tab.evaluate(PAINTED)
         seconds[name] = time.perf_counter() - start
+        seconds[f"{name}: CPU, all processes"] = cpu_seconds(browser) - used
     tab.close()
     return seconds
 

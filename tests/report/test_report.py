@@ -155,3 +155,15 @@ def test_an_id_on_two_sides_is_two_vertices_with_their_own_attributes(command, t
 )
 def test_an_attribute_reaches_the_script_unrounded(values, expected):
     assert json.dumps(report._data._values(values)) == json.dumps(expected)
+
+
+@pytest.mark.parametrize("command", ["detect", "track --time at --window 1"])
+def test_no_value_that_links_records_is_on_the_page(command, tmp_path, no_charts, capsys):
+    rows = pd.RangeIndex(48)
+    accounts = pd.DataFrame({"account": rows, "name": "secret" + (rows // 6).astype(str), "at": 1})
+    accounts.assign(ip="secret hub").to_csv(file := tmp_path / "accounts.csv", index=False)
+    reading = [str(file), "--entity", "account", "--via", "name,ip", "--max-shared", "10"]
+    output = ["--attributes", str(file), "-o", str(tmp_path / "out"), "--report"]
+    assert main([*command.split(), *reading, *output]) == 0
+    assert "secret hub" in capsys.readouterr().out
+    assert "secret" not in read(tmp_path / "out") + str(packed(tmp_path / "out"))

@@ -3,7 +3,7 @@
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const ROUNDS = 30;
 
-/** Return all shortest paths. A link is shorter the more neighbours its ends share. */
+/** Return all shortest paths. Shared neighbours shorten a link, and crowded ends lengthen it. */
 function pathLengths(n, links) {
   const near = Array.from({ length: n }, (_, mark) => new Set([mark]));
   for (const [a, b] of links) {
@@ -14,7 +14,9 @@ function pathLengths(n, links) {
   for (const [a, b] of links) {
     let shared = 0;
     for (const mark of near[a]) shared += near[b].has(mark);
-    lengths[a][b] = lengths[b][a] = 1 - (0.45 * shared) / (near[a].size + near[b].size - shared);
+    const jaccard = shared / (near[a].size + near[b].size - shared);
+    const room = Math.min(near[a].size, near[b].size) ** 0.4 / 2;
+    lengths[a][b] = lengths[b][a] = room * (1 - 0.45 * jaccard);
   }
   lengths.forEach((onward, via) => {
     for (const from of lengths) {
