@@ -141,7 +141,9 @@ class VertexIndex:
                 "one graph has two sides and the other has one; read both with bipartite=True "
                 "(--bipartite), or neither"
             )
-        return self.codes_in(other.by_code.table({}))
+        if self.sides:
+            return self.codes_in(other.by_code.table({}))
+        return _places(self.ids, other.ids, self.frames)
 
     def table(self, columns: Mapping[str, Array | Series]) -> Frame:
         """Return a table with one row a vertex: `vertex`, any `side`, then the given columns.
@@ -183,13 +185,17 @@ def _positions(known: Series, wanted: Series, frames: Frames) -> Array:
     """Return where each wanted ID is among distinct known ones, or -1."""
     xp = frames.xp
     given = ~is_blank(wanted).astype(bool)
-    asked = wanted[given]
+    positions = xp.full(len(wanted), -1, xp.int32)
+    positions[frames.array(frames.series(given))] = _places(known, wanted[given], frames)
+    return positions
+
+
+def _places(known: Series, asked: Series, frames: Frames) -> Array:
+    """As `_positions`, for IDs without blanks."""
     if holds_objects(known):
         known, asked = known.map(str), PANDAS.adopt(asked).map(lambda one: str(plain_id(one)))
     (known, asked), _ = one_type([known, asked], frames)
     # Codes go by first appearance, so the known IDs take their own positions.
     found, _ = frames.module.concat([known, asked], ignore_index=True).factorize()
-    found = found[len(known) :]
-    positions = xp.full(len(wanted), -1, xp.int32)
-    positions[frames.array(frames.series(given))] = xp.where(found < len(known), found, -1)
-    return positions
+    found = found[len(known) :].astype(np.int32)
+    return frames.xp.where(found < len(known), found, -1)
