@@ -11,10 +11,12 @@ all the same, so that saves wait for each other and need not withdraw.
 
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
+from typing import Any
 
 from ..errors import InputError
 from ._encoding import STATE
@@ -26,6 +28,7 @@ _DRAFT = f"{OUR_MARK}pending"
 _LOCK = f"{OUR_MARK}lock"
 
 _LARGEST_OBJECT = 5 * 2**30  # that S3 moves in one step
+_MOVES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -144,7 +147,7 @@ def write_whole(file: Place, content: bytes) -> None:
     draft = file.parent / f"{OUR_MARK}draft-{token_hex(8)}"
     try:
         draft.write_bytes(content)
-        draft.replace(file)  # type: ignore[arg-type]
+        _move([draft], [file])
     except BaseException:
         with suppress(OSError):
             draft.unlink()
@@ -163,12 +166,22 @@ def _finish(new: Commit) -> None:
         has_state = any("/" in name for name in new.manifest.files)
         with suppress(OSError):
             (folder / STATE).mkdir() if has_state else (folder / STATE).rmdir()
-    for name in waiting & new.manifest.files.keys():
-        (new.draft / name).replace(folder / name)  # type: ignore[arg-type]
+    names = sorted(waiting & new.manifest.files.keys())
+    _move([new.draft / name for name in names], [folder / name for name in names])
     _sync(folder / STATE, folder)
     # The summary goes last, since the old one says which files are stale.
-    (new.draft / SUMMARY).replace(folder / SUMMARY)  # type: ignore[arg-type]
+    _move([new.draft / SUMMARY], [folder / SUMMARY])
     _sync(folder)
+
+
+def _move(files: list[Any], targets: list[Place]) -> None:
+    """In an object store a move is several requests, mostly spent waiting."""
+    if all(isinstance(file, Url) and file.is_native for file in files):
+        with ThreadPoolExecutor(_MOVES_AT_ONCE) as threads:
+            list(threads.map(Url.replace, files, targets))
+    else:
+        for file, target in zip(files, targets, strict=True):
+            file.replace(target)
 
 
 def _drafts(folder: Place) -> list[_Draft]:
