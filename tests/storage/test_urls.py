@@ -144,6 +144,8 @@ def save_watched(url, before_change, **options):
         save(url, "new", **options)
 
 
+# Azure's client often waits seconds for Azurite after a deletion, and this test makes hundreds.
+@pytest.mark.parametrize("anywhere", ["s3", "gcs", "memory"], indirect=True)
 def test_a_stopped_save_leaves_the_old_result_or_the_new(anywhere):
     runs, url, finished = [], anywhere("stopped"), False
     stride = 1 if url.startswith("memory") else 4  # since servers are slow
