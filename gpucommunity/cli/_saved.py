@@ -31,7 +31,12 @@ def load_latest(folder: str) -> tuple[Result, History | None]:
 
 def load_with_graph(folder: str, data: Input, level: int | None) -> tuple[Result, Graph]:
     result, history = load_latest(folder)
-    if history is not None and data != Input():
+    if history is None:
+        graph = data.read("auto", like=result.input)
+    elif data.file and result.input.records:
+        graph = history.graph_of(data.file, **data.options(history.input))
+    elif data == Input():
+        graph = history.graph
+    else:
         raise InputError("a history holds its last window's rows; give no FILE or reading option")
-    graph = history.graph if history else data.read("auto", like=result.input)
     return (result if level is None else result.at(level)), graph
