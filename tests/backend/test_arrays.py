@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gpucommunity.backend import add_at, any_true, count_true, max_at, to_host
+from gpucommunity.backend import add_at, any_true, count_true, least_in_runs, max_at, to_host
 
 
 class Proxy(np.ndarray):
@@ -27,6 +27,16 @@ def test_masks_reduce_as_in_numpy(device, flags):
 
     assert (any_true(mask), count_true(mask)) == (any(flags), sum(flags))
     assert not any_true(mask[::3][1:])
+
+
+def test_the_least_of_each_run_is_told_apart_to_the_last_bit(device):
+    rng = np.random.default_rng(0)
+    choices = [0.0, -0.0, np.inf, 1e300, -1e300, 5e-324, 0.1, np.nextafter(0.1, 0), -0.1]
+    values = rng.choice(choices, (200, 3))
+
+    found = least_in_runs(*map(device.asarray, (np.arange(600) // 3, values.ravel())), device)
+
+    assert to_host(found).tolist() == (3 * np.arange(200) + values.argmin(axis=1)).tolist()
 
 
 @pytest.mark.parametrize("dtype", [np.int32, np.int64])
