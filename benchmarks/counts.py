@@ -27,6 +27,7 @@ import json
 from collections import defaultdict
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from unittest.mock import patch
 
 from emulated import emulate_h100
@@ -35,8 +36,10 @@ import gpucommunity as gc
 from gpucommunity.backend._sources import kernel_files
 
 
-def pool_on_cpu(graph):
-    return gc.sample_pool(graph, n_samples=20, device="cpu", progress=False).labels
+def blocks(graph, device, progress):
+    """Only the analysis is counted: the CPU draws its samples."""
+    labels = gc.sample_pool(graph, n_samples=20, device="cpu", progress=progress).labels
+    return gc.Ensemble.from_labels(labels, graph=graph, device=device).blocks()
 
 
 CALLS = {
@@ -44,9 +47,7 @@ CALLS = {
     "leiden": partial(gc.leiden, engine="native"),
     "sample_pool": partial(gc.sample_pool, n_samples=100),
     "sample_sbm": partial(gc.sample_sbm, n_samples=20, chains=4, warmup=10, thin=1),
-    "blocks": lambda graph, device, **_: gc.Ensemble.from_labels(
-        pool_on_cpu(graph), graph=graph, device=device
-    ).blocks(),
+    "blocks": blocks,
     "detect": gc.detect,
 }
 VERTICES = {"1e4": 1250, "1e6": 130_000}  # for about that many edges
@@ -91,9 +92,10 @@ def count(call, graph, gpu):
     }
     if not by_kernel:
         return totals
-    groups = by_kernel | {"all of ours": [x for xs in by_kernel.values() for x in xs]}
-    rows = {name: row_of(launches) for name, launches in (groups | {"CuPy's": cupys}).items()}
-    return totals | {"kernels": dict(sorted(rows.items(), key=lambda x: -x[1]["longest_lanes"]))}
+    all_ours = [*chain.from_iterable(by_kernel.values())]
+    groups = by_kernel | {"all of ours": all_ours, "CuPy's": cupys}
+    rows = [(name, row_of(launches)) for name, launches in groups.items()]
+    return totals | {"kernels": dict(sorted(rows, key=lambda row: -row[1]["longest_lanes"]))}
 
 
 def row_of(launches):

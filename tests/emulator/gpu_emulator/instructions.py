@@ -167,17 +167,14 @@ class Translation:
         if rounding:
             lines.append(f"fesetround({_ROUNDINGS[rounding]});")
             lines.append(f"volatile {kinds[0]} rounded = {expression}; fesetround(TO_NEAREST);")
-        return " ".join(
-            [*lines, self.write(result, kinds[0], "rounded" if rounding else expression)]
-        )
+            expression = "rounded"
+        return " ".join([*lines, self.write(result, kinds[0], expression)])
 
     def arithmetic(self) -> str:
         opcode, kind = self.instruction.opcode, self.type
         words = [word for word in self.unread if word not in (*_ROUNDINGS, "sat")]
-        name, table = (
-            ".".join([opcode, *map(self.take, words)]),
-            FLOAT if kind[0] == "f" else INTEGER,
-        )
+        name = ".".join([opcode, *map(self.take, words)])
+        table = FLOAT if kind[0] == "f" else INTEGER
         if name not in table:
             raise NotImplementedError
         terms = {"T": _c_type(kind), "WIDE": _c_type(f"{kind[0]}{2 * _bits(kind)}")}
