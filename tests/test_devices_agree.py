@@ -129,9 +129,9 @@ def contents(found, path):
     """Yield each table, array and value that a user can read from a result, under its path."""
     if found is None or isinstance(found, str | Number | np.generic):
         yield path, pd.DataFrame([[found]])
-    elif hasattr(found, "columns"):
+    elif hasattr(found, "iloc") and len(found.shape) == 2:
         yield path, PANDAS.adopt(found)
-    elif hasattr(found, "ndim"):
+    elif hasattr(found, "shape"):
         array = found.to_numpy() if hasattr(found, "iloc") else to_host(found)
         yield path, pd.DataFrame(np.atleast_1d(array))
     else:
