@@ -78,18 +78,17 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     n_runs = TUNING.runs_a_scale.of(graph.n_edges)
     found = blind_runs(job, "sweep", resolutions, n_runs)
     runs = found["labels"].reshape(len(resolutions), n_runs, -1)
-    terms = to_host(found["terms"]).reshape(len(resolutions), n_runs, 2).mean(axis=1).tolist()
+    terms = to_host(found["terms"]).reshape(len(resolutions), n_runs, 2).mean(axis=1)
 
     # Components that are whole even at the finest level are the same at every scale.
     component = job.components
     panel = Panel.of(graph, device, np.isin(component, component[to_host(groups.leaving) > 0]))
     given = entropy(component[to_host(panel.vertices)])
-    scales = [
-        Scale(
-            resolution, *shares, panel.stability(own), float(np.mean([*map(entropy, own)])) - given
-        )
-        for resolution, shares, own in zip(resolutions, terms, panel.seen(runs), strict=True)
-    ]
+    seen = panel.seen(runs)
+    stability = _smoothed(np.array([*map(panel.stability, seen)]))
+    information = [np.mean([*map(entropy, own)]) - given for own in seen]
+    columns = np.column_stack([resolutions, terms, stability, information])
+    scales = [Scale(*row) for row in columns.tolist()]
     return Sweep(scales, runs, entropy(panel.seen(finest.labels)) - given)
 
 
@@ -107,6 +106,14 @@ def is_supported(scale: Scale, listed: Sequence[Scale], communities_per_link: fl
     saved = _nats_per_link([*listed, scale]) - _nats_per_link(listed)
     grouping = communities_per_link * -math.log(scale.by_chance)
     return scale.is_division and saved - grouping > TUNING.least_support * (1 - inside)
+
+
+def _smoothed(stability: np.ndarray) -> np.ndarray:
+    """A few runs that disagree say little of by how much, so the next scales have a say."""
+    padded = np.pad(stability, 1, mode="edge")
+    neighbours = (padded[2:] + padded[:-2]) / 2
+    doubt = np.minimum(1 - stability, 1 - TUNING.break_even)
+    return stability + TUNING.smoothing * doubt * (neighbours - stability)
 
 
 def _lowest_resolution(job: Job, communities: GraphBatch, top: float) -> tuple[float, bool]:

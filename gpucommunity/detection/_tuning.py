@@ -34,6 +34,8 @@ class Tuning:
     # The scales
     n_scales: int = 9
     runs_a_scale: Runs = Runs(3, 10, 200_000)
+    smoothing: float = 1.5
+    """How far a scale's stability leans to its neighbours', for each unit that it lacks."""
     giant: float = 0.65
     """If chance puts this share of the weight inside communities, one of them is a giant."""
     dense_block: float = 2
@@ -50,7 +52,8 @@ class Tuning:
     lead_to_change: float = 0.3
     most_levels: int = 6
     level_gap: float = math.log(1.25)
-    """Scales that differ by less information are the same."""
+    same_share: float = 0.1
+    """Scales are the same if their information differs by less than both, this being a share."""
 
     # The check
     two_repeats_edges: int = 30_000
