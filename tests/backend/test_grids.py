@@ -15,7 +15,7 @@ from gpucommunity.graph import datasets
 def test_many_tiny_variants_take_a_warp_each(meter, n_samples, lanes):
     sample_pool(datasets.example("karate"), n_samples=n_samples, device="gpu")
 
-    assert {each.lanes for each in meter.launches if each.kernel == "climb_levels"} == {lanes}
+    assert {each.lanes for each in meter.launches if each.kernel == "cluster_graphs"} == {lanes}
 
 
 @pytest.mark.gpu
