@@ -23,6 +23,7 @@ _FILTER_STEPS = 120
 # A filter that favours one vector by much more than this loses the others to rounding.
 _MOST_GROWTH = 1e5
 _HIGHEST_DEGREE = 20
+_PRECISION = 2.0**-40  # of a coordinate
 _K_MEANS_ROUNDS = 12
 _POINTS_A_CENTRE = 256
 _MARGIN = 0.1  # by which chance alone can push an eigenvalue of the Hessian below zero
@@ -87,7 +88,8 @@ def spectrum_of(
     # The senders and receivers make a two-sided graph, which has each mode with both signs.
     wanted = values > noise if directed or assortative else abs(values) > noise
     recipes = vectors.T[wanted][-_WIDTHS[-1] // (1 + directed) :]
-    points = hessian.mixed(basis, recipes).astype(xp.float32)
+    # CuPy takes the tiniest float32 numbers as zero and a CPU does not, so none may arise.
+    points = (xp.rint(hessian.mixed(basis, recipes) / _PRECISION) * _PRECISION).astype(xp.float32)
     if directed:
         points = xp.concatenate([points[:n], points[n:]], axis=1)
     return Spectrum(device.asarray(points), n, points.shape[1], len(recipes))

@@ -56,3 +56,12 @@ def test_a_cycle_shows_only_in_the_directions(n_vertices, device):
 @pytest.mark.parametrize("graph", [nx.empty_graph(3), nx.path_graph(3), nx.complete_graph(4)])
 def test_a_graph_without_modes_has_one_group(graph, device):
     assert not to_host(spectrum_of(read_graph(graph), device).partitions(0, 2, device)).any()
+
+
+def test_no_product_of_coordinates_is_so_small_that_a_gpu_would_take_it_as_zero(device):
+    """A mode of one component fades towards nothing in the others."""
+    graph = read_graph(nx.disjoint_union_all(map(nx.complete_graph, range(2, 16))))
+
+    points = to_host(spectrum_of(graph, device).coordinates)
+
+    assert (points[points != 0] ** 2).min() > np.finfo(np.float32).tiny
