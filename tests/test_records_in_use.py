@@ -135,6 +135,7 @@ def test_the_commands_print_values_and_write_none(run, table, tmp_path):
     run("export", "out/detect", "customers.csv", *ignore, "-o", "out/graph.gexf")
     run("louvain", "customers.csv", *FLAGS, "-o", "out/louvain")
     run("track", "log.csv", *FLAGS, "--time", "day", "--window", "1", *writing, "-o", "out/track")
+    assert "shares device" in run("explain", "out/track", member, "log.csv")
     assert not traces_in(tmp_path / "out")
 
 
