@@ -107,7 +107,7 @@ def test_a_chain_keeps_its_options_or_asks_for_those_that_were_not_saved(table, 
     assert (second.labels == first.labels).all()
     first.save(tmp_path)
     assert not traces_in(tmp_path)
-    with pytest.raises(InputError, match="ignore= .* again"):
+    with pytest.raises(InputError, match=r"ignore= .* again"):
         detect(table, previous=tmp_path)
 
 

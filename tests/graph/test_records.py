@@ -34,7 +34,7 @@ def enumerated(table, most):
         for _, accounts in table.groupby(name)["account"]:
             holders = sorted({*accounts})
             for pair in combinations(holders, 2) if len(holders) <= most else ():
-                found[pair] += np.clip(1 / 8, 1 / (len(holders) - 1), 4 / (len(holders) - 1))
+                found[pair] += (len(holders) - 1) ** -0.5
     return found
 
 
@@ -166,7 +166,7 @@ def test_a_sample_of_pairs_keeps_the_weight_and_the_group(monkeypatch, device):
     table = pd.DataFrame({"account": range(600), "card": np.arange(600) % 3})
     graph = read(table, max_shared=200, device=device.name)
     assert graph.n_edges <= 4 * 600
-    assert graph.edges["weight"].sum() == pytest.approx(600 * 4 / 2)
+    assert graph.edges["weight"].sum() == pytest.approx(600 * 199**0.5 / 2)
     labels = detect(graph, device="cpu").labels
     assert len({*labels}) == len({*zip(labels, table["card"], strict=True)}) == 3
 

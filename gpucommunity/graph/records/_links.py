@@ -10,14 +10,13 @@ from .._arrays import EdgeList
 from .._merge import merge_rows
 from ._holders import Holders
 
-_LEAST_WEIGHT, _MOST_STRENGTH = 1 / 8, 4
 _LEAST_REACH = 4
 _PAIRS_ALWAYS_ALLOWED = 10**6
 _PAIRS_AT_ONCE = 2**24
 
 
 def link(columns: Sequence[Holders], is_linking: Sequence[Array], n_entities: int) -> EdgeList:
-    """Each value gives each of its holders a weight, shared out among the links to the others.
+    """A value with d holders adds 1 / sqrt(d - 1) to the weight of each pair of them.
 
     Where all those pairs would be out of proportion to the rows, the commonest values spread
     their weight over a sample of them.
@@ -49,11 +48,6 @@ def _joined(parts: Sequence[EdgeList]) -> EdgeList:
     return EdgeList(*map(xp.concatenate, zip(*parts, strict=True)))
 
 
-def _strength(size: Array) -> Array:
-    """Return 1, or more for a common value, whose thin links would lose a holder to any pair."""
-    return ((size - 1) * _LEAST_WEIGHT).clip(1, _MOST_STRENGTH)
-
-
 def _reach(sizes: Array) -> int:
     """Return the most pairs that a value may make for each of its holders."""
     n_values = to_host(device_of(sizes).bincount(sizes, 2))
@@ -70,8 +64,7 @@ def _all_pairs(column: Holders, is_wanted: Array) -> Iterator[EdgeList]:
     """Yield the pairs of holders that are 1 apart in their value's list, then 2, and so on."""
     xp = device_of(is_wanted).xp
     codes, entities = column.holdings(is_wanted)
-    size = column.sizes[codes]
-    weight = _strength(size) / (size - 1)
+    weight = 1 / xp.sqrt(column.sizes[codes] - 1.0)
     codes, at, gap = xp.concatenate([codes, xp.full(1, -1, codes.dtype)]), xp.arange(len(codes)), 1
     while len(at := at[codes[at + gap] == codes[at]]):
         yield EdgeList(entities[at], entities[at + gap], weight[at])
@@ -89,7 +82,7 @@ def _some_pairs(column: Holders, is_wanted: Array, reach: int) -> Iterator[EdgeL
         return
     size, start = column.sizes[codes], column.starts[codes]
     place = xp.arange(len(codes)) - xp.searchsorted(codes, codes)
-    weight, state = _strength(size) / (2 * reach), entities.astype(np.uint64)
+    weight, state = xp.sqrt(size - 1.0) / (2 * reach), entities.astype(np.uint64)
     for draw in range(reach):
         state = (state ^ state >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
         ahead = 1 + (state >> np.uint64(33)).astype(np.int64) % (size - 1) if draw else 1

@@ -74,17 +74,17 @@ def read_records(
     Returns
     -------
     Graph
-        With a vertex for each entity. A value that d entities share adds 1 / (d - 1) to the
-        weight of each pair, or more if d is over 9. `set_aside` lists those that link nobody.
+        With a vertex for each entity. A value that d entities share adds 1 / sqrt(d - 1) to
+        the weight of each pair. `set_aside` lists the shared values that link nobody.
 
     Examples
     --------
     >>> accounts = {"account": [1, 2, 3, 4], "card": [7, 7, 7, None], "device": [5, 5, 6, 7]}
-    >>> read_records(accounts, entity="account", via=["card", "device"]).edges
+    >>> read_records(accounts, entity="account", via=["card", "device"]).edges.round(1)
        source  destination  weight
-    0       1            2     1.5
-    1       1            3     0.5
-    2       2            3     0.5
+    0       1            2     1.7
+    1       1            3     0.7
+    2       2            3     0.7
     """
     log = read_record_log(
         table,
