@@ -185,6 +185,8 @@ def _move(files: list[Any], targets: list[Place]) -> None:
 
 
 def _drafts(folder: Place) -> list[_Draft]:
+    if isinstance(folder, Url) and folder.scheme in ("http", "https"):  # which need not be listed
+        return []
     found = {name[1:].partition(".")[0] for name in names_in(folder) if name.startswith(_DRAFT)}
     # In format 2, the draft was a folder.
     return [_Draft(folder, f".{n}/" if f".{n}" == _DRAFT else f".{n}.") for n in sorted(found)]
