@@ -138,7 +138,7 @@ def _refuse_row_numbers(column: Series, codes: np.ndarray, index: VertexIndex, n
     numbers = to_host(column.index.values)
     is_counted = column.name is not None or type(column.index).__name__ == "RangeIndex"
     if ((numbers < 0) | (numbers >= len(index))).any():
-        is_sure = not is_counted or (codes >= 0).all()
+        is_sure = not is_counted or bool((codes >= 0).all())
     else:  # It may have been built by vertex, which is the same where IDs count the rows.
         is_sure = column.name is None and index.order is None and index.are_positions
     if not is_sure:

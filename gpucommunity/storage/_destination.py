@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 from secrets import token_hex
+from typing import Any
 
 from ..errors import InputError
 from ._commit import OUR_MARK, Commit, commits, files_in, own_turn, write_whole
@@ -61,7 +62,7 @@ def is_unused(path: PathLike) -> bool:
         return folder.is_dir() and not _visible(names_in(folder)) and not commits(folder)
 
 
-def sources_in(data: object) -> list[str]:
+def sources_in(data: Any) -> list[str]:
     """Return the full names, without secrets, of any paths or URLs that stand for an input."""
     items = data if isinstance(data, list | tuple) else [data]
     paths = takewhile(lambda item: isinstance(item, str | os.PathLike), items)

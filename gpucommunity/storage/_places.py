@@ -164,6 +164,11 @@ def _connect(scheme: str, rest: str) -> tuple[Any, str]:
     login, address = split_login(rest)
     has_port = scheme not in ("s3", "gs", "gcs") and re.match(r"[^/]*:\d+/", login)
     if login and not has_port and "::" not in login:
+        if "/" in login.partition("@")[2]:
+            raise OSError(
+                "an @ may be part of the URL's password or of its path; write it as %40 in a "
+                "password, or give the credentials outside the URL"
+            )
         user, colon, password = login[:-1].partition(":")
         rest = f"{quote(user, '%')}{colon}{quote(password, '%')}@{address}"
     if scheme in _ARROW_SCHEMES:

@@ -80,6 +80,11 @@ def test_such_a_password_still_works(sign, s3):
     )
 
 
+def test_an_unclear_end_of_the_password_is_not_guessed(s3):
+    with pytest.raises(GPUCommunityError, match="password or of its path"):
+        read_graph("s3://dummy:dummy@bucket/a@b.csv")
+
+
 @pytest.mark.parametrize(
     "command",
     [
