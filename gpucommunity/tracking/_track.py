@@ -143,8 +143,8 @@ def track(
     except EmptyInputError:
         if history is None:
             raise
-        facts = known | {"input": known["input"] | {"rows": 0}, "left_out": {}}
-        return History(replace(history._kept, facts=facts), history._frames, basis)
+        nothing = {"input": known["input"] | {"rows": 0}, "left_out": {}}
+        return History(replace(history._kept, facts=known | nothing), history._frames, basis)
     left_out = {"incomplete_rows": edges._count() - batch.rows.count()}
     windows = _windows(batch.rows.times, clock, lengths, start, time_zone, earlier)
     if has_start := known.get("has_start") or start is not None:
