@@ -3,9 +3,19 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..backend import Array, Device, Frame, pair_keys, split_keys, unordered_keys
+from ..backend import (
+    Array,
+    Device,
+    max_at,
+    pair_keys,
+    second_of,
+    split_keys,
+    sum_by,
+    unordered_keys,
+)
 from ..partition import Overlaps, community_sizes, overlaps
 
+_LAST_GROUP = 2**31 - 1
 _BYTES_A_LABEL = 200
 
 
@@ -15,25 +25,17 @@ def group_stability(partitions: Array, groups: Array, device: Device) -> dict[st
     Cohesion is the chance that two members share a community. Separation is the chance that a
     vertex sharing a community with a member is a member too.
     """
-    xp, frames = device.xp, device.frames
+    xp, size = device.xp, device.bincount(groups)
 
     def count_pairs(samples: Array) -> Array:
         cells = overlaps(samples, groups, device)
         company = community_sizes(samples, device)[cells.sample, cells.community] - 1
-        pairs = frames.table(
-            {
-                "group": cells.reference,
-                "with_members": cells.size * (cells.size - 1),
-                "with_anyone": cells.size * company,
-            }
-        )
-        sums = pairs.groupby("group", sort=True).sum()
-        return xp.stack([device.asarray(frames.array(sums[name])) for name in sums.columns])
+        pairs = cells.size * (cells.size - 1), cells.size * company
+        return xp.stack([sum_by(cells.reference, own, len(size), device) for own in pairs])
 
     def share(part: Array, whole: Array) -> Array:
         return xp.where(whole > 0, part / xp.maximum(whole, 1), 1.0)
 
-    size = device.bincount(groups)
     counts: Array = sum(_by_batch(partitions, count_pairs, device))
     with_members, with_anyone = counts
     return {
@@ -53,43 +55,33 @@ def _by_batch(partitions: Array, work: Callable[[Array], Any], device: Device) -
     return (result for _, result in batches)
 
 
-def _trades(cells: Overlaps, device: Device) -> Frame:
-    """Return the `size` of each visit, with its `pair` of groups as one key.
+def _trades(cells: Overlaps, device: Device) -> tuple[Array, Array]:
+    """Return each visit's pair of groups as one key, and its size.
 
     Within a sample's community, the largest group is the host and the others are its guests.
     """
-    frames = device.frames
-    meetings = frames.table(
-        {
-            "meeting": pair_keys(cells.sample, cells.community),
-            "group": cells.reference,
-            "size": cells.size,
-        }
-    )
-    hosts = _largest(meetings, "meeting", "group").rename(columns={"group": "other"})
-    guests = meetings.merge(hosts[["meeting", "other"]], on="meeting")
-    guests = guests[guests["group"] != guests["other"]]
-    guest, host = (device.asarray(frames.array(guests[name])) for name in ("group", "other"))
-    return frames.table({"pair": unordered_keys(guest, host), "size": guests["size"]})
+    xp = device.xp
+    meetings = pair_keys(cells.sample, cells.community)
+    meeting = xp.searchsorted(meetings, meetings)
+    largest = xp.zeros(len(meeting), xp.int64)
+    max_at(largest, meeting, pair_keys(cells.size, _LAST_GROUP - cells.reference))
+    host = _LAST_GROUP - second_of(largest[meeting])
+    guests = xp.flatnonzero(cells.reference != host)
+    return unordered_keys(cells.reference[guests], host[guests]), cells.size[guests]
 
 
 def confused_with(partitions: Array, groups: Array, device: Device) -> Array:
     """Return the group that each trades most vertices with, the lowest of equals, or -1."""
-    xp, frames = device.xp, device.frames
+    xp = device.xp
     trades = _by_batch(
         partitions, lambda rows: _trades(overlaps(rows, groups, device), device), device
     )
-    sums = frames.module.concat(list(trades)).groupby("pair", sort=True).sum().reset_index()
-    pair, size = (device.asarray(frames.array(sums[name])) for name in ("pair", "size"))
+    pairs, sizes = map(xp.concatenate, zip(*trades, strict=True))
+    pair, of_visit = xp.unique(pairs, return_inverse=True)
     # Sorted pairs list each group's partners in order, and a stable sort keeps that among equals.
-    pair = pair[xp.argsort(-size, kind="stable")]
+    pair = pair[xp.argsort(-sum_by(of_visit, sizes, len(pair), device), kind="stable")]
     ends = xp.stack(split_keys(pair), axis=1).ravel()
     group, first = xp.unique(ends, return_index=True)
     most = xp.full(int(groups.max()) + 1, -1, xp.int32)
     most[group] = ends[first ^ 1]
     return most
-
-
-def _largest(table: Frame, within: str, tie_breaker: str) -> Frame:
-    ordered = table.sort_values([within, "size", tie_breaker], ascending=[True, False, True])
-    return ordered.drop_duplicates(within)

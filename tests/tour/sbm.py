@@ -32,7 +32,7 @@ def spectral(graph, device):
 
 
 STOPS = [
-    (spectral, "planted"),
+    *product([spectral], ["planted", "many cliques"]),
     *product([sbm], ["no edge", "odds and ends", "many cliques"]),
     (sbm_of_arcs, "many cliques"),
     (sbm_of_counts, "cliques"),
