@@ -42,6 +42,7 @@ class Effort(NamedTuple):
 
 
 USUAL = Effort(sweeps_up=8, sweeps_down=4, tolerance=1 / 3, least_gain=1e-3)
+_LEIDEN = USUAL._replace(sweeps_down=1)
 PLAIN = Effort(sweeps_up=32, sweeps_down=0, tolerance=0.0, least_gain=3e-5)
 """Louvain as first published: each level runs until no move pays, and is then left as it is."""
 
@@ -97,14 +98,14 @@ def cluster(
     *,
     start: Array | None = None,
     max_levels: int | None = None,
-    effort: Effort = USUAL,
+    effort: Effort | None = None,
     refine: bool = False,
     tick: Callable[[], None] = lambda: None,
 ) -> Clustering:
     """Run Louvain on each graph. No graph's answer depends on the others in its batch.
 
     `keys` (uint64) and `resolution` are by graph. `start` is by vertex, with labels below the
-    graph's vertex count. Levels that `max_levels` cuts short run until no move pays. With `refine`,
+    graph's vertex count. With `max_levels`, the default effort is `PLAIN`. With `refine`,
     this is one iteration of Leiden: a level's groups are parts of its communities, and the next
     level starts from those communities. `tick` follows each wait for the device.
     """
@@ -119,7 +120,7 @@ def cluster(
         refined_levels=refine * _REFINED_LEVELS,
         arcs_a_graph=batch.n_arcs // batch.n_graphs,
         most_work_unshared=batch.most_work_unshared,
-        effort=PLAIN if max_levels else effort,
+        effort=effort or (PLAIN if max_levels else _LEIDEN if refine else USUAL),
     )
     outcome = _Outcome(
         xp.empty(batch.n_vertices, xp.int32), *xp.zeros((3, batch.n_graphs), xp.int64)

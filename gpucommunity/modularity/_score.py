@@ -44,7 +44,7 @@ def modularity_terms(batch: GraphBatch, community: Array | None) -> ModularityTe
         "sum_modularity_terms",
         community=community,
         volume=batch.strength if community is None else community_volumes(batch, community),
-        between=between,
+        between=None if batch.unrounded and community is not None else between,
         expected=expected,
     )
     return ModularityTerms.of(batch, community, between, expected)

@@ -125,7 +125,7 @@ KERNEL(sum_cut_edges, GraphBatch batch, Crew crew, Unrounded unrounded, const i3
 }
 
 // Adds up, for each graph, the weight between communities and the weight expected within them.
-// With no `community`, each vertex is alone.
+// With no `community`, each vertex is alone. `between` may be null.
 KERNEL(sum_modularity_terms, GraphBatch batch, Crew crew, const i32* community, const i64* volume,
        i64* between, i64* expected) {
   for (i64 g : crew.graphs(batch.n_graphs)) {
@@ -134,14 +134,16 @@ KERNEL(sum_modularity_terms, GraphBatch batch, Crew crew, const i32* community, 
       return community ? community[graph.origin + vertex] : vertex;
     };
     i64 cut = 0, chance = 0;
-    const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
+    const auto length_of = [&](i64 vertex) { return between ? graph.row_length[vertex] : 0; };
     for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
-      for (i64 arc : team.share(graph.row_start[vertex], graph.row_end(vertex))) {
+      const i64 start = graph.row_start[vertex];
+      for (i64 arc : team.share(start, start + length_of(vertex))) {
         cut += graph.weight(arc) & -i64(label(graph.neighbours[arc]) != label(vertex));
       }
       if (team.leads()) chance += expected_inside(volume[graph.origin + vertex], graph.total);
     });
-    crew.share().report(between + g, cut), crew.share().report(expected + g, chance);
+    if (between) crew.share().report(between + g, cut);
+    crew.share().report(expected + g, chance);
   }
 }
 

@@ -279,3 +279,9 @@ def test_bad_questions_are_named():
     for loss in ([[0, 1], [1, 0]], "high", np.full((3, 3), np.nan)):
         with pytest.raises(InputError, match="loss"):
             pool.roles(loss=loss)
+
+
+def test_variants_of_a_large_clique_score_no_less_than_the_clique_whole():
+    pool = sample_pool(nx.complete_graph(1100), n_samples=2, device="cpu")
+
+    assert pool.samples.variant_score.min() >= 0
