@@ -138,9 +138,8 @@ class TalliesOf {
     return {{chip.sums + first, chip.inverted_keys + first}, capacity, capacity == n_keys};
   }
 
-  // Calls `visit(key, sum)` for the keys of a row but `apart`, whose sum it returns. A key may also
-  // be visited with a part of its sum, and `apart` with none. `entry(place)` gives a key and
-  // weight.
+  // Calls `visit(key, sum)` for the keys of a row but `apart`, whose sum it returns. Any key,
+  // `apart` too, may also be visited with a sum of zero. `entry(place)` gives a key and a weight.
   template <class Team, class EntryAt, class Visit>
   DEVICE i64 sum_row(Team team, i64 length, i64 n_keys, i32 apart, EntryAt entry, Visit visit) {
     Tally tally = open(team, 0, length, n_keys);

@@ -68,6 +68,10 @@ struct Sweep {
     return volume[community[vertex]] == graph.strength[vertex];
   }
 
+  DEVICE bool reads_most_of_what_others_wrote() const {
+    return share.n_blocks > 1 && counts->active * share.n_blocks > graph.n_vertices / 16;
+  }
+
   // What the vertex would lose by leaving its community, to which it has these links.
   DEVICE float hold(i32 vertex, float own_link) const {
     return own_link - float(volume[community[vertex]] - graph.strength[vertex]) * price(vertex);
@@ -140,15 +144,15 @@ DEVICE Move best_move(Team team, const Sweep& sweep, i32 vertex, u64 key, EntryO
   const float gain = bits_float(best >> 32) - sweep.hold(vertex, own_link);
   i32 target = u32(best) ^ luck;
   // With no community worth joining, a vertex may still do better alone, under its own number.
-  if ((best >> 32 == 0) & (gain > 0))
+  if ((best >> 32 == 0) & (gain > 0)) {
     target = vertex < sweep.n_labels && volume[vertex] == 0 ? vertex : own;
+  }
   return {vertex, either(gain > LEAST_GAIN * own_link, target, own), gain};
 }
 
 // Lists the best moves of the active vertices, and returns their count.
 template <bool MAY_BE_BOUNDED, class WeightOf>
-HOT i32 list_moves(const Sweep& shared, u64 key, WeightOf weight_of, Tallies& tallies) {
-  const Sweep sweep = shared;
+HOT i32 list_moves(const Sweep& sweep, u64 key, WeightOf weight_of, Tallies& tallies) {
   const Graph& graph = sweep.graph;
   const i32 *community = sweep.community, *bounds = MAY_BE_BOUNDED ? sweep.bounds : nullptr;
   const i64 n_active = sweep.counts->active;
@@ -168,10 +172,8 @@ HOT i32 list_moves(const Sweep& shared, u64 key, WeightOf weight_of, Tallies& ta
           weight_of(arc)};
     };
     const Move move = best_move(team, sweep, vertex, key, entry, tallies);
-    moves.append_if(team.leads() && move.target != community[vertex], [&](i64 at) {
-      sweep.moves[at].vertex = vertex, sweep.moves[at].target = move.target,
-      sweep.moves[at].gain = move.gain;
-    });
+    const bool pays = team.leads() && move.target != community[vertex];
+    moves.append_if(pays, [&](i64 at) { sweep.moves[at] = move; });
   };
   const auto length_of = [&](i64 place) -> i32 {
     const i32 vertex = sweep.active[place];
@@ -234,8 +236,7 @@ DEVICE void choose_moves(const Sweep& sweep, Seating seating, bool activates, Ta
     sweep.inflow(sweep.contested_target[vertex], seating.round + 1) = {};
     sweep.contested_target[vertex] = NO_TARGET;
   }
-  if (sweep.share.n_blocks > 1 &&
-      sweep.counts->active * sweep.share.n_blocks > sweep.graph.n_vertices / 16) {
+  if (sweep.reads_most_of_what_others_wrote()) {
     fetch_all(sweep.community, sweep.graph.n_vertices), fetch_all(sweep.volume, sweep.n_labels);
   }
   const i32 n_moves = sweep.graph.with_weights([&](auto weight_of) {
