@@ -19,12 +19,18 @@ class Crew(NamedTuple):
     size: int
 
 
+def most_work_unshared(n_graphs: int) -> int:
+    """A stage serves all the graphs of a batch, so with several it pays to share smaller ones."""
+    return _MOST_STEPS_FOR_ONE_BLOCK // min(n_graphs, 4)
+
+
 def plan_crews(
-    device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1
+    device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1, kernel: str = ""
 ) -> tuple[int, Crew]:
     """Return a grid size and its crews, for graphs of so many rows and loads each a stage."""
-    is_brief = stages > 1 and stages * steps <= _MOST_STEPS_FOR_ONE_BLOCK
-    if n_graphs < device.concurrent_blocks and rows >= 2 and not is_brief:
+    is_brief = stages > 1 and stages * steps <= most_work_unshared(n_graphs)
+    room = device.resident_blocks(kernel) if kernel else device.concurrent_blocks
+    if n_graphs < room and rows >= 2 and not is_brief:
         lanes = int(min(max(steps / rows / 2, 4), BLOCK_LANES))
         blocks = device.blocks(int(rows * n_graphs), lanes=lanes, steps=steps / rows, stages=stages)
         if blocks > n_graphs:
@@ -85,10 +91,6 @@ class GraphBatch:
     def most_vertices(self) -> int:
         return self.largest or self.n_vertices // self.n_graphs
 
-    @property
-    def most_work_unshared(self) -> int:
-        return _MOST_STEPS_FOR_ONE_BLOCK
-
     @cached_property
     def worker(self) -> Device:
         """The device as it runs these graphs: with a warp for each, if they are many and tiny."""
@@ -139,10 +141,10 @@ class GraphBatch:
         self.launch("keep_inside_arcs", community=community, rows=rows)
         return rows if self.weight_mask else replace(rows, weights=self.weights)
 
-    def crews(self, stages: int = 1) -> tuple[int, Crew]:
+    def crews(self, stages: int = 1, kernel: str = "") -> tuple[int, Crew]:
         """Return the grid for a pass over the rows in so many stages."""
         rows, arcs = (count / self.n_graphs / stages for count in (self.n_vertices, self.n_arcs))
-        return plan_crews(self.worker, self.n_graphs, rows, 4 * rows + arcs, stages)
+        return plan_crews(self.worker, self.n_graphs, rows, 4 * rows + arcs, stages, kernel)
 
     def launch(self, kernel: str, /, **arguments: Any) -> None:
         """Run a kernel that passes once over the rows of `batch`."""

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..backend import Array, to_host
 from ..graph import Graph
-from ._batch import GraphBatch
+from ._batch import GraphBatch, most_work_unshared
 from ._contraction import connected_groups, contract
 from ._score import ModularityTerms, modularity_terms
 from ._workspace import Workspace
@@ -26,7 +26,7 @@ ROUNDS = 8  # as in kernels/core/rounds.cuh
 _REFINED_LEVELS = 16
 """Parts that grow slowly are left to Louvain's steps after so many levels."""
 _NO_LIMIT = 2**31
-_STAGES_BETWEEN_LOOKS = 48
+_STAGES_BETWEEN_LOOKS = 32
 """A look waits for the device, and a stage too many is launched for nothing."""
 
 
@@ -119,13 +119,13 @@ def cluster(
         most_levels=max_levels or _NO_LIMIT,
         refined_levels=refine * _REFINED_LEVELS,
         arcs_a_graph=batch.n_arcs // batch.n_graphs,
-        most_work_unshared=batch.most_work_unshared,
+        most_work_unshared=most_work_unshared(batch.n_graphs),
         effort=effort or (PLAIN if max_levels else _LEIDEN if refine else USUAL),
     )
     outcome = _Outcome(
         xp.empty(batch.n_vertices, xp.int32), *xp.zeros((3, batch.n_graphs), xp.int64)
     )
-    blocks, crew = batch.crews(stages=ROUNDS)
+    blocks, crew = batch.crews(ROUNDS, "cluster_graphs")
     workspace = Workspace.of(batch, blocks // crew.size, crew, refine)
     n_stages = 1 if crew.size == 1 else _STAGES_BETWEEN_LOOKS
     for first in count(0, n_stages):

@@ -12,6 +12,7 @@ from gpucommunity.ensemble import LouvainRuns, unperturbed
 from gpucommunity.graph import datasets
 from gpucommunity.modularity import (
     PLAIN,
+    ROUNDS,
     GraphBatch,
     _batch,
     _workspace,
@@ -130,7 +131,10 @@ def test_the_arcs_within_communities_keep_their_weights_and_strengths(case, devi
 def test_runs_are_the_same_however_blocks_share_them_and_memory_comes(
     device, monkeypatch, options, warm
 ):
-    graph, cpu = read_graph(datasets.planted(500, group_size=25, mixing=0.5).edges), select_device("cpu")
+    graph, cpu = (
+        read_graph(datasets.planted(500, group_size=25, mixing=0.5).edges),
+        select_device("cpu"),
+    )
 
     def answer(device):
         keys = device.xp.arange(2, dtype=np.uint64)
@@ -164,6 +168,13 @@ def test_a_clustering_is_connected_and_knows_its_contraction_and_score(case, dev
         assert int(found.sizes[graph]) == count
     score = modularity_terms(batch, found.community).modularity()
     assert to_host(found.terms.modularity()).tolist() == to_host(score).tolist()
+
+
+@pytest.mark.gpu
+def test_twenty_middling_graphs_get_many_blocks_each():
+    batch = GraphBatch.of(read_graph(datasets.planted(2000).edges), select_device("gpu"))
+
+    assert batch.repeated(20).crews(ROUNDS, "cluster_graphs")[1].size > 10
 
 
 def test_fixed_point_keeps_proportions_and_loses_no_edge(device):

@@ -2,10 +2,14 @@
 
 from itertools import product
 
-import gpucommunity as gc
-from gpucommunity.graph.datasets import planted
+import numpy as np
 
-from .inputs import GRAPHS
+import gpucommunity as gc
+from gpucommunity.backend import select_device
+from gpucommunity.graph.datasets import planted
+from gpucommunity.modularity import GraphBatch, connected_groups, contract
+
+from .inputs import GRAPHS, table
 
 
 def louvain(graph, device):
@@ -36,7 +40,22 @@ def from_a_start(graph, device):
     return [gc.louvain(graph, start=start, device=device).vertices]
 
 
+def a_hub_of_pairs():
+    """Its hub is a group that all the blocks must tally."""
+    pairs = range(0, 4200, 2)
+    return table([(v, v + 1, 1000) for v in pairs] + [(4200, v, 1) for v in pairs])
+
+
+def contracted(edges, device):
+    device = select_device(device)
+    batch = GraphBatch.of(gc.read_graph(edges), device)
+    pairs = device.asarray(np.arange(batch.n_vertices) // 2, np.int32)
+    coarse = contract(batch, connected_groups(batch, pairs))
+    return [device.frames.table({"degree": coarse.row_length, "strength": coarse.strength})]
+
+
 STOPS = [
+    *product([louvain, contracted], [a_hub_of_pairs]),
     *product([louvain], GRAPHS),
     *product([louvain, leiden], [slow_to_settle]),
     (leiden, "odds and ends"),
