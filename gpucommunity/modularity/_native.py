@@ -8,7 +8,7 @@ Louvain to Leiden: guaranteeing well-connected communities".
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from numbers import Real
 from typing import NamedTuple
@@ -149,13 +149,16 @@ def cluster(
     return Clustering(batch, outcome.labels, outcome.n_groups, terms)
 
 
-def nested_levels(batch: GraphBatch, key: Array, resolution: float) -> Iterator[Array]:
-    """Yield the labels of one graph at each level of plain Louvain, finest first."""
-    found = cluster(batch, key, resolution, max_levels=1)
+def nested_levels(
+    batch: GraphBatch, key: Array, resolution: float, effort: Effort = PLAIN
+) -> Iterator[Array]:
+    """Yield the labels of one graph at each level on Louvain's way up, finest first."""
+    one_level = partial(cluster, keys=key, resolution=resolution, max_levels=1, effort=effort)
+    found = one_level(batch)
     labels = found.community
     while True:
         yield labels
-        found = cluster(found.coarsest, key, resolution, max_levels=1)
+        found = one_level(found.coarsest)
         if found.n_groups == found.batch.n_vertices:
             return
         labels = found.community[labels]

@@ -17,7 +17,6 @@ enum Step : i32 {
   ADD_VOLUMES,
   PROJECT,
   SCREEN,
-  LIST_ACTIVE,
   CHOOSE,
   MOVE,
   // Contraction.
@@ -116,7 +115,7 @@ struct Progress {
 
   // Whether Leiden's refinement follows this level's moves.
   DEVICE bool refines() const { return !is_descending && depth < refined_levels; }
-  DEVICE bool is_first_from_singletons() const { return sweep == 0 && !start && !is_descending; }
+  DEVICE bool is_first_choice() const { return step == CHOOSE && sweep == 0 && round == 0; }
   DEVICE i64 most_sweeps(Effort effort) const {
     return is_refining ? 1 : is_descending ? effort.sweeps_down : effort.sweeps_up;
   }
@@ -186,7 +185,7 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
     case START:
     case PROJECT:
       at.spill_words = totals.sums[SPILL_WORDS];
-      if (done == START && !at.start) at.step = LIST_ACTIVE;
+      if (done == START && !at.start) at.step = CHOOSE;
       if (at.most_sweeps(runs.effort) == 0) end_sweeps(at, runs, sharing);
       break;
     case ADD_VOLUMES:
@@ -250,7 +249,7 @@ DEVICE i64 take_room(Progress& at) {
   } else if (at.step == LIST_BORDERS) {
     coarse.rows.neighbours = arena.take<i32>(coarse.n_arcs);
     coarse.rows.weights = arena.take<float>(coarse.n_arcs);
-  } else if (at.step != LIST_ACTIVE) {
+  } else if (!at.is_first_choice()) {
     return 0;
   }
   at.spill = arena.take<i64>(0);

@@ -26,10 +26,24 @@ DEVICE void plan_spill(const Job& job) {
   }
 }
 
+DEVICE void open_spill(const Job& job, Tallies& tallies) {
+  if constexpr (Block::size > 1) {
+    i64* words = job.at.spill + job.own().spill_start;
+    tallies.spill_into({words});
+    if (!job.at.is_first_choice()) return;
+    for (i64 word : Block::share(job.own().spill_words)) words[word] = 0;
+    Block::sync();
+  }
+}
+
 DEVICE void take_moving_step(const Job& job, Effort effort, Tallies& tallies) {
   const Progress& at = job.at;
   const Sweep& sweep = job.sweep;
   const Graph& graph = job.graph();
+  const auto list_round = [&](int round) {
+    Block::sync();
+    moves::list_active(sweep, job.seating(round), at.keeps_all_active);
+  };
   switch (at.step) {
     case START:
       for (i64 vertex : job.vertices()) {
@@ -38,7 +52,8 @@ DEVICE void take_moving_step(const Job& job, Effort effort, Tallies& tallies) {
         sweep.is_active[vertex] = graph.row_length[vertex] > 0;
         job.arrays.rank[vertex] = 0;
       }
-      return moves::clear_conflicts(sweep), plan_spill(job);
+      moves::clear_conflicts(sweep), plan_spill(job);
+      return list_round(0);
     case ADD_VOLUMES:
       return add_volumes(graph, job.share(), sweep.community, sweep.volume);
     case PROJECT:
@@ -48,25 +63,18 @@ DEVICE void take_moving_step(const Job& job, Effort effort, Tallies& tallies) {
       }
       return moves::clear_conflicts(sweep), plan_spill(job);
     case SCREEN:
-      return job.report(graph.with_weights(
+      job.report(graph.with_weights(
           [&](auto weight_of) { return moves::activate_loose_vertices(sweep, weight_of); }));
-    case LIST_ACTIVE:
-      if constexpr (Block::size > 1) {
-        for (i64 word : Block::share(job.own().spill_words)) {
-          at.spill[job.own().spill_start + word] = 0;
-        }
-      }
-      return moves::list_active(sweep, job.seating(0), at.keeps_all_active);
+      return list_round(0);
     case CHOOSE: {
-      if constexpr (Block::size > 1) tallies.spill_into({at.spill + job.own().spill_start});
+      open_spill(job, tallies);
+      const bool has_next_sweep = at.sweep + 1 < at.most_sweeps(effort);
       return moves::choose_moves(sweep, job.seating(at.round),
-                                 !at.keeps_all_active && at.sweep + 1 < at.most_sweeps(effort),
-                                 tallies);
+                                 has_next_sweep && !at.keeps_all_active, tallies);
     }
     default:
       job.report(moves::make_moves(sweep, job.seating(at.round)));
-      Block::sync();
-      moves::list_active(sweep, job.seating(at.round + 1), at.keeps_all_active);
+      list_round(at.round + 1);
   }
 }
 

@@ -146,7 +146,7 @@ def test_runs_are_the_same_however_blocks_share_them_and_memory_comes(
     expected = answer(cpu.with_threads(1))
     monkeypatch.setattr(_batch, "_MOST_STEPS_FOR_ONE_BLOCK", 500)
     monkeypatch.setattr(_workspace, "_WORDS_AN_ARC", 0)
-    monkeypatch.setattr(type(device), "concurrent_blocks", 8)
+    monkeypatch.setattr(type(device), "resident_blocks", lambda *_: 8)
     monkeypatch.setattr(type(device), "blocks", lambda _, items, **__: min(items, 6))
 
     assert answer(device) == expected
@@ -171,8 +171,10 @@ def test_a_clustering_is_connected_and_knows_its_contraction_and_score(case, dev
 
 
 @pytest.mark.gpu
-def test_twenty_middling_graphs_get_many_blocks_each():
-    batch = GraphBatch.of(read_graph(datasets.planted(2000).edges), select_device("gpu"))
+def test_twenty_middling_graphs_get_many_blocks_each(monkeypatch):
+    gpu = select_device("gpu")
+    monkeypatch.setattr(gpu, "_multiprocessors", 132)
+    batch = GraphBatch.of(read_graph(datasets.planted(2000).edges), gpu)
 
     assert batch.repeated(20).crews(ROUNDS, "cluster_graphs")[1].size > 10
 
