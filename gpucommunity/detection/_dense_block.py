@@ -31,7 +31,8 @@ def gather_dense_block(graph: Graph, fit: Fit, least_nats: float) -> Fit:
     """Unite each run's loosest communities, if that saves more nats than before and than these."""
     volume, inside = to_host(fit.volume), to_host(fit.inside)
     best = {}
-    for run in np.flatnonzero(2 * inside.sum(axis=1) < (1 - _LEAST_BETWEEN) * volume.sum(axis=1)):
+    is_loose = 2 * inside.sum(axis=1) < (1 - _LEAST_BETWEEN) * volume.sum(axis=1)
+    for run in np.flatnonzero(is_loose).tolist():
         if len(pieces := _pieces(fit, run, volume[run], inside[run])) > 1:
             tried = (_alone(fit, run, labels) for labels in _united(graph, fit, run, pieces))
             united = max(tried, key=lambda each: each.whole.nats_saved[0])

@@ -51,10 +51,12 @@ class Options:
                 "n_communities= (--n-communities) sets the scale by itself; leave out the "
                 "resolution, the largest size and the method 'sbm'"
             )
-        limits = {name: getattr(new, name) for name in _LIMITS}
+        limits: dict[str, Any] = {
+            name: check_count(name, n) for name in _LIMITS if (n := getattr(new, name)) is not None
+        }
         return replace(
             new,
             resolution="auto" if new.resolution == "auto" else check_resolution(new.resolution),
             remember=check_count("remember", new.remember, least=0),
-            **{name: check_count(name, n) for name, n in limits.items() if n is not None},
+            **limits,
         )

@@ -458,7 +458,7 @@ class Result(Partition):
 
 def _levels_table(views: list[Any], chosen: int) -> Frame:
     levels = np.arange(len(views))
-    facts = [_view_of(views, level).summary for level in levels]
+    facts = [_view_of(views, level).summary for level in range(len(views))]
     columns = {
         name: np.array([own[name] for own in facts], int if name == "n_communities" else float)
         for name in ("n_communities", "resolution", "modularity", "stability")

@@ -51,7 +51,7 @@ def _link_correlation(graph: Graph, labels: Array, device: Device) -> float:
     """Return how far two links of one vertex go together in leaving its community, from 0 to 1."""
     source, destination, _ = graph._edge_list(device)
     leaves = device.xp.flatnonzero(labels.take(source) != labels.take(destination))
-    out = sum(
+    out: Array = sum(
         to_host(device.bincount(end.take(leaves), len(labels))) for end in (source, destination)
     )
     degree = np.diff(to_host(graph._adjacency(device).offsets))
