@@ -36,18 +36,26 @@ def check(job: Job, level: Level) -> Check:
     stability = panel.stability(panel.seen(evidence.runs))
     predict = predict_between if job.method == "sbm" else predict_inside
     prediction = predict(graph, job.folds, evidence.runs, device.local)
-    if job.method != "sbm" and level.n_communities == job.components.max() + 1:
-        # Pairs and trees have no link to hide, but links could have fallen between components.
-        terms = modularity_terms(GraphBatch.of(graph, device), level.labels)
-        by_chance = min(prediction.by_chance, float(terms.expected[0]))
+    if job.method != "sbm":
         prediction = prediction._replace(
-            by_chance=by_chance if terms.inside[0] == 1 else prediction.by_chance
+            by_chance=min(prediction.by_chance, _apart_by_chance(job, level))
         )
     is_predicted = prediction.z >= TUNING.least_z and prediction.excess >= TUNING.least_excess
     verdict: Verdict = "none"
     if is_predicted and 1 < level.n_communities < graph.n_vertices:
         verdict = "clear" if stability >= TUNING.clear_stability else "weak"
     return Check(evidence, stability, prediction, verdict)
+
+
+def _apart_by_chance(job: Job, level: Level) -> float:
+    """If the communities are the components, return the share that chance puts inside. Else 1.
+
+    Pairs and trees have no link to hide, but links could have fallen between them.
+    """
+    if level.n_communities != job.components.max() + 1:
+        return 1.0
+    inside, by_chance = modularity_terms(GraphBatch.of(job.graph, job.device), level.labels)
+    return float(by_chance[0]) if float(inside[0]) == 1 else 1.0
 
 
 def _repeated(job: Job, recipe: Recipe) -> Evidence:

@@ -11,6 +11,7 @@ from ._finest import level_at
 from ._levels import Choice, Level, Reason, Recipe
 from ._runs import Job, consensus
 from ._scales import Scale, Sweep, is_supported, nearest
+from ._tables import modularity_of
 from ._tuning import TUNING
 
 
@@ -43,7 +44,13 @@ def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) ->
         return Level(labels, Recipe(scale.resolution), "consensus")
 
     levels = [finest, *map(level, listed[1:])]
-    return Levels(levels, listed.index(best), reason, {}, sweep.runs[0].copy())
+    # Runs that share no boundary, as on a lattice, can have one giant community as their consensus.
+    coarsest = listed[-1].inside - listed[-1].by_chance
+    if len(levels) > 1 and modularity_of(job.graph, levels[-1].labels, job.device) < coarsest / 2:
+        levels.pop()
+    return Levels(
+        levels, min(listed.index(best), len(levels) - 1), reason, {}, sweep.runs[0].copy()
+    )
 
 
 def best_scale(scales: list[Scale], held: Choice | None) -> tuple[Scale, Reason]:

@@ -47,13 +47,10 @@ def run_steps(
 
     # These come before a given level, so that it is the same as the result `at` that level.
     samples = checked.evidence.samples
+    finest_runs = found.finest_runs if chosen > 0 and found.finest_runs is not None else samples
     groups = {
         "block": building_blocks(graph, levels[chosen].labels, samples, key, device.local),
-        "core": cores(
-            graph,
-            samples if found.finest_runs is None or chosen == 0 else found.finest_runs,
-            device.local,
-        ),
+        "core": cores(graph, finest_runs, device.local),
     }
     if level is not None and (level := min(level, len(levels) - 1)) != chosen:
         chosen, checked = level, check(job, levels[level])

@@ -66,7 +66,7 @@ class Tuning:
     least_z: float = 2.5
     least_excess: float = 0.005
     """In a large graph even a lead too small to matter is many standard errors."""
-    clear_stability: float = 0.77
+    clear_stability: float = 0.75
     formed_cohesion: float = 0.5
     formed_separation: float = 0.05
     """Below these two, a community lowers its members' confidence."""

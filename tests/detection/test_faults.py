@@ -82,6 +82,14 @@ def test_a_given_level_is_the_result_at_that_level():
             pd.testing.assert_frame_equal(table, other.tables[name], check_dtype=False)
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_lattice_is_not_answered_with_one_community(seed):
+    result = detect(nx.grid_2d_graph(32, 32, periodic=True), random_state=seed, device="cpu")
+
+    assert result.summary["verdict"] == "weak"
+    assert result.levels.n_communities.min() > 1
+
+
 def test_a_resolution_of_zero_is_reported_as_zero():
     result = detect(datasets.example("karate"), resolution=0, device="cpu")
 

@@ -76,6 +76,16 @@ def test_a_loaded_result_tags_most_members_rightly_and_little_noise(log, tmp_pat
     assert (members.partition.map(home) == members.group).mean() > 0.95
 
 
+def test_a_newcomer_on_the_border_of_two_clouds_is_in_doubt():
+    result = detect(nx.random_geometric_graph(400, 0.11, seed=0), n_communities=4, device="cpu")
+    members = [result.vertices.query(f"partition == {number}").vertex for number in (0, 1)]
+
+    found = result.predict([(900, mate) for mate in [*members[0][:7], *members[1][:4]]])
+
+    assert found.partition[0] == 0
+    assert found.confidence[0] < 0.99
+
+
 def test_integers_and_text_match_by_their_text(ring):
     by_text = detect(nx.relabel_nodes(nx.ring_of_cliques(8, 6), str))
 
