@@ -84,7 +84,6 @@ def consensus(job: Job, runs: Array, resolution: float) -> Array:
     agreed = favouring(job.graph, edge_shares(job.graph, runs, job.device), job.device)
     keys = sample_keys(job.key_for("consensus"), range(1))
     labels = cluster(agreed, keys, resolution).labels()
-    labels = cluster(agreed, ~keys, resolution, start=labels).labels()
     return number_by_size(labels[0], job.device)
 
 

@@ -85,7 +85,8 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     panel = Panel.of(graph, device, np.isin(component, component[to_host(groups.leaving) > 0]))
     given = entropy(component[to_host(panel.vertices)])
     seen = panel.seen(runs)
-    stability = _smoothed(np.array([*map(panel.stability, seen)]))
+    stability, divides = np.array([*map(panel.stability, seen)]), terms[:, 1] < TUNING.giant
+    stability[divides] = _smoothed(stability[divides])
     information = [np.mean([*map(entropy, own)]) - given for own in seen]
     columns = np.column_stack([resolutions, terms, stability, information])
     scales = [Scale(*row) for row in columns.tolist()]
@@ -110,7 +111,7 @@ def is_supported(scale: Scale, listed: Sequence[Scale], communities_per_link: fl
 
 def _smoothed(stability: np.ndarray) -> np.ndarray:
     """A few runs that disagree say little of by how much, so the next scales have a say."""
-    padded = np.pad(stability, 1, mode="edge")
+    padded = np.r_[stability[:1], stability, stability[-1:]]
     neighbours = (padded[2:] + padded[:-2]) / 2
     doubt = np.minimum(1 - stability, 1 - TUNING.break_even)
     return stability + TUNING.smoothing * doubt * (neighbours - stability)

@@ -52,7 +52,7 @@ class Tuning:
     lead_to_change: float = 0.3
     most_levels: int = 6
     level_gap: float = math.log(1.25)
-    same_share: float = 0.1
+    same_share: float = 0.2
     """Scales are the same if their information differs by less than both, this being a share."""
 
     # The check
