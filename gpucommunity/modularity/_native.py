@@ -36,12 +36,12 @@ class Effort(NamedTuple):
     sweeps_up: int
     sweeps_down: int
     tolerance: float
-    """On the way up, a sweep that gains less than this share of the one before is the last."""
+    """On the way up, a sweep that adds less than this share of its level's gain is the last."""
     least_gain: float
     """So is any sweep that adds less than this to the modularity."""
 
 
-USUAL = Effort(sweeps_up=8, sweeps_down=4, tolerance=1 / 3, least_gain=1e-3)
+USUAL = Effort(sweeps_up=8, sweeps_down=4, tolerance=0.25, least_gain=1e-3)
 _LEIDEN = USUAL._replace(sweeps_down=1)
 PLAIN = Effort(sweeps_up=32, sweeps_down=0, tolerance=0.0, least_gain=3e-5)
 """Louvain as first published: each level runs until no move pays, and is then left as it is."""

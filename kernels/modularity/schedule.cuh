@@ -104,7 +104,7 @@ struct Progress {
   bool has_run;
   bool is_descending, is_refining, keeps_all_active;
   i32 n_blocks, depth, sweep, round;
-  i64 n_begun, graph, n_steps, n_sweeps, refined_levels, gain_of_sweep, last_gain;
+  i64 n_begun, graph, n_steps, n_sweeps, refined_levels, gain_of_sweep, gain_of_level;
   const i32* start;
   Level level;
   const i32* coarser_community;
@@ -150,7 +150,7 @@ DEVICE void begin_sweeps(Progress& at, Step step, const i32* start, Sharing shar
   at.n_blocks = sharing.blocks_for(at.level);
   if (step == START) at.n_labels = at.level.graph.n_vertices;
   at.keeps_all_active = step == START && !start;
-  at.step = step, at.start = start, at.sweep = at.round = at.last_gain = at.gain_of_sweep = 0;
+  at.step = step, at.start = start, at.sweep = at.round = at.gain_of_level = at.gain_of_sweep = 0;
 }
 
 DEVICE void descend(Progress& at, Sharing sharing) {
@@ -171,7 +171,7 @@ DEVICE void end_sweeps(Progress& at, const Runs& runs, Sharing sharing) {
 DEVICE bool is_worth_sweeping(const Progress& at, Effort effort) {
   return at.sweep < at.most_sweeps(effort) &&
          2 * double(at.gain_of_sweep) > effort.least_gain * at.level.graph.total &&
-         (at.is_descending || double(at.gain_of_sweep) > effort.tolerance * at.last_gain);
+         (at.is_descending || double(at.gain_of_sweep) > effort.tolerance * at.gain_of_level);
 }
 
 // Sets the step that follows the one that has run and given these totals.
@@ -197,10 +197,10 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
     case MOVE:
       at.gain_of_sweep += amount, at.step = CHOOSE;
       if (++at.round < ROUNDS) break;
-      ++at.sweep, ++at.n_sweeps;
-      at.keeps_all_active &= at.gain_of_sweep > at.last_gain / 3;
+      at.gain_of_level += at.gain_of_sweep, ++at.sweep, ++at.n_sweeps;
+      at.keeps_all_active &= at.gain_of_sweep > at.gain_of_level / 4;
       if (!is_worth_sweeping(at, runs.effort)) return end_sweeps(at, runs, sharing);
-      at.last_gain = at.gain_of_sweep, at.round = at.gain_of_sweep = 0;
+      at.round = at.gain_of_sweep = 0;
       break;
     case MARK_LABELS:
       coarse.n_arcs = amount;
