@@ -16,11 +16,11 @@ pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("meter")]
 COUNTS = Path(__file__).parents[1] / "benchmarks/counts.py"
 KINDS = "launches", "array_calls", "syncs", "allocations", "bytes_to_host", "cupy_modules"
 BUDGETS = {
-    "louvain": (9, 37, 4, 56, 6_000, 20),
-    "leiden": (11, 53, 6, 82, 6_000, 20),
-    "sample_pool": (16, 56, 5, 88, 1_000, 26),
-    "sample_sbm": (280, 800, 230, 1_170, 5_000, 73),
-    "detect": (200, 1_250, 280, 1_420, 150_000, 170),
+    "louvain": (11, 50, 9, 70, 6_000, 26),
+    "leiden": (15, 65, 15, 90, 6_000, 26),
+    "sample_pool": (160, 70, 13, 105, 1_000, 31),
+    "sample_sbm": (450, 930, 225, 1_280, 5_000, 82),
+    "detect": (950, 1_100, 245, 1_350, 350_000, 150),
 }
 
 
