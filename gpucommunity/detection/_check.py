@@ -50,12 +50,14 @@ def check(job: Job, level: Level) -> Check:
 def _apart_by_chance(job: Job, level: Level) -> float:
     """If the communities are the components, return the share that chance puts inside. Else 1.
 
-    Pairs and trees have no link to hide, but links could have fallen between them.
+    Lone vertices and pairs have no link to hide, but links could have fallen between them.
     """
     if level.n_communities != job.components.max() + 1:
         return 1.0
     inside, by_chance = modularity_terms(GraphBatch.of(job.graph, job.device), level.labels)
-    return float(by_chance[0]) if float(inside[0]) == 1 else 1.0
+    by_size = float(((np.bincount(job.components) / job.graph.n_vertices) ** 2).sum())
+    least = min(float(by_chance[0]), by_size if by_size < TUNING.giant else 1.0)
+    return least if float(inside[0]) == 1 else 1.0
 
 
 def _repeated(job: Job, recipe: Recipe) -> Evidence:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ..backend import WARP_LANES, Array, Device, running_starts
+from ..backend import WARP_LANES, Array, Device, running_starts, sum_by
 from ._distinct import distinct_rows
 from ._lists import Lists
 
@@ -39,7 +39,9 @@ class Communities:
         self.at_place = places.kind_of_row.astype(xp.int32)
         self.sizes = sizes[places.first].astype(xp.float64)
         row_of_place = xp.searchsorted(self.first_place, xp.arange(len(sizes)), "right") - 1
-        self.counts = xp.bincount(self.at_place, self.distinct.counts[row_of_place])
+        self.counts = sum_by(
+            self.at_place, self.distinct.counts[row_of_place], len(self), device
+        ).astype(xp.float64)
         """How many samples have each community, as float64."""
 
     def __len__(self) -> int:

@@ -173,7 +173,7 @@ class Predictor:
             else self.vertices.head(1)
         )
         old.codes_from(index.take(np.zeros(1, np.int32)))  # refuses other sides
-        return self._ids.get_indexer(_text_index(index.table({}), self._frames))
+        return self._ids.get_indexer(_text_index(index.by_code.table({}), self._frames))
 
     @property
     def _frames(self) -> Frames:

@@ -40,10 +40,12 @@ def test_a_dense_block_stays_whole_and_its_neighbours_apart(sizes, density):
     assert adjusted_mutual_info_score(rest.group, rest.partition) > 0.9
 
 
-def test_a_clique_among_pairs_is_clear():
-    pairs = [(vertex, vertex + 1) for vertex in range(100, 1100, 2)]
+@pytest.mark.parametrize("n_pairs", [0, 200])
+def test_a_clique_among_pairs_or_lone_vertices_is_clear(n_pairs):
+    pairs = [(100 + 2 * pair, 101 + 2 * pair) for pair in range(n_pairs)]
+    graph = read_graph([*combinations(range(40), 2), *pairs], vertices=range(500))
 
-    assert detect([*combinations(range(40), 2), *pairs], device="cpu").summary["verdict"] == "clear"
+    assert detect(graph, device="cpu").summary["verdict"] == "clear"
 
 
 @pytest.mark.parametrize(("fine_degree", "seed"), [(5, 0), (6, 1), (7, 2), (9, 3)])

@@ -86,6 +86,10 @@ def test_a_newcomer_on_the_border_of_two_clouds_is_in_doubt():
     assert found.confidence[0] < 0.99
 
 
+def test_a_graph_in_an_order_of_its_own_gets_the_same_tags(ring):
+    assert tags(ring.predict(nx.Graph([(101, 20), (100, 7), (100, 8)]))) == {100: 1, 101: 3}
+
+
 def test_integers_and_text_match_by_their_text(ring):
     by_text = detect(nx.relabel_nodes(nx.ring_of_cliques(8, 6), str))
 
