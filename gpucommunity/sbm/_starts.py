@@ -40,8 +40,8 @@ def _from_louvain(
     resolution: float, key: int, model: Model, chains: range, device: Device, tick: Advance
 ) -> Columns:
     batch, keys = as_batch(model).repeated(len(chains)), ~sample_keys(key, chains)
-    run = cluster(batch, keys, resolution, tick=partial(tick, 0))
-    return {"labels": sweep_roughly(model, join_tiny_groups(run, model), key, chains.start)}
+    found = cluster(batch, keys, resolution, tick=partial(tick, 0)).labels()
+    return {"labels": sweep_roughly(model, join_tiny_groups(found, model), key, chains.start)}
 
 
 def random_starts(model: Model, n_chains: int, random_state: int) -> Array:

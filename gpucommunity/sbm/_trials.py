@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import Array, Device, pair_keys, running_starts, stream_key, sum_counts
-from ..modularity import WEIGHT_BITS, Clustering, GraphBatch, cluster, nested_levels
+from ..modularity import WEIGHT_BITS, GraphBatch, nested_levels
 from ..partition import community_sizes, number_by_size
 from ._counts import score_of, sweep_roughly
 from ._model import Bundles, Model
@@ -36,11 +36,10 @@ def run_trials(model: Model, tick: Callable[[], None]) -> Trials:
     batch, best_score, bundles = as_batch(model), -math.inf, []
     for doublings in count():
         key = np.array([stream_key(0, "sbm", "trials", doublings)], np.uint64)
-        run = cluster(batch, key, 2.0**doublings, tick=tick)
-        bundles += [
-            _small_groups(level, device) for level in nested_levels(batch, key, 2.0**doublings)
-        ]
-        found = join_tiny_groups(run, model)
+        for level in nested_levels(batch, key, 2.0**doublings):
+            bundles.append(_small_groups(level, device))
+            tick()
+        found = join_tiny_groups(level[None], model)
         labels = sweep_roughly(model, found, stream_key(0, "sbm", "rough sweeps"), 0)[0]
         # Sweeps mend what a high resolution misplaces, but also fray borders that were clean.
         if (score := max(score_of(model, found[0]), score_of(model, labels))) < best_score:
@@ -74,10 +73,10 @@ def as_batch(model: Model) -> GraphBatch:
     )
 
 
-def join_tiny_groups(run: Clustering, model: Model) -> Array:
+def join_tiny_groups(partitions: Array, model: Model) -> Array:
     """Return the partitions with their tiny groups, such as vertices without an edge, as one."""
     device, xp = model.device, model.device.xp
-    labels = number_by_size(run.labels(), device)
+    labels = number_by_size(partitions, device)
     n_kept = (community_sizes(labels, device) >= _FEWEST_MEMBERS).astype(xp.int64).sum(axis=1)
     last_group = xp.minimum(n_kept, _most_groups(model)).astype(xp.int32)
     return xp.minimum(labels, last_group[:, None])
