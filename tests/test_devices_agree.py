@@ -158,6 +158,6 @@ case_of = cache(Case)
 def test_the_gpu_answers_as_the_cpu_does(graph, call):
     cpu, gpu = (dict(contents(CALLS[call](case_of(graph, on)), call)) for on in ("cpu", "gpu"))
 
-    assert cpu and gpu.keys() == cpu.keys()
+    assert gpu.keys() == cpu.keys() != set()
     for path, expected in cpu.items():
         assert_frame_equal(gpu[path], expected, check_dtype=False, rtol=1e-9, atol=1e-9, obj=path)
