@@ -52,10 +52,25 @@ def read_attributes(
     elif _is_ids(table):
         table = {"vertex": id_series(table)}
     elif hasattr(table, "to_frame") and hasattr(table, "iloc"):
+        # One that was taken from a table has a name, and may have that table's row numbers.
+        is_counted = table.name is not None or type(table.index).__name__ == "RangeIndex"
+        if vertex is None and not is_counted and [*table.index.names] == [None]:
+            table = table.rename_axis("vertex")
         table = table.to_frame("value" if table.name is None else table.name)
     categories = [categories] if isinstance(categories, str) else categories
     table = read_entity_table(table, records, vertex, categories, **options)
     return table.assign(listed=True) if {*table.columns} <= {"vertex", "side"} else table
+
+
+def by_row(given: Any, vertices: Frame) -> Any:
+    """Give the IDs to an array with a value for each of `vertices`. Any other lists some IDs."""
+    if not _is_ids(given) or isinstance(given, Set) or len(given) != len(vertices):
+        return given
+    values = PANDAS.adopt(id_series(given)).infer_objects()
+    are_fractions = values.dtype.kind == "f" and (values % 1 > 0).any()
+    if hasattr(given, "iloc") or not (are_fractions or 2 * values.nunique() <= len(values)):
+        return given
+    return PANDAS.adopt(vertices).filter(["vertex", "side"]).assign(value=values)
 
 
 def _from_mapping(given: Mapping[Any, Any], ids: ColumnName) -> dict[Any, Any]:
@@ -87,6 +102,10 @@ def rows_of_vertices(table: Frame, index: VertexIndex) -> np.ndarray:
             "({}); name the column of IDs with vertex= (--vertex)".format(
                 *(listing([*e]) for e in examples)
             )
+        )
+    if 2 * len(rows) < min(len(codes), len(index)):
+        _log.warning(
+            "Only %d of %d rows of attributes name a vertex; check their IDs", len(rows), len(codes)
         )
     if len(again := rows[np.bincount(codes[rows])[codes[rows]] > 1]):
         repeated = PANDAS.adopt(table.take(frames_of(table).beside(again)))

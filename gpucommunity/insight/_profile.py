@@ -26,6 +26,7 @@ from ._attributes import (
     Categories,
     Numbers,
     attributes_in,
+    by_row,
     read_attributes,
     rows_of_vertices,
 )
@@ -51,7 +52,7 @@ def profile(
 ) -> Frame:
     check_choice("by", by, Grouping)
     categories = [categories] if isinstance(categories, str) else [*categories]
-    table = read_attributes(table, categories, vertex, **options)
+    table = read_attributes(by_row(table, vertices), categories, vertex, **options)
     index = VertexIndex.from_table(vertices)
     labels = device.asarray(index.frames.array(vertices[by]))
     numbers, group = device.xp.unique(labels, return_inverse=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from ..backend import PANDAS, Array, Device, Frame, Series, count_true, to_host
 from ..errors import InputError
 from ..graph import VertexIndex
+from ..tables import is_a
 from ._partition import Partition
 
 _FORMS = (
@@ -78,6 +79,8 @@ def _as_table(given: Any, name: str) -> Frame:
         return given.rename("partition").rename_axis("vertex").reset_index()
     if hasattr(given, "vertices"):
         return _as_table(given.vertices, name)
+    if is_a(given, "igraph", "VertexClustering") and "name" in given.graph.vs.attributes():
+        return _table_of(given.graph.vs["name"], given.membership)  # its sets hold positions
     if isinstance(given, Mapping):
         return _table_of(given.keys(), given.values())
     sets = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

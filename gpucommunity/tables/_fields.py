@@ -15,7 +15,10 @@ from ..backend import PANDAS, Array, Series
 from ..errors import InputError
 from ._ids import TEXT, frames_of, from_arrow, is_decimal, refuse_lost_digits, rounded_id, to_arrow
 
-MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n")
+_GAP_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N")
+MISSING_WORDS = (*dict.fromkeys(map(str.lower, _GAP_WORDS)),)
+GAP = "|".join([*map(re.escape, _GAP_WORDS), "#[A-Z/0]+[!?]", "[-\u2013\u2014?.]+"])
+"""Also a spreadsheet's errors, and dashes. Among numbers, a gap may be in any letter case."""
 NUMBER = r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?"
 """With either decimal mark."""
 SAMPLE_ROWS = 1000
@@ -94,6 +97,10 @@ def _integers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return None
 
 
+def is_gap(field: str) -> bool:
+    return re.fullmatch(GAP, field, re.IGNORECASE) is not None
+
+
 def is_number(value: Any) -> bool:
     if isinstance(value, str):
         return re.fullmatch(NUMBER, value) is not None
@@ -102,7 +109,7 @@ def is_number(value: Any) -> bool:
 
 def are_numbers(values: Iterable[Any]) -> bool:
     """Whether most of a sample's values, gaps aside, are numbers or their text."""
-    given = [is_number(v) for v in values if str(v).strip().lower() not in MISSING_WORDS]
+    given = [is_number(v) for v in values if not is_gap(str(v).strip())]
     return 2 * sum(given) > len(given)
 
 
@@ -159,8 +166,7 @@ def _parse_spellings(
     text: pa.ChunkedArray, decimal: str | None, among_semicolons: bool
 ) -> pa.ChunkedArray:
     text = pc.utf8_trim_whitespace(text)
-    is_missing = pc.is_in(pc.utf8_lower(text), pa.array(MISSING_WORDS, text.type))
-    text = pc.if_else(is_missing, pa.scalar(None, text.type), text)
+    text = pc.if_else(matches(text, f"(?i){GAP}"), pa.scalar(None, text.type), text)
     decimal = decimal or _decimal_mark(text, among_semicolons)
     thousands = "[,' \xa0\u202f]" if decimal == "." else "[.' \xa0\u202f]"
     is_grouped = matches(text, _grouped(thousands) + rf"({re.escape(decimal)}\d*)?")

@@ -108,6 +108,6 @@ def _head(column: Series) -> Series:
 
 def with_keys_as_columns(frame: Frame, levels: list[Any], options: TableOptions) -> Frame:
     """Take an index for columns if it has a name that is wanted, or a group-by's keys."""
-    holds_keys = len(levels) > 1 or levels[0] in options.names or fold(levels[0]) in SURE_NAMES
+    is_wanted = not options.of_edges or levels[0] in options.names or fold(levels[0]) in SURE_NAMES
     is_free = None not in levels and not {*levels} & {*frame.columns}
-    return frame.reset_index() if holds_keys and is_free else frame
+    return frame.reset_index() if is_free and (is_wanted or len(levels) > 1) else frame

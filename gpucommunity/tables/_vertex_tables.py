@@ -13,17 +13,16 @@ import pyarrow.compute as pc
 from ..backend import PANDAS, Frame, Series
 from ..errors import InputError
 from ._columns import Columns
-from ._fields import SAMPLE_ROWS, matches, parse_numbers
+from ._fields import GAP, SAMPLE_ROWS, matches, parse_numbers
 from ._ids import TEXT, frames_of, from_arrow, holds_objects, is_integer, to_arrow
 from ._open import open_table
 from ._options import ColumnName, TableOptions
 from ._table import Table
-from ._words import ID_NAMES, fold, is_column_name, is_unnamed, listing, may_name_ids, words
+from ._words import ID_NAMES, fold, is_bare, is_column_name, is_unnamed, listing, may_name_ids
 
 _log = logging.getLogger(__name__)
 
 _COUNTERS = ("index", "level_0", "x", "row")
-_GAPS = r"|NA|N/A|n/a|NaN|nan|NULL|null|None|\\N|#N/A|#[A-Z/0]+[!?]|[-\x{2013}\x{2014}?.]+"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY)\b"
 _AMOUNT = r"[-+]?((\d+|\d{1,3}([,.' \x{a0}\x{202f}]\d{3})+)([.,]\d+)?|[.,]\d+)([eE][-+]?\d+)?"
 _NEARLY_ALL = 0.8
@@ -60,38 +59,46 @@ def read_vertex_table(
 
 
 def _find_ids(table: Table, columns: Columns) -> int:
+    """Text in the wrong column matches no vertex, but integers would join the wrong rows."""
     names, folded = table.names, {*map(fold, table.names)}
     usual = (*table.options.usual_names, *ID_NAMES)
     name = next((name for name in usual if fold(name) in folded), None)
     at = 0 if name is None else table.find(name, "vertex")
-    return _past_row_numbers(at, names, columns) if name in (None, "id") else at
-
-
-def _past_row_numbers(at: int, names: list[str], columns: Columns) -> int:
-    """Return a column or, if it only numbers the rows, the IDs after it."""
-    others = [other for other in range(at + 1, len(names)) if not _may_count(names[other])]
-    first = columns.ids(at)[0]
-    if not (others and is_integer(first)) or (first := PANDAS.adopt(first)).hasnans:
-        return at
-    counts = any(np.array_equal(np.sort(first), np.arange(len(first)) + n) for n in (0, 1))
-    name, is_key = names[others[0]], _may_be_ids(columns.values(others[0]))
-    if not _may_count(names[at]):  # such as a database's own key beside user_id
-        is_rival = (
-            counts and is_key and may_name_ids(name) and is_integer(columns.ids(others[0])[0])
+    others = [other for other, name in enumerate(names) if other != at and not _may_count(name)]
+    while name in (None, "id") and others and is_integer(ids := columns.ids(at)[0]):
+        in_order = np.sort(PANDAS.adopt(ids).dropna())
+        counts = any(np.array_equal(in_order, np.arange(len(in_order)) + n) for n in (0, 1))
+        if not _may_count(names[at]):
+            rivals = (other for other in others if _is_rival(other, at, names, counts))
+            if not any(_holds_integer_keys(other, columns) for other in rivals):
+                break
+        elif _may_be_ids(columns.values(others[0])) and (
+            may_name_ids(after := names[others[0]])
+            or (counts and others[1:] and not is_column_name(after))
+        ):
+            at, *others = others
+            continue
+        raise InputError(
+            f"cannot tell which of {listing([name or 'index' for name in names])} holds the IDs, "
+            f"as {names[at] or 'index'!r} may only number the rows or be an amount; name it with "
+            "vertex= (--vertex), or call the column vertex"
         )
-        if not is_rival or (may_name_ids(names[at]) and fold(names[at]) != "id"):
-            return at
-    elif is_key and (may_name_ids(name) or (counts and others[1:] and not is_column_name(name))):
-        return _past_row_numbers(others[0], names, columns)
-    elif not counts and not any(
-        "id" in words(names[other]) or _may_be_ids(columns.values(other)) for other in others
-    ):
-        return at
-    raise InputError(
-        f"cannot tell which of {listing([name or 'index' for name in names])} holds the IDs, as "
-        f"{names[at] or 'index'!r} may only number the rows; name it with vertex= (--vertex), or "
-        "call the column vertex"
-    )
+    return at
+
+
+def _is_rival(other: int, at: int, names: list[str], counts: bool) -> bool:
+    """Whether another column's name or place gives it as good a claim to be the IDs."""
+    has_claim = other == 0 or may_name_ids(names[other])
+    if fold(names[at]) == "id":  # such as a database's own key beside user_id
+        return counts and has_claim
+    return (is_bare(names[at]) or not may_name_ids(names[at])) and (counts or has_claim)
+
+
+def _holds_integer_keys(at: int, columns: Columns) -> bool:
+    try:
+        return is_integer(ids := columns.ids(at)[0]) and _may_be_ids(ids)
+    except InputError:  # what could be no ID, such as 1.2E+11
+        return False
 
 
 def _may_count(name: str) -> bool:
@@ -145,7 +152,7 @@ def _without_gaps(text: pa.ChunkedArray) -> pa.ChunkedArray:
     others = {*text[:SAMPLE_ROWS].to_pylist()} - {"NA", "NO", ""}
     are_codes = 2 in map(len, others) and all(re.fullmatch("[A-Z]{2,5}", code) for code in others)
     kept = pa.array(["NA"] * are_codes + ["-"] * ("+" in others), text.type)
-    is_gap = pc.and_not(matches(text, _GAPS), pc.is_in(text, kept))
+    is_gap = pc.and_not(matches(text, GAP), pc.is_in(text, kept))
     return pc.if_else(is_gap, pa.scalar(None, text.type), text)
 
 
@@ -163,14 +170,17 @@ def _as_amounts(
     unit = "|".join([_CURRENCY, "%", *(f"{each}$" for each in units if len(units) == 1)])
     bare = pc.replace_substring_regex(text, rf"[\s\x{{a0}}]*(?:{unit})\s*", "")
     bare = pc.replace_substring_regex(bare, r"^\((.*)\)$|^\x{2212}(.*)", r"-\1\2")
-    is_given = ~matches(bare, f"(?i){_GAPS}").fill_null(True).to_numpy()
+    is_given = ~matches(bare, f"(?i){GAP}").fill_null(True).to_numpy()
     is_number = matches(bare, _AMOUNT).fill_null(False).to_numpy()
     bare = pc.if_else(is_number, bare, pa.scalar(None, bare.type))
     shares = (weights @ is_number / max(weights @ is_given, 1) for weights in (counts, counts**0))
     if max(shares) < _NEARLY_ALL:
         return None
     if not pc.all(matches(bare, r"[-+]?\d+")).as_py():
-        numbers = parse_numbers(bare, columns.decimal, columns.among_semicolons)
+        try:
+            numbers = parse_numbers(bare, columns.decimal, columns.among_semicolons)
+        except InputError as error:
+            raise InputError(f"in the column {name[:40]!r}, {error}") from None
     elif pc.any(matches(bare, r"0\d+|\+\d{7,}|-?\d{19,}")).as_py():
         return None  # codes, such as those of post offices and telephones
     else:

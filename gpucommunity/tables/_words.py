@@ -62,6 +62,11 @@ def may_name_ids(name: str) -> bool:
     return bool(words(name) & {"id", "key"}) or set() < words(name) <= _FILLERS | _THINGS
 
 
+def is_bare(name: str) -> bool:
+    """Whether a name, such as `id` or `No`, says nothing of what is numbered."""
+    return words(name) <= _FILLERS
+
+
 def name_the_ends(first: str, second: str) -> bool:
     """Whether two names say which end is which, as `from` and `to` do."""
     ones, others = words(first), words(second)
@@ -80,8 +85,8 @@ def share_a_stem(first: str, second: str) -> bool:
 
 def are_roles(first: str, second: str) -> bool:
     """Whether the form of two names makes them the two ends of one kind of thing."""
-    is_bare = any(words(name) <= _FILLERS for name in (first, second))  # as in id, parent_id
-    return is_bare or name_the_ends(first, second) or share_a_stem(first, second)
+    has_bare = is_bare(first) or is_bare(second)  # as in id, parent_id
+    return has_bare or name_the_ends(first, second) or share_a_stem(first, second)
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

@@ -215,6 +215,7 @@ def test_ids_come_back_unchanged(read, device, ids, header):
         ("9 1 2 5\n", "'4'.*--source", {"source": 2, "destination": "3"}, [(1, 2, 1)]),
         ("1,2\n#3,4\n", "--comment", {"comment": "#"}, [(1, 2, 1)]),
         ("2\n1 2\n2 1\n", "--skip-lines", {"skip_lines": 1}, [(1, 2, 2)]),
+        ("1,2,3\n2,3,#DIV/0!\n3,4,-\n", "2 rows .*--missing", {"missing": "drop"}, [(1, 2, 3)]),
         ("1,2,NA\n1,,1\n2,3,4\n", "row 2 .*--missing", {"missing": "drop"}, [(2, 3, 4)]),
         (b"src,dst\na,\xe9\n", "line 2.*--encoding", {"encoding": "cp1252"}, [("a", "é", 1)]),
         ("1,2\n".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, [(1, 2, 1)]),

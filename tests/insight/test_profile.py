@@ -219,3 +219,29 @@ def test_na_is_no_finding(tmp_path):
     found = cliques().profile(tmp_path / "a.csv").query("p_value < 0.05")
 
     assert found[["partition", "value", "count"]].to_numpy().tolist() == [[0, "True", 7]]
+
+
+@pytest.mark.parametrize("hold", [np.array, list])
+@pytest.mark.parametrize("values", [("ok", "bad"), (0, 1), (False, True)])
+def test_a_bare_array_of_values_follows_the_vertices(hold, values):
+    order = np.random.default_rng(0).permutation(80)
+    result = detect(read_graph(datasets.ring_of_cliques(8, 10).edges, vertices=order), device="cpu")
+
+    top = result.profile(hold([values[int(v // 10 == 3)] for v in order])).iloc[0]
+
+    assert (top["partition"], top["count"]) == (result.labels[order == 30][0], 10)
+
+
+def test_a_column_of_a_filtered_table_is_not_joined_on_its_row_numbers():
+    table = attributes().sample(frac=1, random_state=0, ignore_index=True)[5:].query("vertex > 1")
+
+    with pytest.raises(InputError, match="only number the rows"):
+        cliques().profile(table["bad"])
+    by_vertex = pd.Series(dict(zip(table.vertex, table.bad, strict=True)))
+    assert cliques().profile(by_vertex).partition[0] == 3
+
+
+def test_ids_that_hardly_match_are_pointed_out(caplog):
+    cliques().profile(attributes().assign(vertex=np.arange(70, 150)))
+
+    assert "Only 10 of 80 rows" in caplog.text

@@ -1,5 +1,6 @@
 """Every argument that takes a partition takes the same forms, by the same rules."""
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -131,3 +132,11 @@ def test_many_unknown_ids_are_not_scored_in_silence():
     with pytest.warns(UserWarning, match="lacks 3 of the 9 IDs") as caught:
         assert gc.score(GRAPH, misspelt | SIDES) == pytest.approx(5 / 14)
     assert caught[0].filename == __file__
+
+
+def test_the_clustering_of_a_named_igraph_graph_goes_by_its_names():
+    graph = igraph.Graph.TupleList([(0, 5), (5, 1), (1, 0), (1, 2), (2, 3), (3, 4), (4, 2)])
+
+    found = graph.community_fastgreedy().as_clustering()
+
+    assert gc.score(graph, found) == pytest.approx(5 / 14)

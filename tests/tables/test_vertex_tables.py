@@ -56,7 +56,6 @@ def column(read, cells, **options):
         pd.read_csv(io.StringIO(STAFF.to_csv())).to_csv(),
         STAFF.set_axis(range(1, 6)).to_csv(quoting=2),
         STAFF.set_axis([*"12345"]).to_csv(quoting=2, index_label=False, sep=" "),
-        STAFF.set_index("user_id").rename_axis(None).to_csv(),
         STAFF.to_csv(index=False, header=False, sep="\t"),
         STAFF.to_csv(index=False, header=False, sep=" "),
         STAFF.to_csv(index=False, sep=" "),
@@ -74,7 +73,6 @@ def test_the_ids_are_found_in_any_file(read, text):
     [
         STAFF,
         STAFF.set_index("user_id"),
-        STAFF.set_index("user_id").rename_axis(None),
         STAFF.set_axis([9, 4, 11, 2, 30]),
     ],
 )
@@ -104,6 +102,43 @@ def test_row_numbers_are_ids_only_on_request(read, table):
         assert found.vertex.tolist() == [*range(5)]
 
 
+def test_an_unnamed_index_of_integers_may_be_what_a_filter_left(read):
+    table = STAFF.set_index("user_id").rename_axis(None)
+
+    for given in lambda **o: read(table.to_csv(), **o), lambda **o: read_vertex_table(table, **o):
+        with pytest.raises(InputError, match="only number the rows"):
+            given()
+        assert rows(given(vertex="index")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "vertex"),
+    [
+        (STAFF.rename(columns={"user_id": "who"}).to_csv(index_label="rank"), "who"),
+        (STAFF.rename(columns={"user_id": "who"}).to_csv(index_label="No"), "who"),
+        (STAFF.rename(columns={"user_id": "who"}).assign(id=range(5)).to_csv(index=False), "who"),
+        (STAFF.set_axis([9, 4, 11, 2, 30]).to_csv(index_label="age"), "user_id"),
+        (STAFF.to_csv(header=False), 2),
+    ],
+)
+def test_two_columns_of_integers_that_could_be_the_ids(read, text, vertex):
+    with pytest.raises(InputError, match=r"holds the IDs.*--vertex"):
+        read(text)
+    assert read(text, vertex=vertex).vertex.tolist() == STAFF.user_id.tolist()
+
+
+def test_the_index_of_a_dask_frame_holds_the_ids():
+    table = read_vertex_table(dd.from_pandas(STAFF.set_index("user_id"), 2))
+
+    assert rows(table) == sorted(EXPECTED)
+
+
+def test_years_may_head_the_columns(read):
+    assert read("name,2020\nann,3\n").to_dict("list") == {"vertex": ["ann"], "2020": [3]}
+    with pytest.raises(InputError, match="is a header or an ID"):
+        read("Kunde,2020\nu1,3\n")
+
+
 @pytest.mark.parametrize("counter", ["id", "rownum", "S.No"])
 def test_a_named_count_beside_ids_is_in_doubt(read, counter):
     text = STAFF.to_csv(index_label=counter)
@@ -113,7 +148,9 @@ def test_a_named_count_beside_ids_is_in_doubt(read, counter):
     with pytest.raises(InputError, match="only number the rows"):
         read_vertex_table(STAFF.reset_index(names=counter))
     assert rows(read(text, vertex="user_id")[["vertex", "dept"]]) == EXPECTED
-    assert read(text.replace("user_id", "age")).vertex.tolist() == [*range(5)]
+    assert read(text.replace(counter, "id").replace("user_id", "age")).vertex.tolist() == [
+        *range(5)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -185,7 +222,7 @@ def test_words_among_amounts_are_named(read, caplog):
 
 
 def test_an_amount_in_doubt_is_named(read):
-    with pytest.raises(InputError, match=r"'1,200'.*--decimal"):
+    with pytest.raises(InputError, match=r"column 'a'.*'1,200'.*--decimal"):
         column(read, ["1,200", "950"])
     assert column(read, ["1,200", "950"], decimal=".") == [1200, 950]
 

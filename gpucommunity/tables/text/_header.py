@@ -1,12 +1,12 @@
 """Telling a header, a title or a comment from a row. A line that could be a row is no other."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TypeAlias
 
 from ...errors import InputError
-from .._fields import MISSING_WORDS, is_number
+from .._fields import is_gap, is_number
 from .._options import TableOptions
 from .._words import (
     AMOUNTS,
@@ -50,7 +50,7 @@ class Body:
         """Each column's sampled values, without gaps and repeated headers."""
         rows = [row for row in self.sample if not {*map(fold, row[:2])} <= END_WORDS]
         columns = ([row[at] for row in rows] for at in range(self.width))
-        return [[v for v in column if v.lower() not in MISSING_WORDS] for column in columns]
+        return [[v for v in column if not is_gap(v)] for column in columns]
 
     @cached_property
     def ids(self) -> set[str]:
@@ -63,22 +63,20 @@ class Body:
 
     def _heads_others(self, row: Fields) -> bool:
         """A table has a header unless its first row is like the others, and a list has none."""
-        if not row[0] or self.clashes(row) or {*map(fold, row)} & {*ID_NAMES}:
+        first, ids = row[0], self.columns[0]
+        is_word = _shape(first) == first and len(first) > 1
+        is_named = {*map(fold, row)} & {*ID_NAMES} or (is_word and may_name_ids(first))
+        if is_named or not first or self.clashes(row):
             return True
-        if self.width == 1:
-            return self._heads_list(row[0])
         is_alike = (_is_one_of(f, c) or f in c for f, c in zip(row, self.columns, strict=True) if c)
-        return not any(is_alike) and not is_number(row[0])
-
-    def _heads_list(self, field: str) -> bool:
-        if _shape(field) != field or len(field) == 1:
-            return False
-        if self.ids and all(_shape(id_) != id_ for id_ in self.ids) and not may_name_ids(field):
+        if self.width > 1 and not (any(is_alike) or is_number(first)):
+            return True
+        if is_word and _are_codes(ids):
             raise InputError(
-                f"cannot tell whether the first line, {field[:60]!r}, is a header or an ID; start "
-                "the list with a line that says vertex, or pass header= (--header, --no-header)"
+                f"cannot tell whether the first line, {' '.join(row)[:60]!r}, is a header or an "
+                "ID; head the IDs with the word vertex, or pass header= (--header, --no-header)"
             )
-        return may_name_ids(field)
+        return False
 
     def _heads_edges(self, row: Fields) -> bool:
         """Take a first row for names or an edge only if nothing speaks for the other."""
@@ -112,7 +110,7 @@ class Body:
             if has_an_id or all(map(is_number, fields)) or self._recurs(fields[:1]):
                 return False
         is_prose = " " in "".join(filled[:2]) and " " not in "".join(self.ids)
-        stands_out = is_prose or self.clashes([field or "-" for field in row])
+        stands_out = is_prose or self.clashes([field or "empty" for field in row])
         if self.width == 1:
             return stands_out
         if not above_header:  # nothing marks where the table starts
@@ -136,7 +134,7 @@ class Body:
             (not is_number(field) and all(map(is_number, column)))
             or (_DETAIL.fullmatch(field) and not any(map(_DETAIL.fullmatch, column)))
             for field, column in zip(row, self.columns, strict=False)
-            if column and field.lower() not in MISSING_WORDS
+            if column and not is_gap(field)
         )
 
     def _recurs(self, row: Fields) -> bool:
@@ -160,9 +158,12 @@ def _read_as_names(first: str, second: str, ids: set[str], recurs: bool) -> bool
     if _shape(first + second) != first + second:
         is_counted = len(first) > 2 and first.endswith("1") and second == f"{first[:-1]}2"
         return is_counted and is_column_name(first) and not recurs
-    above_codes = bool(ids) and all(_shape(id_) != id_ for id_ in ids)
     are_words = (is_column_name(first) and is_column_name(second)) or share_a_stem(first, second)
-    return name_the_ends(first, second) or (above_codes and are_words)
+    return name_the_ends(first, second) or (_are_codes(ids) and are_words)
+
+
+def _are_codes(ids: Collection[str]) -> bool:
+    return bool(ids) and all(_shape(id_) != id_ for id_ in ids)
 
 
 def _is_one_of(field: str, column: Fields) -> bool:
