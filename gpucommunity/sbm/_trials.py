@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import Array, Device, pair_keys, running_starts, stream_key, sum_counts
-from ..modularity import WEIGHT_BITS, GraphBatch, nested_levels
+from ..modularity import USUAL, WEIGHT_BITS, GraphBatch, nested_levels
 from ..partition import community_sizes, number_by_size
 from ._counts import score_of, sweep_roughly
 from ._model import Bundles, Model
@@ -36,7 +36,7 @@ def run_trials(model: Model, tick: Callable[[], None]) -> Trials:
     batch, best_score, bundles = as_batch(model), -math.inf, []
     for doublings in count():
         key = np.array([stream_key(0, "sbm", "trials", doublings)], np.uint64)
-        for level in nested_levels(batch, key, 2.0**doublings):
+        for level in nested_levels(batch, key, 2.0**doublings, USUAL):
             bundles.append(_small_groups(level, device))
             tick()
         found = join_tiny_groups(level[None], model)
