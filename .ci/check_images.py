@@ -63,12 +63,15 @@ class Stage:
         return printed
 
 
-def copy_context(target):
+def copy_context(part, target):
     lines = (CHECKOUT / ".dockerignore").read_text().splitlines()
     admitted = {line[1:] for line in lines if line.startswith("!")}
     source = SCRATCH / "source"
+    assert part in {".", *admitted}, f".dockerignore leaves out {part}"
     shutil.copytree(
-        source, target, ignore=lambda at, names: set(names) - admitted if Path(at) == source else ()
+        source / part,
+        target,
+        ignore=lambda at, names: set(names) - admitted if Path(at) == source else (),
     )
 
 
@@ -83,11 +86,11 @@ def build():
                     values.update([assignment.split("=")])
                 case "FROM", [base, "AS", name]:
                     stage = stages[name] = stages.get(base) or Stage(name, base)
-                case "COPY", [*_, ".", target]:
-                    copy_context(stage.inside(target))
-                case "COPY", [origin, source, target]:
+                case "COPY", [origin, source, target] if origin.startswith("--from="):
                     other = stages[origin.removeprefix("--from=")]
                     shutil.copytree(other.inside(source), stage.inside(target))
+                case "COPY", [*_, part, target]:
+                    copy_context(part, stage.inside(target))
                 case "RUN", _:
                     stage.output("sh", "-c", stage.inside(text))
                 case "ENV", assignments:
@@ -108,21 +111,23 @@ def build():
             yield name, stage
 
 
-def check_job(stage, command="louvain", device="gpu"):
+def check_job(stage, *devices):
     """Any user can run it, and standard output holds our JSON and nothing else."""
-    if device == "gpu":
+    if "gpu" in devices:
         for path in (stage.root / "opt").rglob("*"):
             assert path.stat().st_mode & 0o005 == 0o005, f"`docker run --user` cannot use {path}"
         stage.variables["PYTHONPATH"] = str(CHECKOUT / "tests/emulator")
     assert "Usage" in stage.output(*stage.entrypoint, *stage.command)
     shutil.copy(SCRATCH / "edges.csv", stage.folder)
-    printed = stage.output(*stage.entrypoint, command, "edges.csv", "-o", "out", "--json")
-    assert json.loads(printed)["device"] == device
-    assert (stage.folder / "out/vertices.parquet").exists()
+    for device in devices:
+        job = "louvain", "edges.csv", "--device", device, "-o", device, "--json"
+        assert json.loads(stage.output(*stage.entrypoint, *job))["device"] == device
+        assert (stage.folder / device / "vertices.parquet").exists()
 
 
 def check_lab(stage):
-    """The server refuses a visitor without its token."""
+    """The server has the notebooks, and refuses a visitor without its token."""
+    assert any(stage.folder.glob("*.ipynb"))
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     options = " ".join(stage.command).replace("0.0.0.0", "127.0.0.1").replace("8888", str(port))
@@ -146,9 +151,9 @@ def status_of(port, path):
 
 
 CHECKS = {
-    "cpu": lambda stage: check_job(stage, "detect", "cpu"),
+    "cpu": lambda stage: check_job(stage, "cpu"),
     "lab": check_lab,
-    "job": check_job,
+    "job": lambda stage: check_job(stage, "cpu", "gpu"),
 }
 
 for name, stage in build():

@@ -40,7 +40,12 @@ def host_library() -> ctypes.CDLL:
             "the CPU kernels were not built, because the install found no C++ compiler; "
             "install g++ or clang++, then reinstall gpucommunity with pip's --no-cache-dir"
         )
-    return ctypes.CDLL(spec.origin)
+    try:
+        return ctypes.CDLL(spec.origin)
+    except OSError as error:  # such as a wheel that was built for a newer C library
+        raise UnavailableError(
+            f"the CPU kernels do not load ({error}); install gpucommunity from source here"
+        ) from error
 
 
 class _Runner:
