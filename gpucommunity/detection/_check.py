@@ -64,7 +64,7 @@ def _repeated(job: Job, recipe: Recipe) -> Evidence:
     """Follow a recipe afresh in each run, which sees neither the level nor its hidden links."""
     graph, device, xp = job.graph, job.device, job.device.xp
     if not recipe.moves:
-        runs = runs_at(job, recipe.resolution)
+        runs = runs_at(job, "fresh check", recipe.resolution)
         return Evidence(runs, runs)
     n_runs = TUNING.refined_runs.of(graph.n_edges)
     if recipe.spectral:

@@ -47,9 +47,11 @@ def convincing_nats(job: Job) -> float:
 
 def level_at(job: Job, resolution: float) -> Level:
     """Return the consensus of the independent runs at one resolution."""
-    runs = runs_at(job, resolution)
+    runs = runs_at(job, "check", resolution)
     labels = consensus(job, runs, resolution)
-    return Level(labels, Recipe(resolution), "consensus", Evidence(runs, runs))
+    # Runs flatter their own consensus a little, so where it costs little the check makes others.
+    evidence = Evidence(runs, runs) if job.folds.n_repeats == 1 else None
+    return Level(labels, Recipe(resolution), "consensus", evidence)
 
 
 def spectral_start(graph: Graph, job: Job) -> Array:

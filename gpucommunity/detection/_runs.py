@@ -73,9 +73,9 @@ def blind_runs(job: Job, purpose: str, resolutions: Sequence[float], n_runs: int
     return job.map(run, len(resolutions) * n_runs)
 
 
-def runs_at(job: Job, resolution: float) -> Array:
+def runs_at(job: Job, purpose: str, resolution: float) -> Array:
     """Return a run for each fold, numbered by size."""
-    runs = blind_runs(job, "check", [resolution], job.folds.n_repeats * FOLDS)
+    runs = blind_runs(job, purpose, [resolution], job.folds.n_repeats * FOLDS)
     return number_by_size(runs["labels"], job.device)
 
 

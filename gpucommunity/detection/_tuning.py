@@ -36,7 +36,7 @@ class Tuning:
     runs_a_scale: Runs = Runs(3, 10, 200_000)
     smoothing: float = 1.5
     """How far a scale's stability leans to its neighbours', for each unit that it lacks."""
-    giant: float = 0.65
+    giant: float = 0.75
     """If chance puts this share of the weight inside communities, one of them is a giant."""
     dense_block: float = 2
     """A community with most of the links is a dense block from so many times the others' degree."""
@@ -47,7 +47,7 @@ class Tuning:
     break_even: float = 0.82
     """The stability above which detail counts for a scale."""
     modularity_weight: float = 0.1
-    roughness: tuple[float, float] = (0.035, 0.35)
+    roughness: tuple[float, float] = (0.03, 0.3)
     """Of a score, where the runs all agree and where they agree at 0.9 or less."""
     lead_to_change: float = 0.3
     most_levels: int = 6

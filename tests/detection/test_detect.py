@@ -157,7 +157,7 @@ def test_random_graphs_have_no_structure(graph):
 
 
 def test_faint_structure_is_weak_and_karate_is_not_none():
-    faint = detect(datasets.planted(1500, mixing=0.72).edges, device="cpu")
+    faint = detect(datasets.planted(1500, mixing=0.7).edges, device="cpu")
     karate = detect(datasets.example("karate", weighted=False), device="cpu")
 
     assert faint.summary["verdict"] == "weak"
@@ -165,7 +165,7 @@ def test_faint_structure_is_weak_and_karate_is_not_none():
 
 
 def test_vertices_without_edges_do_not_make_faint_structure_clear():
-    graph = read_graph(datasets.planted(1500, mixing=0.72).edges, vertices=range(6000))
+    graph = read_graph(datasets.planted(1500, mixing=0.7).edges, vertices=range(6000))
 
     assert detect(graph, device="cpu").summary["verdict"] == "weak"
 
