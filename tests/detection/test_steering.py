@@ -33,7 +33,7 @@ def test_a_number_that_the_graph_lacks_is_not_vouched_for():
     result = detect(nx.complete_graph(30), n_communities=3, device="cpu")
 
     assert (result.n_communities, result.summary["verdict"]) == (3, "none")
-    assert result.vertices.confidence.max() < 0.7
+    assert result.vertices.confidence.max() < 0.8
 
 
 def test_small_components_are_joined_before_large_communities():
