@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, TypeAlias
 
-from .backend import DeviceName, public_call
+from .backend import DeviceName, public_call, select_device
 from .errors import InputError
-from .graph import takes_graph
-from .modularity import GraphBatch, check_resolution, graph_and_device, modularity_terms
+from .graph import ShardedGraph, takes_graph
+from .modularity import GraphBatch, ShardedRun, check_resolution, graph_and_device, modularity_terms
 from .options import check_choice
 from .partition import read_partition
 from .sbm import log_posterior
@@ -47,6 +47,12 @@ def score(
     resolution = check_resolution(resolution)
     if by == "sbm" and resolution != 1:
         raise InputError("by='sbm' takes no resolution; leave it out")
+    if isinstance(graph, ShardedGraph) and by == "modularity":
+        given = read_partition(
+            partition, graph._index, select_device("cpu"), "partition", strict=True
+        )
+        with ShardedRun.open(graph, resolution, "Scoring", device) as run:
+            return run.modularity(run.tasks.send(given.labels))
     graph, target = graph_and_device(graph, device)
     labels = read_partition(partition, graph._index, target, "partition", strict=True).labels
     if by == "sbm":

@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from .. import modularity
-from ._louvain import Engine, Objective, Resolution, find_partition
-from ._options import Compute, Input, Output
+from ._louvain import Engine, Objective, Resolution, Sharding, find_partition
+from ._options import Input, Output
 
 
 def leiden(
     data: Input,
-    compute: Compute,
+    compute: Sharding,
     output: Output,
     resolution: Resolution = 1.0,
     objective: Objective = "modularity",

@@ -1,14 +1,19 @@
 """`gpucommunity louvain`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from .. import modularity
+from ..backend import connect
+from ..errors import InputError
+from ..graph import read_graph
 from ..report import counted
-from ._options import Compute, Input, Output, graph_lines
+from ._options import Compute, Input, Output, graph_lines, optional
 
 Resolution = Annotated[
     float, Option(metavar="NUMBER", help="Higher values give smaller communities.")
@@ -22,9 +27,29 @@ Engine = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class Sharding(Compute):
+    """The options for a graph that fits no single device."""
+
+    shard: Annotated[bool, Option("--shard", help="Leave the edges on a Dask cluster.")] = False
+    scheduler: Annotated[str | None, optional("ADDRESS", "Of that cluster.")] = None
+
+    @contextmanager
+    def open(self, data: Input) -> Iterator[Any]:
+        if self.shard != (self.scheduler is not None):
+            raise InputError("--shard and --scheduler ADDRESS go together; give both, or neither")
+        if not self.shard:
+            yield data.read(self.device)
+            return
+        if not data.file or data.example or "entity" in (options := data.options()):
+            raise InputError("--shard takes a FILE of edges, and no --example or records")
+        with connect(self.scheduler) as client, client.as_current():
+            yield read_graph(data.file, **options, shard=True)
+
+
 def louvain(
     data: Input,
-    compute: Compute,
+    compute: Sharding,
     output: Output,
     resolution: Resolution = 1.0,
     objective: Objective = "modularity",
@@ -38,12 +63,12 @@ def find_partition(
     kind: str,
     find: Callable[..., modularity.ModularityPartition],
     data: Input,
-    compute: Compute,
+    compute: Sharding,
     output: Output,
 ) -> None:
     output.check(["vertices", "levels"], data.paths, kind=kind)
-    graph = data.read(compute.device)
-    found = find(graph, **compute.keywords)
+    with compute.open(data) as graph:
+        found = find(graph, **compute.keywords)
     output.save(kind, found.tables, found.summary)
     score = "CPM quality" if found.objective == "cpm" else "modularity"
     headline = (

@@ -8,10 +8,12 @@ from ._build import unite
 from ._fingerprint import fingerprint
 from ._graph import Graph
 from ._log import EdgeLog
+from ._merge import sort_with_order
 from ._read import as_graph, read_graph, read_log, takes_graph
 from ._report import ReadReport, input_lines, listing
 from ._vertices import VertexIndex
 from .records import RECORD_OPTIONS, Holdings, RecordGraph, RecordLog, read_records
+from .sharded import ShardedGraph
 
 __all__ = [
     "RECORD_OPTIONS",
@@ -24,6 +26,7 @@ __all__ = [
     "ReadReport",
     "RecordGraph",
     "RecordLog",
+    "ShardedGraph",
     "VertexIndex",
     "annotate",
     "as_graph",
@@ -39,6 +42,7 @@ __all__ = [
     "read_log",
     "read_records",
     "read_vertex_table",
+    "sort_with_order",
     "takes_graph",
     "unite",
 ]

@@ -1,7 +1,8 @@
 """Numbered rows, and the graph of any of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from ..backend import PANDAS, Array, Series, any_true, count_true, device_of
 from ..errors import EmptyInputError
@@ -12,6 +13,8 @@ from ._merge import merge_rows
 from ._numbering import compact
 from ._report import ReadReport
 from ._vertices import VertexIndex
+
+T = TypeVar("T")
 
 _GAP_WORDS = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"]
 
@@ -45,11 +48,7 @@ class EdgeLog:
         """Return the graph of all the rows, or of those at some positions and their vertices."""
         log = self if rows is None else self._of(device_of(self.source).asarray(rows))._compacted()
         xp = device_of(log.source).xp
-        no_id = (log.source < 0) | (log.destination < 0)
-        no_weight = ~no_id & (False if log.weight is None else xp.isnan(log.weight))
-        whole = log
-        if any_true(dropped := no_id | no_weight):
-            whole = log._of(~dropped)._compacted(log._unnamed())
+        whole, report = log.complete()
         index = whole.index
         if len(index) == 0:
             raise EmptyInputError("the input has no complete row; check it, or list some vertices=")
@@ -65,12 +64,9 @@ class EdgeLog:
         edges = merge_rows(lower, higher, weight, len(index))
         arcs = merge_rows(source, destination, weight, len(index)) if self.directed else None
         report = replace(
-            self.report,
-            rows=log._count(),
+            report,
             merged_rows=linked._count() - len(edges.source),
             zero_weight_rows=whole._count() - linked._count(),
-            missing_id_rows=log._count(no_id),
-            missing_weight_rows=log._count(no_weight),
             dropped_vertices=len(log.index) - len(index),
             self_loops=count_true(edges.source == edges.destination),
             isolated_vertices=_count_isolated(edges, len(index)),
@@ -78,6 +74,27 @@ class EdgeLog:
             sides={name: count_true(index.side_of == at) for at, name in enumerate(index.sides)},
         )
         return Graph(index, edges, report, arcs)
+
+    def complete(self) -> tuple["EdgeLog", ReadReport]:
+        """Return the rows that lack nothing, with their vertices, and a count of the others."""
+        xp = device_of(self.source).xp
+        no_id = (self.source < 0) | (self.destination < 0)
+        no_weight = ~no_id & (False if self.weight is None else xp.isnan(self.weight))
+        report = replace(
+            self.report,
+            rows=self._count(),
+            missing_id_rows=self._count(no_id),
+            missing_weight_rows=self._count(no_weight),
+        )
+        if any_true(dropped := no_id | no_weight):
+            return self._of(~dropped)._compacted(self._unnamed()), report
+        return self, report
+
+    def ask(self, question: Callable[[Array, Array], T], _combine: Callable[[T, T], T]) -> T:
+        """Return `question(source, destination)` of the rows that have both IDs."""
+        no_id = (self.source < 0) | (self.destination < 0)
+        log = self._of(~no_id) if any_true(no_id) else self
+        return question(log.source, log.destination)
 
     def _of(self, rows: Array) -> "EdgeLog":
         names = "source", "destination", "weight", "repeats"

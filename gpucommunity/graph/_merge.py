@@ -20,7 +20,7 @@ def merge_rows(
     if weight is None:
         keys.sort()
     else:
-        keys, order = _sort_with_order(keys, 2 * code_bits)
+        keys, order = sort_with_order(keys, 2 * code_bits)
         weight = weight[order]
 
     is_bound = xp.ones(len(keys) + 1, bool)
@@ -36,14 +36,19 @@ def merge_rows(
         with np.errstate(over="ignore"):
             if len(repeated):
                 total[n_rows > 1] = _sum_by_pair(is_bound[repeated], weight[repeated])
-            if not xp.isfinite(total.sum()):
-                raise InputError("the weights sum to more than a float holds; scale them down")
+        check_total(total)
     destination = keys.astype(xp.int32) & (1 << code_bits) - 1
     keys >>= code_bits
     return EdgeList(keys.astype(xp.int32), destination, total)
 
 
-def _sort_with_order(keys: Array, key_bits: int) -> tuple[Array, Array]:
+def check_total(weights: Array) -> None:
+    with np.errstate(over="ignore"):
+        if not device_of(weights).xp.isfinite(weights.sum()):
+            raise InputError("the weights sum to more than a float holds; scale them down")
+
+
+def sort_with_order(keys: Array, key_bits: int) -> tuple[Array, Array]:
     xp = device_of(keys).xp
     row_bits = len(keys).bit_length()
     if key_bits + row_bits > 64:

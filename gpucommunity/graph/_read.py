@@ -17,6 +17,7 @@ from ._report import ReadReport
 from ._sides import refuse_fused_sides
 from .readers import ColumnName, ReadOptions, rows_of
 from .records import RECORD_OPTIONS, read_record_log
+from .sharded import ShardedGraph, read_sharded
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,8 +46,9 @@ def read_graph(
     comment: str | None = None,
     encoding: str = "utf-8",
     like: ReadReport | None = None,
+    shard: bool = False,
     device: DeviceName = "auto",
-) -> Graph:
+) -> Any:
     """Read a table, file, matrix or graph, and sum its repeated and reversed edges.
 
     Parameters
@@ -82,6 +84,9 @@ def read_graph(
         The encoding of a text file.
     like
         An earlier graph's `report`. If the data has the columns that it read, they are the default.
+    shard
+        Leave the edges of a Dask frame or of files on the current Dask client's cluster, and
+        return a `ShardedGraph`. This is for a graph that fits no single device.
     device
         On a GPU with cuDF, the IDs are numbered and the edges merged there.
 
@@ -117,7 +122,7 @@ def read_graph(
         like=like,
         device=device,
     )
-    return _graph_of(data, vertices, options)
+    return (read_sharded if shard else _graph_of)(data, vertices, options)
 
 
 @public_call
@@ -192,6 +197,11 @@ def takes_graph(function: Callable[P, T]) -> Callable[P, T]:
 def _read(data: Any, vertices: Any, options: ReadOptions, finish: Callable[[EdgeLog], T]) -> T:
     if isinstance(data, Graph):
         raise InputError("data is a Graph already; pass it straight to the call that needs it")
+    if isinstance(data, ShardedGraph):
+        raise InputError(
+            "only louvain, leiden and score take a sharded graph; take some communities out of it "
+            "with graph.subgraph(louvain(graph), [0, 1]), and pass that"
+        )
     # A device that is absent is refused before the work, and a GPU compiles during it.
     options.device_for(()).compile_ahead()
     rows, listed = with_vertices(rows_of(data, options), vertices)
@@ -200,10 +210,11 @@ def _read(data: Any, vertices: Any, options: ReadOptions, finish: Callable[[Edge
     try:
         log = build_log(rows, listed, device, options)
         if options.bipartite is None and options.like is None:
-            refuse_fused_sides(log)
+            refuse_fused_sides(log.index, log.report, log.ask)
         return finish(log)
     except MemoryError:
         n_listed = sum(len(ids) for ids in (rows.vertices, *listed) if ids is not None)
         needed = len(rows.source) * _BYTES_A_ROW + n_listed * _BYTES_A_VERTEX
     # Raised out here, once the failed attempt's arrays have been freed.
-    raise device.out_of_memory(needed, "reading the graph", "use a device with more memory")
+    remedy = "use a device with more memory, or a Dask cluster and shard=True (--shard)"
+    raise device.out_of_memory(needed, "reading the graph", remedy)

@@ -18,6 +18,7 @@ from ._objectives import Objective
 from ._score import ModularityTerms, community_volumes, modularity_terms
 from ._spill import Spill, spill_for
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
+from .sharded import ShardedRun
 
 __all__ = [
     "PLAIN",
@@ -32,6 +33,7 @@ __all__ = [
     "ModularityPartition",
     "ModularityTerms",
     "Objective",
+    "ShardedRun",
     "Spill",
     "bytes_per_run",
     "check_resolution",

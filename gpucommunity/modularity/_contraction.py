@@ -30,7 +30,7 @@ class Groups:
         return int((self.start[1:] - self.start[:-1]).max())
 
 
-class _Forest(NamedTuple):
+class Forest(NamedTuple):
     parent: Array
     is_root: Array
     first_vertex: Array
@@ -51,7 +51,7 @@ def connected_groups(batch: GraphBatch, community: Array) -> Groups:
     Labels are below their graph's vertex count.
     """
     xp, n_vertices = batch.device.xp, batch.n_vertices
-    forest = _Forest(*xp.full((3, n_vertices), n_vertices, xp.int32))
+    forest = Forest(*xp.full((3, n_vertices), n_vertices, xp.int32))
     groups = Groups(
         group=xp.empty(n_vertices, xp.int32),
         start=xp.empty(batch.n_graphs + 1, xp.int64),

@@ -1,9 +1,11 @@
 """`louvain` and `leiden`: one partition, from either engine."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from ..backend import (
     Array,
@@ -13,10 +15,11 @@ from ..backend import (
     progress_bar,
     public_call,
     sample_keys,
+    select_device,
     stream_key,
 )
-from ..errors import InputError
-from ..graph import Graph, VertexIndex, takes_graph
+from ..errors import InputError, OutOfMemoryError
+from ..graph import ShardedGraph, VertexIndex, takes_graph
 from ..options import check_choice, check_count
 from ..partition import Partition, fact, number_by_size, read_partition
 from ._batch import GraphBatch
@@ -25,6 +28,9 @@ from ._engines import Engine, check_resolution, graph_and_device, select_engine
 from ._native import Clustering, bytes_per_run, cluster, finish, nested_levels
 from ._objectives import Objective, as_modularity
 from ._score import modularity_terms
+from .sharded import ShardedRun
+
+T = TypeVar("T")
 
 _UNTIL_NO_GAIN, _LEAST_GAIN = -1, 1e-6
 
@@ -83,7 +89,7 @@ def louvain(
     Parameters
     ----------
     graph
-        A `Graph`, or anything that `read_graph` understands unaided.
+        A `Graph`, sharded or not, or anything that `read_graph` understands unaided.
     resolution
         Higher values give smaller communities.
     objective
@@ -152,31 +158,73 @@ class _Method(NamedTuple):
     engine: Engine
     random_state: int
 
+    def summary(
+        self, n_groups: int, modularity: float, quality: float, device: str
+    ) -> dict[str, Any]:
+        return {
+            "n_communities": n_groups,
+            "modularity": modularity,
+            **({"objective": "cpm", "quality": quality} if self.objective == "cpm" else {}),
+            "resolution": self.resolution,
+            **({"n_iterations": self.n_iterations} if self.kind == "leiden" else {}),
+            "engine": self.engine,
+            "device": device,
+            "random_state": int(self.random_state),
+        }
+
 
 def _find(
     method: _Method, graph: Any, start: Any, device: DeviceName, progress: bool | None
 ) -> ModularityPartition:
-    kind, objective, engine = method.kind, method.objective, method.engine
-    check_choice("objective", objective, Objective)
-    if start is not None or objective == "cpm":
-        if engine == "cugraph":
-            lack = "warm start; drop start=" if start is not None else "CPM; drop objective="
+    check_choice("objective", method.objective, Objective)
+    check_choice("engine", method.engine, Engine)
+    lacks = {
+        "warm start; drop start=": start is not None,
+        "CPM; drop objective=": method.objective == "cpm",
+        "part in sharded graphs; drop shard=": isinstance(graph, ShardedGraph),
+    }
+    if lack := next(filter(lacks.get, lacks), None):
+        if method.engine == "cugraph":
             raise InputError(f"cuGraph has no {lack} or choose engine='native'")
-        engine = "native" if engine == "auto" else engine
-    key = stream_key(method.random_state, kind)
-    graph, target = graph_and_device(graph, device, engine=engine)
-    method = method._replace(engine=select_engine(engine, target))
-    given = None if start is None else _start_labels(start, graph, target)
+        method = method._replace(engine="native")
+    find = _find_on_cluster if isinstance(graph, ShardedGraph) else _find_on_device
+    return find(
+        method, graph, start, stream_key(method.random_state, method.kind), device, progress
+    )
 
-    def run(_: range) -> tuple[Clustering, float]:
+
+def _find_on_device(
+    method: _Method, graph: Any, start: Any, key: int, device: DeviceName, progress: bool | None
+) -> ModularityPartition:
+    graph, target = graph_and_device(graph, device, engine=method.engine)
+    method = method._replace(engine=select_engine(method.engine, target))
+    given = None if start is None else _start_labels(start, graph._index, target)
+    purpose, is_leiden = method.kind.title(), method.kind == "leiden"
+
+    def run(_: range) -> tuple[Clustering, float, float]:
         own = GraphBatch.of(graph, target)
-        batch, resolution = as_modularity(objective, graph, own, method.resolution)
-        return _iterate(method, batch, resolution, key, given, partial(advance, 1)), resolution
+        batch, resolution = as_modularity(method.objective, graph, own, method.resolution)
 
-    with progress_bar(kind.title(), None, progress) as advance:
-        ((_, (found, resolution)),) = target.in_batches(1, bytes_per_run(graph), run, kind.title())
-    quality = modularity = _quality(found, resolution)
-    if objective == "cpm":
+        def once(keys: Array, start: Array | None) -> tuple[Clustering, float]:
+            if start is None and method.engine == "cugraph":
+                found = finish(
+                    batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden)
+                )
+            else:
+                tick = partial(advance, 1)
+                found = cluster(batch, keys, resolution, start=start, refine=is_leiden, tick=tick)
+            return found, float(found.terms.modularity(resolution)[0])
+
+        return *_iterate(once, attrgetter("community"), method.n_iterations, key, given), resolution
+
+    with progress_bar(purpose, None, progress) as advance:
+        try:
+            ((_, answer),) = target.in_batches(1, bytes_per_run(graph), run, purpose)
+        except OutOfMemoryError as error:
+            raise OutOfMemoryError(f"{error}, or a Dask cluster and shard=True (--shard)") from None
+    found, quality, resolution = answer
+    modularity = quality
+    if method.objective == "cpm":
         terms = modularity_terms(GraphBatch.of(graph, target), found.community)
         modularity = float(terms.modularity()[0])
     labels = number_by_size(found.community, target, found.n_groups)
@@ -184,47 +232,48 @@ def _find(
         "vertices": graph._index.table({"partition": labels}),
         "levels": partial(_finer_levels, found, key, resolution, graph._index),
     }
-    summary = {
-        "n_communities": found.n_groups,
-        "modularity": modularity,
-        **({"objective": objective, "quality": quality} if objective == "cpm" else {}),
-        "resolution": method.resolution,
-        **({"n_iterations": method.n_iterations} if kind == "leiden" else {}),
-        "engine": method.engine,
-        "device": target.name,
-        "random_state": int(method.random_state),
-        **graph.summary(),
-    }
-    return ModularityPartition(kind, tables, summary, graph._sketch(target))
+    summary = method.summary(found.n_groups, modularity, quality, target.name) | graph.summary()
+    return ModularityPartition(method.kind, tables, summary, graph._sketch(target))
+
+
+def _find_on_cluster(
+    method: _Method,
+    graph: ShardedGraph,
+    start: Any,
+    key: int,
+    device: DeviceName,
+    progress: bool | None,
+) -> ModularityPartition:
+    given = None if start is None else _start_labels(start, graph._index, select_device("cpu"))
+    with ShardedRun.open(graph, method.resolution, method.kind.title(), device, progress) as run:
+        once = partial(run.as_modularity(method.objective).cluster, refine=method.kind == "leiden")
+        sent = None if given is None else run.tasks.send(given)
+        community, quality = _iterate(once, lambda found: found, method.n_iterations, key, sent)
+        is_cpm = method.objective == "cpm"
+        modularity = replace(run, resolution=1).modularity(community) if is_cpm else quality
+        labels = run.labels(community)
+    summary = method.summary(int(labels.max()) + 1, modularity, quality, run.tasks.device)
+    tables = {"vertices": graph._index.table({"partition": labels})}
+    return ModularityPartition(method.kind, tables, summary | graph.summary())
 
 
 def _iterate(
-    method: _Method,
-    batch: GraphBatch,
-    resolution: float,
+    once: Callable[[Array, Any], tuple[T, float]],
+    labels_of: Callable[[T], Any],
+    n_iterations: int,
     key: int,
-    start: Array | None,
-    tick: Callable[[], None],
-) -> Clustering:
-    """Run the method so many times, each from the best answer so far."""
-    is_leiden, keys = method.kind == "leiden", sample_keys(key, range(1))
-    run = partial(cluster, batch, resolution=resolution, refine=is_leiden, tick=tick)
-    if method.engine == "cugraph":
-        best = finish(batch, cugraph_communities(batch, keys, resolution, leiden=is_leiden))
-    else:
-        best = run(keys, start=start)
-    goes_on = method.n_iterations == _UNTIL_NO_GAIN
-    for iteration in count(1) if goes_on else range(1, method.n_iterations):
-        found = run(sample_keys(key, range(iteration, iteration + 1)), start=best.community)
-        if (gain := _quality(found, resolution) - _quality(best, resolution)) > 0:
-            best = found
+    start: Any,
+) -> tuple[T, float]:
+    """Run so many times, each from the best answer so far. Return that, and its quality."""
+    best, best_quality = once(sample_keys(key, range(1)), start)
+    goes_on = n_iterations == _UNTIL_NO_GAIN
+    for iteration in count(1) if goes_on else range(1, n_iterations):
+        found, quality = once(sample_keys(key, range(iteration, iteration + 1)), labels_of(best))
+        if (gain := quality - best_quality) > 0:
+            best, best_quality = found, quality
         if goes_on and gain < _LEAST_GAIN:
             break
-    return best
-
-
-def _quality(found: Clustering, resolution: float) -> float:
-    return float(found.terms.modularity(resolution)[0])
+    return best, best_quality
 
 
 def _finer_levels(found: Clustering, key: int, resolution: float, index: VertexIndex) -> Frame:
@@ -240,7 +289,7 @@ def _finer_levels(found: Clustering, key: int, resolution: float, index: VertexI
     )
 
 
-def _start_labels(start: Any, graph: Graph, device: Device) -> Array:
-    labels = read_partition(start, graph._index, device, "start").labels
+def _start_labels(start: Any, index: VertexIndex, device: Device) -> Array:
+    labels = read_partition(start, index, device, "start").labels
     # Each community takes its first vertex's number, which leaves the others' own numbers free.
     return device.xp.unique(labels, return_index=True)[1].astype(device.xp.int32)[labels]

@@ -23,7 +23,7 @@ from ._score import ModularityTerms, modularity_terms
 from ._workspace import Workspace
 
 ROUNDS = 8  # as in kernels/core/rounds.cuh
-_REFINED_LEVELS = 16
+REFINED_LEVELS = 16
 """Parts that grow slowly are left to Louvain's steps after so many levels."""
 _NO_LIMIT = 2**31
 _STAGES_BETWEEN_LOOKS = 32
@@ -117,7 +117,7 @@ def cluster(
         resolution=device.asarray(resolution, xp.float64),
         start=None if start is None else start.ravel(),
         most_levels=max_levels or _NO_LIMIT,
-        refined_levels=refine * _REFINED_LEVELS,
+        refined_levels=refine * REFINED_LEVELS,
         arcs_a_graph=batch.n_arcs // batch.n_graphs,
         most_work_unshared=most_work_unshared(batch.n_graphs),
         effort=effort or (PLAIN if max_levels else _LEIDEN if refine else USUAL),

@@ -20,9 +20,16 @@ def as_modularity(
     """
     if objective == "modularity" or graph.n_edges == 0:
         return batch, resolution
-    device, total = batch.device, int(batch.total[0])
-    strength = total // graph.n_vertices
-    in_heaviest_edges = resolution / float(graph._edge_list(device).weight.max())
-    cost_of_a_pair = in_heaviest_edges * int(fixed_weights(graph, device).max())
-    uniform = replace(batch, strength=device.xp.full_like(batch.strength, strength))
-    return uniform, cost_of_a_pair * (total / strength**2)
+    device = batch.device
+    heaviest = float(graph._edge_list(device).weight.max()), int(fixed_weights(graph, device).max())
+    each, resolution = potts_terms(resolution, graph.n_vertices, int(batch.total[0]), *heaviest)
+    return replace(batch, strength=device.xp.full_like(batch.strength, each)), resolution
+
+
+def potts_terms(
+    resolution: float, n_vertices: int, total: int, heaviest: float, heaviest_as_fixed: int
+) -> tuple[int, float]:
+    """Return every vertex's strength, and the resolution that goes with it."""
+    strength = total // n_vertices
+    cost_of_a_pair = resolution / heaviest * heaviest_as_fixed
+    return strength, cost_of_a_pair * (total / strength**2)

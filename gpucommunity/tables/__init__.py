@@ -34,6 +34,7 @@ from ._ids import (
 from ._open import is_a, open_table, type_name
 from ._options import ColumnName, TableOptions
 from ._parts import with_keys_as_columns
+from ._slices import Slice, slices_of
 from ._table import Table, find_column
 from ._vertex_tables import read_vertex_table
 from ._words import (
@@ -62,6 +63,7 @@ __all__ = [
     "ColumnName",
     "Columns",
     "File",
+    "Slice",
     "Table",
     "TableOptions",
     "are_numbers",
@@ -94,6 +96,7 @@ __all__ = [
     "read_vertex_table",
     "reading",
     "refuse_rounded_text",
+    "slices_of",
     "split",
     "type_name",
     "with_keys_as_columns",

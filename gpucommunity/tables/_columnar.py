@@ -51,7 +51,12 @@ class ColumnarFile(DatasetPart):
             fragment = make.make_fragment(self._path, fs.LocalFileSystem())
         else:
             fragment = make.make_fragment(place.path, place.filesystem)
+        if file.row_groups is not None:
+            fragment, self._path = fragment.subset(row_group_ids=file.row_groups), None
         super().__init__(fragment, fragment.physical_schema, options)
+
+    def rows_by_group(self) -> list[int]:
+        return [group.num_rows for group in self._source.row_groups]
 
     def load(self, positions: Sequence[int], frames: Frames) -> list[Stored]:
         fields = [self._fields[at] for at in positions]

@@ -43,6 +43,9 @@ _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
 class File:
+    row_groups: list[int] | None = None
+    """Those of a Parquet file to read, if not all."""
+
     def __init__(self, place: Place, keys: dict[str, str | None], encoding: str) -> None:
         self.place, self.keys, self._encoding = place, keys, encoding
         self.is_packed = _suffix(place.name) in (".zip", *_DECOMPRESSORS)

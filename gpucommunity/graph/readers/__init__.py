@@ -11,9 +11,11 @@ import pandas as pd
 from ...tables import ColumnName, is_a, open_table, type_name
 from .._rows import Rows
 from . import _dask, _files, _graphs, _matrices, _tables
+from ._columns import choose_columns
+from ._files import rows_of_files
 from ._options import ReadOptions
 
-__all__ = ["ColumnName", "ReadOptions", "rows_of", "type_name"]
+__all__ = ["ColumnName", "ReadOptions", "choose_columns", "rows_of", "rows_of_files", "type_name"]
 
 
 def rows_of(data: Any, options: ReadOptions) -> Rows:

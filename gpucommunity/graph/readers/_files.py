@@ -18,7 +18,10 @@ from ._tables import table_rows
 
 
 def file_rows(paths: Sequence[PathLike], options: ReadOptions) -> Rows:
-    files = open_files(paths, options)
+    return rows_of_files(open_files(paths, options), options)
+
+
+def rows_of_files(files: Sequence[File], options: ReadOptions) -> Rows:
     for file in files:
         with reading(file.place):
             if (read := _reader_of_graph(file, options)) is None:

@@ -1,0 +1,92 @@
+"""Slices of a large file, which several processes can read apart."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
+from pathlib import Path
+from typing import Any
+
+from ..errors import EmptyInputError
+from ..storage import Place
+from ._columnar import ColumnarFile
+from ._files import File, reading
+from ._open import open_table
+from ._options import TableOptions
+
+_BYTES_A_SLICE = 2**25
+_ROWS_A_SLICE = 2**21
+_SEARCHED_BYTES = 2**20  # for the end of a line
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A whole file, some row groups of a Parquet file, or some lines of a text file."""
+
+    place: Place
+    keys: dict[str, str | None]
+    row_groups: list[int] | None = None
+    span: range | None = None  # of bytes
+    head: bytes = b""
+    """The header and the lines above it, which each later slice of a text file repeats."""
+    repeated_lines: int = 0
+    """The titles and comments in `head`."""
+
+    @property
+    def name(self) -> str:
+        group = f" from row group {self.row_groups[0]:,}" if self.row_groups else ""
+        return repr(str(self.place)) + (f" from byte {self.span.start:,}" if self.span else group)
+
+    def open(self, options: TableOptions) -> File:
+        file = File(self.place, self.keys, options.encoding)
+        file.row_groups = self.row_groups
+        if self.span is not None:
+            with reading(self.place), _seekable(self.place) as stream:
+                stream.seek(self.span.start)
+                file._unpacked = self.head + stream.read(len(self.span)), file.suffix
+        return file
+
+
+def slices_of(whole: Slice, options: TableOptions) -> list[Slice]:
+    """Divide a file, unless it is small, compressed, or can only be read from its start."""
+    file = whole.open(options)
+    with suppress(EmptyInputError), reading(whole.place):
+        if not (file.opens_in_arrow and whole.place.is_file()):
+            return [whole]
+        if file.columnar_format == "parquet":
+            starts = accumulate(ColumnarFile(file, options).rows_by_group()[:-1], initial=0)
+            runs = groupby(enumerate(starts), lambda group: group[1] // _ROWS_A_SLICE)
+            groups = [[at for at, _ in run] for _, run in runs]
+            return [replace(whole, row_groups=g) for g in groups] if groups[1:] else [whole]
+        if file.columnar_format is None and "a\n".encode(options.encoding).endswith(b"a\n"):
+            return _slices_of_text(whole, options)
+    return [whole]
+
+
+def _slices_of_text(whole: Slice, options: TableOptions) -> list[Slice]:
+    with _seekable(whole.place) as stream:
+        size = stream.seek(0, 2)
+        bounds = sorted({0, *_line_starts(stream, size), size})
+        if len(bounds) <= 2:
+            return [whole]
+    first, *others = (replace(whole, span=range(*pair)) for pair in pairwise(bounds))
+    file = first.open(options)
+    if (text := open_table([file], options).text) is None:  # JSON lines
+        return [first, *others]
+    start = file.text[: 2 * text.layout.start].replace(b"\r\n", b"\n")[: text.layout.start]
+    n_lines = start.count(b"\n")
+    head = b"".join(line + b"\n" for line in file.content.split(b"\n", n_lines)[:n_lines])
+    return [first, *(replace(s, head=head, repeated_lines=len(text.layout.above)) for s in others)]
+
+
+def _line_starts(stream: Any, size: int) -> Iterator[int]:
+    for offset in range(_BYTES_A_SLICE, size, _BYTES_A_SLICE):
+        stream.seek(offset)
+        if length := stream.read(_SEARCHED_BYTES).find(b"\n") + 1:
+            yield offset + length
+
+
+def _seekable(place: Place) -> Any:
+    if isinstance(place, Path):
+        return place.open("rb")
+    return place.filesystem.open_input_file(place.path)
