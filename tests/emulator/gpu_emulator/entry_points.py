@@ -100,8 +100,8 @@ def _describe_site(module: bytes, name: bytes, site: int) -> None:
                 sites.append((statement, callers.get(place, [])))
     statement, places = sites[site]
     files = dict(re.findall(r'\.file\s+(\d+) "(.*?)"', module.decode()))
-    lines = [_source_line(files[file], int(number)) for file, number, _ in places]
-    driver.add_to_report("\n    ".join([f"\nat {statement}", *filter(None, dict.fromkeys(lines))]).encode())
+    lines = dict.fromkeys(_source_line(files[file], int(number)) for file, number, _ in places)
+    driver.add_to_report("\n    ".join([f"\nat {statement}", *filter(None, lines)]).encode())
 
 
 def _source_line(file: str, number: int) -> str | None:
