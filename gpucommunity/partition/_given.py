@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Set
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from ..backend import PANDAS, Array, Device, Frame, Series, count_true, to_host
 from ..errors import InputError
 from ..graph import VertexIndex
-from ..tables import is_a
+from ..tables import is_a, read_vertex_table
 from ._partition import Partition
 
 _FORMS = (
@@ -73,6 +74,8 @@ def _as_table(given: Any, name: str) -> Frame:
     """Return the columns `vertex` and `partition`."""
     if isinstance(given, Partition):
         return given.vertices.rename(columns={given._column: "partition"})
+    if isinstance(given, str | PathLike):
+        given = read_vertex_table(given)
     if hasattr(given, "columns"):
         return _with_partition(given if hasattr(given, "iloc") else given.to_pandas(), name)
     if hasattr(given, "iloc"):
@@ -83,7 +86,7 @@ def _as_table(given: Any, name: str) -> Frame:
         return _table_of(given.graph.vs["name"], given.membership)  # its sets hold positions
     if isinstance(given, Mapping):
         return _table_of(given.keys(), given.values())
-    sets = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    sets = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(members, Set | list | tuple | range) for members in sets):
         raise InputError(f"{name} is a {type(given).__name__}; pass {_FORMS}")
     numbers = np.repeat(np.arange(len(sets)), [len(members) for members in sets])

@@ -39,7 +39,8 @@ def parse_ids(*columns: pa.ChunkedArray) -> list[pa.ChunkedArray]:
         parsed = [_integers(_in_full(text)) for text in columns]
     if any(column is None for column in parsed):
         return list(columns)
-    refuse_lost_digits(_first_ids(parsed), _SPREADSHEET_DIGITS)
+    firsts = (ids[:SAMPLE_ROWS].drop_null().to_numpy().tolist() for ids in parsed)
+    refuse_lost_digits(set().union(*firsts), _SPREADSHEET_DIGITS)
     return parsed
 
 
@@ -48,10 +49,6 @@ def integers_if_so_spelt(ids: Series) -> Series:
     if not (isinstance(ids, pd.Series) and pd.api.types.infer_dtype(ids) == "string"):
         return ids
     return from_arrow(*parse_ids(to_arrow(ids).cast(pa.large_string())))
-
-
-def _first_ids(columns: list[pa.ChunkedArray]) -> set[int]:
-    return {id_ for ids in columns for id_ in ids[:SAMPLE_ROWS].drop_null().to_numpy().tolist()}
 
 
 def _in_full(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -158,13 +155,8 @@ def parse_numbers(
     """Return floats or, if some field is no number, text in which the others are plainly spelt."""
     if decimal is None and not among_semicolons and (numbers := _floats(text)) is not None:
         return numbers
-    spellings = pa.chunked_array([text.unique()])
-    return _parse_spellings(spellings, decimal, among_semicolons).take(pc.index_in(text, spellings))
-
-
-def _parse_spellings(
-    text: pa.ChunkedArray, decimal: str | None, among_semicolons: bool
-) -> pa.ChunkedArray:
+    distinct = text.unique()
+    places, text = pc.index_in(text, distinct), pa.chunked_array([distinct])
     text = pc.utf8_trim_whitespace(text)
     text = pc.if_else(matches(text, f"(?i){GAP}"), pa.scalar(None, text.type), text)
     decimal = decimal or _decimal_mark(text, among_semicolons)
@@ -176,7 +168,7 @@ def _parse_spellings(
             raise _unclear_mark(stray)
         text = pc.replace_substring(text, ",", ".")
     numbers = _floats(text)
-    return text if numbers is None else numbers
+    return (text if numbers is None else numbers).take(places)
 
 
 def _decimal_mark(text: pa.ChunkedArray, among_semicolons: bool) -> str:

@@ -45,7 +45,8 @@ def _part_in_memory(data: Any, options: TableOptions) -> Part:
     if is_a(data, "polars", "LazyFrame"):
         data = data.collect()
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        table = pa.table(data)
+        if (table := pa.table(data)).schema.pandas_metadata and not options.of_edges:
+            return frame_part(table.to_pandas(), options)  # which restores its index
         return MemoryPart(table.column_names, table.column)
     if options.of_edges:
         raise InputError(

@@ -114,21 +114,13 @@ def _may_be_ids(column: Series) -> bool:
 def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
     """Return text with nulls for its gaps, and as flags or amounts where it is such."""
     stored = columns.stored[at]
-    if isinstance(stored, pa.ChunkedArray) and not (
-        pa.types.is_string(stored.type) or pa.types.is_large_string(stored.type)
-    ):
-        try:
-            column = columns.values(at)
-        except InputError:  # such as bytes, which stop no other column
-            return stored.to_pandas()
-        if pa.types.is_dictionary(stored.type):
-            return column.astype("category")
-    else:
+    try:
         column = columns.values(at)
-    if holds_objects(column) and pd.api.types.infer_dtype(column) in ("mixed", "mixed-integer"):
-        if column.map(pd.api.types.is_list_like).any():
-            return column
-    elif not _is_text(column):
+    except InputError:  # such as bytes, which stop no other column
+        return stored.to_pandas()
+    if isinstance(stored, pa.ChunkedArray) and pa.types.is_dictionary(stored.type):
+        return column.astype("category")
+    if not _is_text(column):
         return column
     column = column.astype(TEXT) if holds_objects(column) else column
     positions, distinct = column.factorize()
@@ -142,9 +134,12 @@ def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
 
 
 def _is_text(column: Series) -> bool:
-    if holds_objects(column):
-        return pd.api.types.infer_dtype(column) == "string"
-    return bool(re.match(r"object|str|large_string", column.dtype.name))
+    """Also a mixture of text and numbers, as a spreadsheet gives."""
+    if not holds_objects(column):
+        return bool(re.match(r"object|str|large_string", column.dtype.name))
+    held = pd.api.types.infer_dtype(column)
+    is_mixed = held in ("mixed", "mixed-integer")
+    return held == "string" or (is_mixed and not column.map(pd.api.types.is_list_like).any())
 
 
 def _without_gaps(text: pa.ChunkedArray) -> pa.ChunkedArray:

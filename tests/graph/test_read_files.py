@@ -204,6 +204,12 @@ def test_ids_come_back_unchanged(read, device, ids, header):
         ),
         ("src,dst,weight\n1,2,3\nTotal,,3\n", "--missing", {"missing": "drop"}, [(1, 2, 3)]),
         (
+            "".join(f"{n},7,8\n" for n in range(12)),
+            "--source",
+            {"source": 2, "destination": 3},
+            [(7, 8, 12)],
+        ),
+        (
             "On,2024-05-01\nsrc_id,dst_id\nu1,u2\n",
             "--skip-lines",
             {"skip_lines": 1},

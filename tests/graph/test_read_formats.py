@@ -264,3 +264,11 @@ def test_a_weight_that_changes_over_time_is_refused(read, static, declared):
         read(text, "g.gexf")
     assert edges_of(read(text, "g.gexf", weight=False)) == [("a", "b", 1)]
     assert edges_of(read(text.replace('"5"', '"2"'), "g.gexf")) == [("a", "b", 2)]
+
+
+def test_a_full_crosstab_of_two_columns_is_not_taken_for_edges():
+    seen = pd.crosstab(pd.Series([*"aabb"], name="user"), pd.Series([*"xyxy"], name="film"))
+
+    with pytest.raises(InputError, match="IDs or amounts"):
+        read_graph(seen)
+    assert read_graph(seen.stack().reset_index(name="weight")).n_edges == 4

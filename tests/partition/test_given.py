@@ -69,7 +69,7 @@ def test_a_vertex_left_out_is_alone(use):
     [
         ([set("abc"), set("cdef")], "puts 'c' in two communities"),
         ({"x": 0}, "shares no vertex"),
-        ("abc", "is a str; pass a result"),
+        (7, "is a int; pass a result"),
         (pd.Series([0, 0, 0, 1, 1, 1]), "not indexed by vertex"),
         (table(SIDES, "team").assign(age=3), "has the columns"),
         ({vertex: [side] for vertex, side in SIDES.items()}, "labels such as lists"),
@@ -140,3 +140,9 @@ def test_the_clustering_of_a_named_igraph_graph_goes_by_its_names():
     found = graph.community_fastgreedy().as_clustering()
 
     assert gc.score(graph, found) == pytest.approx(5 / 14)
+
+
+def test_a_partition_in_a_file(tmp_path):
+    table(SIDES, "side of the bridge").to_csv(tmp_path / "a.csv")
+
+    assert gc.score(GRAPH, tmp_path / "a.csv") == pytest.approx(5 / 14)

@@ -253,3 +253,7 @@ def test_a_folder_gives_its_keys(tmp_path):
         np.savetxt(folder / "0.csv", part.user_id, "%d", header="user_id", comments="")
 
     assert sorted(rows(read_vertex_table(tmp_path))) == sorted(EXPECTED)
+
+
+def test_arrow_keeps_the_index_of_a_frame():
+    assert rows(read_vertex_table(pa.table(STAFF.set_index("user_id")))) == EXPECTED

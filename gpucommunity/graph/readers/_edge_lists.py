@@ -85,7 +85,7 @@ def refuse_three_words(table: Table, options: ReadOptions) -> None:
 
 
 def refuse_times(ends: list[Series], weight: Series, column: str) -> None:
-    """Refuse three columns without names if the last or the first may be times."""
+    """Refuse three unnamed columns if the last may be times, or the first times or row numbers."""
     step = len(weight) // _SAMPLE_ROWS + 1
     first, second, third = (PANDAS.adopt(one.iloc[::step]) for one in (*ends, weight))
     if third.min() >= _LEAST_TIMESTAMP or _rises(third):
@@ -93,8 +93,11 @@ def refuse_times(ends: list[Series], weight: Series, column: str) -> None:
             f"column {column} may hold weights or times; pass weight={column} (--weight {column}) "
             "to use it, or weight=False (--unweighted) to count each row once"
         )
-    is_clock = is_integer(first) and _rises(first) and first.median() > second.max()
-    if is_clock and second.isin(third).mean() > 0.5 and third.isin(second).mean() > 0.5:
+    if not (is_integer(first) and _rises(first) and (third % 1 == 0).all()):
+        return
+    counts = first.iloc[0] <= 1 and (first.diff().iloc[1:] == step).all()
+    is_clock = first.median() > second.max() and second.isin(third).mean() > 0.5
+    if counts or (is_clock and third.isin(second).mean() > 0.5):
         raise unclear_ends(["1", "2", "3"])
 
 

@@ -125,13 +125,8 @@ def _is_in_doubt(matrix: pd.DataFrame) -> bool:
     if rows != columns:
         return bool({*map(fold, rows)} & {*map(fold, columns)})
     # Two kinds of thing that are both counted from 1 have the same labels by chance.
-    if not (_is_crossed(matrix) and all(map(is_number, rows))):
-        return False
-    values = _values(
-        matrix.iloc[np.argsort(matrix.index.map(str)), np.argsort(matrix.columns.map(str))]
-    )
     axes = str(matrix.index.name), str(matrix.columns.name)
-    return not (np.allclose(values, values.T) or are_roles(*axes))
+    return _is_crossed(matrix) and all(map(is_number, rows)) and not are_roles(*axes)
 
 
 def _refuse_totals(matrix: pd.DataFrame, values: np.ndarray) -> None:
@@ -165,7 +160,12 @@ def _as_matrix(frame: Frame, options: ReadOptions) -> pd.DataFrame | None:
     if (labels := _labels(frame.index)) != _labels(frame.columns):
         is_sparse = 4 * np.count_nonzero(values) < 3 * values.size
         has_labels &= not name_the_ends(*map(str, frame.columns[:2]))
-        return frame if has_labels and (is_sparse or (is_wide and _is_crossed(frame))) else None
+        if has_labels and _is_crossed(frame) and not (is_sparse or is_wide):
+            raise InputError(
+                "the pivot table may hold IDs or amounts; name its ends with source= and "
+                "destination=, or pass its .stack().reset_index(name='weight')"
+            )
+        return frame if has_labels and (is_sparse or _is_crossed(frame)) else None
     may_be_edges = not is_wide and labels == _labels(range(len(labels)))
     is_plainly_one = np.array_equal(values, values.T) and not values.trace()
     return None if may_be_edges and not is_plainly_one else frame

@@ -1,8 +1,6 @@
 """Taking from a text file's rows what a CSV parser would stumble over: padding and comments."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -15,8 +13,10 @@ _CACHED_PAIRS = 2**17
 def tidy(data: bytes, layout: Layout, options: TableOptions) -> tuple[bytes, int, list[str]]:
     """Return the text, the offset of its first row, and the comments that were among them."""
     start = layout.start
-    if layout.above or _may_be_padded(data, layout):
-        data, start = _evenly_spaced(b"\n" + memoryview(data)[start:], layout), 1
+    if layout.above:  # which would pass for comments among the rows
+        data, start = b"\n" + memoryview(data)[start:], 1
+    if _may_be_padded(data, layout):
+        data, start = _evenly_spaced(b"\n" + memoryview(data)[start:], layout.separator), 1
     if not _may_have_comments(data, layout, options):
         return data, start, []
     data, comments = _without_comments(b"\n" + memoryview(data)[start:], layout, options)
@@ -56,24 +56,17 @@ def _quoted_field(separator: str) -> bytes:
     return rb'"(?<!%b")(?:[^"]++|"")*+"(?!%b)' % (in_a_field, in_a_field)
 
 
-def _outside_quotes(change: Callable[[bytes], bytes], data: bytes, separator: str) -> bytes:
-    parts = re.split(b"(%b)" % _quoted_field(separator), data)
-    parts[::2] = map(change, parts[::2])
-    return b"".join(parts)
-
-
-def _evenly_spaced(data: bytes, layout: Layout) -> bytes:
+def _evenly_spaced(data: bytes, separator: str) -> bytes:
     """Remove the spaces that Arrow would take for empty fields, or that hide an opening quote."""
-    if layout.separator != WHITESPACE:
-        mark = layout.separator.encode()
-        if not _contains(data, mark + b' "'):
-            return data
-        padding = re.compile(re.escape(mark) + b" +")
-        return _outside_quotes(partial(padding.sub, lambda _: mark), data, layout.separator)
-    data = data.replace(b"\t", b" ")
-    if any(_contains(data, padding) for padding in (b"  ", b"\n ", b" \n")):
-        data = _outside_quotes(_single_spaced, data, WHITESPACE)
-    return data.removesuffix(b" ")
+    mark = separator.encode()
+    padding = re.compile(re.escape(mark) + b" +")
+    data = data.replace(b"\t", b" ").rstrip(b" ") if separator == WHITESPACE else data
+    parts = re.split(b"(%b)" % _quoted_field(separator), data)
+    parts[::2] = (
+        _single_spaced(part) if separator == WHITESPACE else padding.sub(lambda _: mark, part)
+        for part in parts[::2]
+    )
+    return b"".join(parts)
 
 
 def _single_spaced(text: bytes) -> bytes:
