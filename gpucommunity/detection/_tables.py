@@ -98,6 +98,9 @@ def _memberships(
     index: VertexIndex, labels: Array, numbers: Array, samples: Array, device: Device
 ) -> Frame:
     members, community, share = memberships(labels, samples, device)
+    if index.order is not None:
+        rows = device.xp.argsort(index.rows_of(members), kind="stable")
+        members, community, share = members[rows], community[rows], share[rows]
     return index.take(members).table(_numbered(numbers, partition=community, probability=share))
 
 

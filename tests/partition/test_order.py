@@ -106,6 +106,7 @@ def test_detect_gives_the_same_tables(tmp_path):
     for name in "vertices", "degrees", "hierarchy":
         assert_same_but_for_order(getattr(ours, name), getattr(plain, name))
         assert_frame_equal(getattr(gc.load(tmp_path), name), getattr(ours, name))
+    assert ours.memberships.vertex.unique().tolist() == ours.vertices.vertex.tolist()
     assert ours.summary == plain.summary
     assert ours.as_sets() == plain.as_sets()
     assert str(ours.explain("v06", network(NAMES))) == str(plain.explain("v06", network(SHUFFLED)))
