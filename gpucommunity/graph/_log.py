@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ..backend import PANDAS, Array, Series, any_true, count_true, device_of
 from ..errors import EmptyInputError
-from ..tables import holds_objects, is_integer
+from ..tables import GAP_WORDS, holds_objects, is_integer
 from ._arrays import EdgeList
 from ._graph import Graph
 from ._merge import merge_rows
@@ -15,8 +15,6 @@ from ._report import ReadReport
 from ._vertices import VertexIndex
 
 T = TypeVar("T")
-
-_GAP_WORDS = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +123,7 @@ class EdgeLog:
 def _like_gaps(ids: Series) -> list[str]:
     if is_integer(ids) or holds_objects(ids):
         return []
-    is_gap = ids.isin(_GAP_WORDS)
+    is_gap = ids.isin([*GAP_WORDS])
     return PANDAS.adopt(ids[is_gap]).tolist() if is_gap.any() else []
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..backend import PANDAS, Array, Frames, Series
 from ..errors import InputError
-from ._report import listing
+from ..tables import listing, row_name
 
 MOST_ROWS = 2**30 - 1  # both ends go into one cuDF column
 MOST_VERTICES = 2**30 - 1
@@ -39,10 +39,8 @@ class Rows:
     """Which of `vertices` are of the second kind. In a table, the destinations are."""
     callers: Frames = PANDAS
     """The library that the caller gets tables in."""
-    first_row: int = 0
-    """What the caller would call the first row."""
     files: Sequence[tuple[str, int]] = ()
-    """Each file's name and its number of rows, if there are several."""
+    """Each file's name and its number of rows."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Fields of the `ReadReport` that are known already."""
 
@@ -57,13 +55,8 @@ class Rows:
             by_position: Any = getattr(self.weight, "iloc", self.weight)
             values.append(by_position[position])
         shown = listing(["" if pd.isna(value) is True else str(value) for value in values])
-        if self.repeats is not None:
-            return f"({shown})"
-        for name, n_rows in self.files:
-            if position < n_rows:
-                return f"row {position + self.first_row:,} of {name!r} ({shown})"
-            position -= n_rows
-        return f"row {position + self.first_row:,} ({shown})"
+        is_summed = self.repeats is not None
+        return f"({shown})" if is_summed else f"{row_name(position, self.files)} ({shown})"
 
 
 def check_size(*, rows: int = 0, vertices: int = 0) -> None:

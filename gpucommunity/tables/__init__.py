@@ -4,9 +4,10 @@
 gives each as IDs, as numbers or as it came.
 """
 
-from ._columns import Columns
+from ._columns import Columns, row_name
 from ._dates import UNREAD, read_dates
 from ._fields import (
+    GAP_WORDS,
     MISSING_WORDS,
     NUMBER,
     are_numbers,
@@ -25,13 +26,12 @@ from ._ids import (
     holds_objects,
     id_series,
     is_blank,
-    is_decimal,
     is_integer,
     one_type,
     packed_if_text,
     plain_id,
 )
-from ._open import is_a, open_table, type_name
+from ._open import is_a, open_table, paths_in, type_name
 from ._options import ColumnName, TableOptions
 from ._parts import with_keys_as_columns
 from ._slices import Slice, slices_of
@@ -54,6 +54,7 @@ from .text import in_doubt, split
 __all__ = [
     "AMOUNTS",
     "END_WORDS",
+    "GAP_WORDS",
     "MISSING_WORDS",
     "NUMBER",
     "SURE_NAMES",
@@ -80,7 +81,6 @@ __all__ = [
     "integers_if_so_spelt",
     "is_a",
     "is_blank",
-    "is_decimal",
     "is_integer",
     "is_number",
     "is_unnamed",
@@ -91,11 +91,13 @@ __all__ = [
     "open_table",
     "packed_if_text",
     "parse_ids",
+    "paths_in",
     "plain_id",
     "read_dates",
     "read_vertex_table",
     "reading",
     "refuse_rounded_text",
+    "row_name",
     "slices_of",
     "split",
     "type_name",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ..backend import PANDAS, Frames
@@ -23,9 +24,16 @@ class DatasetPart(Part):
     def __init__(self, source: Any, schema: pa.Schema, options: TableOptions) -> None:
         self._source, self.n_rows = source, source.count_rows()
         self._fields = [f for f in schema if not (options.of_edges and _INDEX.fullmatch(f.name))]
-        if not options.of_edges:  # pandas stores its index last
-            index = (schema.pandas_metadata or {}).get("index_columns", [])
-            self._fields.sort(key=lambda field: field.name not in index)
+        # pandas stores its index last or, if that is a range, only its name and bounds.
+        index = [] if options.of_edges else (schema.pandas_metadata or {}).get("index_columns", [])
+        self._fields.sort(key=lambda field: field.name not in index)
+        self._ranges = {}
+        for each in index:
+            if isinstance(each, dict) and each["name"] not in (None, *schema.names):
+                ids = np.arange(each["start"], each["stop"], each["step"])
+                if len(ids) == self.n_rows:
+                    self._ranges[each["name"]] = pa.chunked_array([ids])
+                    self._fields.insert(0, pa.field(each["name"], pa.int64()))
         self.names = ["" if _INDEX.fullmatch(f.name) else f.name for f in self._fields]
         keys = getattr(getattr(source, "partitioning", None), "schema", pa.schema([])).names
         self._keys = keys if len(keys) < len(schema) else []
@@ -34,7 +42,11 @@ class DatasetPart(Part):
         return _is_numeric(self._fields[at].type) and self.names[at] not in self._keys
 
     def load(self, positions: Sequence[int], frames: Frames) -> list[Stored]:
-        return self._source.to_table(columns=[self._fields[at].name for at in positions]).columns
+        names = [self._fields[at].name for at in positions]
+        stored = iter(
+            self._source.to_table(columns=[n for n in names if n not in self._ranges]).columns
+        )
+        return [self._ranges[name] if name in self._ranges else next(stored) for name in names]
 
 
 class ColumnarFile(DatasetPart):
@@ -60,7 +72,7 @@ class ColumnarFile(DatasetPart):
 
     def load(self, positions: Sequence[int], frames: Frames) -> list[Stored]:
         fields = [self._fields[at] for at in positions]
-        if frames is PANDAS or not self._suits_cudf(fields):
+        if frames is PANDAS or self._ranges or not self._suits_cudf(fields):
             return super().load(positions, frames)
         table = frames.module.read_parquet(
             self._path,

@@ -55,12 +55,16 @@ class Columns:
         return frames_of(column).module.Series(numbers, copy=False)
 
     def place(self, row: int) -> str:
-        """Count a table's rows from 0, as `iloc` does, and a file's from 1."""
-        for name, n_rows in self.files:
-            if row < n_rows:
-                return f"row {row + 1:,}" + f" of {name!r}" * (len(self.files) > 1)
-            row -= n_rows
-        return f"row {row:,}"
+        return row_name(row, self.files)
+
+
+def row_name(row: int, files: Sequence[tuple[str, int]]) -> str:
+    """Count a table's rows from 0, as `iloc` does, and a file's from 1."""
+    for name, n_rows in files:
+        if row < n_rows:
+            return f"row {row + 1:,}" + f" of {name!r}" * (len(files) > 1)
+        row -= n_rows
+    return f"row {row:,}"
 
 
 def _parsed(columns: list[Stored], parse: Callable[..., list[pa.ChunkedArray]]) -> list[Series]:

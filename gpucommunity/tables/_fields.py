@@ -15,9 +15,9 @@ from ..backend import PANDAS, Array, Series
 from ..errors import InputError
 from ._ids import TEXT, frames_of, from_arrow, is_decimal, refuse_lost_digits, rounded_id, to_arrow
 
-_GAP_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N")
-MISSING_WORDS = (*dict.fromkeys(map(str.lower, _GAP_WORDS)),)
-GAP = "|".join([*map(re.escape, _GAP_WORDS), "#[A-Z/0]+[!?]", "[-\u2013\u2014?.]+"])
+GAP_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "\\N")
+MISSING_WORDS = (*dict.fromkeys(map(str.lower, GAP_WORDS)),)
+GAP = "|".join([*map(re.escape, GAP_WORDS), "#[A-Z/0]+[!?]", "[-\u2013\u2014?.]+"])
 """Also a spreadsheet's errors, and dashes. Among numbers, a gap may be in any letter case."""
 NUMBER = r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?"
 """With either decimal mark."""

@@ -22,12 +22,17 @@ from .text import TextFile
 
 def open_table(data: Any, options: TableOptions) -> Table:
     """Find the columns of a table in memory, or of the files that some paths stand for."""
-    listed = data if isinstance(data, list | tuple) else [data]
-    if listed and all(isinstance(item, str | PathLike) for item in listed):
-        return _table_of_files(open_files(listed, options), options)
-    if listed and isinstance(listed[0], File):
-        return _table_of_files(listed, options)
+    if paths := paths_in(data):
+        data = open_files(paths, options)
+    if isinstance(data, list) and data and isinstance(data[0], File):
+        return _table_of_files(data, options)
     return Table([_part_in_memory(data, options)], [], options)
+
+
+def paths_in(data: Any) -> Sequence[Any]:
+    """Return a path or URL, or several, as a list; for anything else, an empty one."""
+    listed = data if isinstance(data, list | tuple) else [data]
+    return listed if all(isinstance(item, str | PathLike) for item in listed) else []
 
 
 def _part_in_memory(data: Any, options: TableOptions) -> Part:

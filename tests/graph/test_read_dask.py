@@ -84,3 +84,11 @@ def test_a_spare_column_of_numbers_is_noticed_in_text():
 
     with pytest.raises(InputError, match="weight='calls'"):
         read_graph(dd.from_pandas(rows, 2))
+
+
+def test_all_partitions_have_one_decimal_mark():
+    frame = dd.from_pandas(pd.DataFrame({"src": 1, "dst": [2, 3], "weight": ["1.200", "2,5"]}), 2)
+
+    with pytest.raises(InputError, match="--decimal"):
+        read_graph(frame)
+    assert edges_of(read_graph(frame, decimal=",")) == [(1, 2, 1200), (1, 3, 2.5)]

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from io import IOBase
-from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...tables import ColumnName, is_a, open_table, type_name
+from ...tables import ColumnName, is_a, open_files, open_table, paths_in, type_name
 from .._rows import Rows
-from . import _dask, _files, _graphs, _matrices, _tables
+from . import _dask, _graphs, _matrices, _tables
 from ._columns import choose_columns
 from ._files import rows_of_files
 from ._options import ReadOptions
@@ -21,10 +20,8 @@ __all__ = ["ColumnName", "ReadOptions", "choose_columns", "rows_of", "rows_of_fi
 def rows_of(data: Any, options: ReadOptions) -> Rows:
     if isinstance(data, set | Iterator) and not isinstance(data, IOBase):
         data = list(data)
-    if isinstance(data, str | PathLike):
-        return _files.file_rows([data], options)
-    if isinstance(data, list | tuple) and data and all(isinstance(i, str | PathLike) for i in data):
-        return _files.file_rows(data, options)
+    if paths := paths_in(data):
+        return rows_of_files(open_files(paths, options), options)
     is_frame = isinstance(data, pd.DataFrame) or is_a(data, "cudf", "DataFrame")
     if is_frame and (rows := _matrices.labelled_matrix_rows(data, options)):
         return rows

@@ -61,7 +61,15 @@ def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:
             terms[role] = column.astype("Int64" if kind.kind == "i" else kind)
     terms["repeats"] = xp.ones(len(part), np.int64)
     if "weight" in labels:
-        weight, is_no_number = as_numbers(column := part[labels["weight"]], decimal)
+        column = part[labels["weight"]]
+        # Each partition would find a decimal mark of its own.
+        if (
+            decimal is None
+            and column.dtype.kind in "OU"
+            and column.astype(str).str.contains(",").any()
+        ):
+            raise InputError("the weights hold commas; pass decimal=',' or decimal='.' (--decimal)")
+        weight, is_no_number = as_numbers(column, decimal)
         if is_no_number is not None:
             raise InputError(
                 f"the weight {str(column.iloc[int(is_no_number.argmax())])[:40]!r} is not a "

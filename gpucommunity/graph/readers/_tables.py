@@ -7,13 +7,7 @@ import pandas as pd
 
 from ...backend import Array, any_true, device_of, to_host
 from ...errors import InputError
-from ...tables import (
-    END_WORDS,
-    Table,
-    fold,
-    id_series,
-    open_table,
-)
+from ...tables import END_WORDS, Table, fold, id_series, open_table
 from .._rows import Rows, check_size
 from . import _edge_lists
 from ._columns import ENDS, choose_columns
@@ -51,8 +45,7 @@ def table_rows(table: Table, options: ReadOptions) -> Rows:
         extra=[columns.ids(place)[0] for place in chosen.extra],
         sides=chosen.sides,
         callers=columns.callers,
-        first_row=int(bool(columns.files)),
-        files=columns.files if len(columns.files) > 1 else (),
+        files=columns.files,
         facts=chosen.facts | {"skipped_lines": columns.skipped_lines},
     )
 
