@@ -23,19 +23,20 @@ DEVICE i64 priority_of(float merit, i64 pair) {
 
 // With `relative`, a gain counts as a share of what blocks of those sizes could at most overlap.
 KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relative,
-       const i64* first, const i64* second, i64 n_pairs, i64* overlaps, i64* priorities) {
+       const i64* codes, i64 n_pairs, i64* first, i64* second, i64* overlaps, i64* priorities) {
   const JoinCosts costs{terms, squares};
   for (i64 pair : Warp::items(n_pairs)) {
+    const i64 lower = codes[pair] >> 32, higher = i32(codes[pair]);
     i64 overlap = 0;
     for (i64 sample : Warp::share(table.n_samples)) {
-      overlap += overlap_of(table.of(first[pair], sample), table.of(second[pair], sample), terms);
+      overlap += overlap_of(table.of(lower, sample), table.of(higher, sample), terms);
     }
     overlap = Warp::sum(overlap);
     if (Warp::leads()) {
-      const i64 a = table.sizes[first[pair]], b = table.sizes[second[pair]];
+      const i64 a = table.sizes[lower], b = table.sizes[higher];
       const double gain = overlap * terms.unit - costs.of_joining(a, b);
       const double most = terms.log_binomial(a, b) * table.n_samples * terms.unit;
-      overlaps[pair] = overlap;
+      first[pair] = lower, second[pair] = higher, overlaps[pair] = overlap;
       priorities[pair] = priority_of(relative && gain > 0 ? gain / most : gain, pair);
     }
   }

@@ -62,15 +62,16 @@ KERNEL(tabulate_giants, Contingency table, ScoreTerms terms, const i32* labels, 
   }
 }
 
-// Fills each block of `merged` from a block of `table` and its partner, if that is not -1.
+// Fills each block of `merged` from a block of `table` and its partner, if it has one.
 // A community that lies wholly in one block can add to no later merge, so its cell is dropped.
 KERNEL(merge_tables, Contingency table, const i64* kept, const i64* partners,
        const i64* community_sizes, i64 n_labels, Contingency merged) {
   constexpr Cell END{0x7fffffff, 0};
   for (i64 block : Warp::items(merged.n_blocks)) {
+    const i64 partner = partners[kept[block]];
     for (i64 sample : Warp::share(table.n_samples)) {
       const Cells a = table.of(kept[block], sample);
-      const Cells b = partners[block] < 0 ? Cells{} : table.of(partners[block], sample);
+      const Cells b = partner < 0 ? Cells{} : table.of(partner, sample);
       const i64* whole = community_sizes + sample * n_labels;
       Cell* out = merged.of(block, sample).at;
       i32 length = 0;
@@ -95,6 +96,14 @@ KERNEL(key_blocks, Contingency table, Lineups lineups, const i64* groups, i64* k
     const auto commonest = [&](i64 sample) { return table.of(block, sample).commonest(); };
     keys[lineup * table.n_blocks + block] =
         lineups.key(lineup, groups ? groups[block] : 0, commonest);
+  }
+}
+
+// Writes `lower << 32 | higher` for each two blocks that stand side by side in a row of `order`.
+KERNEL(pair_neighbours, const i64* order, i64 n_blocks, i64 n_pairs, i64* codes) {
+  for (i64 pair : Lane::items(n_pairs)) {
+    const i64* two = order + pair + pair / (n_blocks - 1);
+    codes[pair] = smaller(two[0], two[1]) << 32 | larger(two[0], two[1]);
   }
 }
 

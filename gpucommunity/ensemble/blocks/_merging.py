@@ -8,13 +8,12 @@ from ...backend import (
     WARP_LANES,
     Array,
     Device,
-    count_true,
     distinct,
     first_of,
     match_pairs,
     pair_keys,
     second_of,
-    unordered_keys,
+    to_host,
 )
 from ._tables import Division, Tables
 
@@ -28,16 +27,19 @@ _TRICKLE = 1 / 16
 _WEAK = 1 / 4  # of the merit of a round's best pairs
 
 
-class Pairs(NamedTuple):
-    """Pairs of blocks, with what merging each would add."""
+class Pairs:
+    """Pairs of blocks, with what merging each would add, as the four rows of one table."""
 
-    first: Array
-    second: Array
-    overlaps: Array
-    priorities: Array  # distinct; the high half of a positive one is its merit, a float32
+    def __init__(self, rows: Array) -> None:
+        self.rows = rows
+        # Priorities are distinct. The high half of a positive one is its merit, a float32.
+        self.first, self.second, self.overlaps, self.priorities = rows
 
-    def take(self, chosen: Array | slice) -> "Pairs":
-        return Pairs(*(column[chosen] for column in self))
+    def take(self, chosen: Array) -> "Pairs":
+        return Pairs(self.rows.take(chosen, axis=1))
+
+    def best(self, count: int) -> "Pairs":
+        return Pairs(self.rows[:, :count])
 
 
 class Merges(NamedTuple):
@@ -70,9 +72,8 @@ class Agglomeration:
 
     def __init__(self, tables: Tables, start: Division, *, relative: bool = True) -> None:
         self._tables, self._xp, self._relative = tables, tables.device.xp, relative
-        xp, sizes = self._xp, start.table.sizes
+        xp, first_member = self._xp, start.first_member[:-1]
         self._table = start.table
-        first_member = xp.cumsum(sizes) - sizes
         self._names = start.members[first_member]
         block = start.block_of[start.members]
         earlier = xp.arange(len(block)) - first_member[block]
@@ -96,16 +97,17 @@ class Agglomeration:
         """Merge pairs that raise the information, until they are only a trickle."""
         largest = 0
         for _ in range(most_rounds):
-            pairs = self._score(*self._candidates())
+            pairs = self._score(self._candidates())
             worthwhile = (pairs.priorities > 0) & (pairs.overlaps > 0)
             pairs = self._match(pairs.take(self._xp.flatnonzero(worthwhile)))
-            found, overlap = len(pairs.first), int(pairs.overlaps.sum())
-            if found == 0:
+            if (found := len(pairs.first)) == 0:
                 return
+            overlaps, priorities = to_host(pairs.rows[2:])
+            overlap = int(overlaps.sum())
             # A weak pair waits, since its blocks may only have missed their real partners.
-            merits = first_of(pairs.priorities).astype(np.int32).view(np.float32)
-            strong = count_true(merits >= _WEAK * merits[found // 10])
-            self._merge(pairs.take(slice(strong)), found // 2)
+            merits = first_of(priorities).astype(np.int32).view(np.float32)
+            strong = int(np.count_nonzero(merits >= _WEAK * merits[found // 10]))
+            self._merge(pairs.best(strong), found // 2)
             largest = max(largest, overlap)
             # The count alone would mislead where most blocks are isolated vertices.
             if found < _TRICKLE * self.n_blocks and overlap < _TRICKLE * largest:
@@ -115,27 +117,27 @@ class Agglomeration:
         """Merge until `n_blocks` are left; given each vertex's group, within the groups only."""
         while self.n_blocks > n_blocks:
             groups = None if group_of is None else group_of[self._names]
-            pairs = self._match(self._score(*self._candidates(groups, by_size=groups is None)))
+            pairs = self._match(self._score(self._candidates(groups, by_size=groups is None)))
             self._merge(pairs, (self.n_blocks - n_blocks) // 3)
 
-    def _candidates(
-        self, groups: Array | None = None, by_size: bool = False
-    ) -> tuple[Array, Array]:
-        """Return all pairs of a few blocks, or else the neighbours in some lineups."""
-        xp, table = self._xp, self._table
+    def _candidates(self, groups: Array | None = None, by_size: bool = False) -> Array:
+        """Return the keys of all pairs of a few blocks, or else of neighbours in some lineups."""
+        device, xp, table = self._tables.device, self._xp, self._table
         if self._can_score_all_pairs():
-            blocks = xp.arange(self.n_blocks)
-            codes = pair_keys(blocks[:, None], blocks)[blocks[:, None] < blocks]
+            codes = device.asarray(pair_keys(*np.triu_indices(self.n_blocks, 1)))
         else:
             _, keys = self._tables.line_up(table, groups)
             # Of blocks with nothing in common, the smallest are the cheapest to merge.
             keys = xp.vstack([keys, table.sizes]) if by_size else keys
             order = xp.argsort(keys, axis=1, kind="stable")
-            left, right = order[:, :-1], order[:, 1:]
-            codes = distinct(unordered_keys(left, right), self._tables.device)
+            codes = xp.empty(order.size - len(order), xp.int64)
+            shape = {"n_blocks": self.n_blocks, "n_pairs": len(codes)}
+            blocks = device.blocks(len(codes))
+            device.launch("pair_neighbours", blocks, order=order, codes=codes, **shape)
+            codes = distinct(codes, device)
         if groups is not None:
             codes = codes[groups[first_of(codes)] == groups[second_of(codes)]]
-        return first_of(codes), second_of(codes)
+        return codes
 
     def _can_score_all_pairs(self) -> bool:
         """Whether that is cheap. Many samples make it dear, and make the lineups reliable."""
@@ -143,18 +145,22 @@ class Agglomeration:
         most = np.clip(np.sqrt(_FEW_COMPARISONS / n_samples), *_FEW_BLOCKS)
         return n_blocks <= most and n_blocks * len(self._table.cells) <= _FEW_CELLS * n_samples
 
-    def _score(self, first: Array, second: Array) -> Pairs:
+    def _score(self, codes: Array) -> Pairs:
         device, table = self._tables.device, self._table
-        pairs = Pairs(first, second, self._xp.empty_like(first), self._xp.empty_like(first))
+        pairs = Pairs(self._xp.empty((4, len(codes)), np.int64))
         device.launch(
             "score_merges",
-            device.blocks(len(first), lanes=WARP_LANES, steps=2 * len(table.cells) / self.n_blocks),
+            device.blocks(len(codes), lanes=WARP_LANES, steps=2 * len(table.cells) / self.n_blocks),
             table=table,
             terms=self._tables.score.terms,
             squares=table.squares,
             relative=self._relative,
-            n_pairs=len(first),
-            **pairs._asdict(),
+            codes=codes,
+            n_pairs=len(codes),
+            first=pairs.first,
+            second=pairs.second,
+            overlaps=pairs.overlaps,
+            priorities=pairs.priorities,
         )
         return pairs
 
@@ -166,10 +172,8 @@ class Agglomeration:
 
     def _merge(self, pairs: Pairs, best: int) -> None:
         if self.n_blocks < _MANY_BLOCKS:
-            pairs = pairs.take(slice(max(best, 1)))
-        first, second, names, sizes = pairs.first, pairs.second, self._names, self._table.sizes
-        self._rounds.append(
-            Merges(names[first], names[second], sizes[first], sizes[second], pairs.overlaps)
-        )
-        self._table, kept = self._tables.merge(self._table, first, second)
-        self._names = names[kept]
+            pairs = pairs.best(max(best, 1))
+        names, sizes = (column.take(pairs.rows[:2]) for column in (self._names, self._table.sizes))
+        self._rounds.append(Merges(names[0], names[1], sizes[0], sizes[1], pairs.overlaps))
+        self._table, kept = self._tables.merge(self._table, pairs.first, pairs.second)
+        self._names = self._names[kept]

@@ -5,13 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import WARP_LANES, Array, Device
+from ...backend import WARP_LANES, Array, Device, run_starts, running_starts, to_host
 from ._score import Score
 
 _FEWEST_LINEUPS, _MOST_LINEUPS = 2, 8
 _PLACES_IN_LINEUPS = 2**12
 _DEEPEST_LINEUP = 12
 _SAMPLES_PER_TEAM = 32  # as in kernels/blocks/tables.cu
+_NO_PARTNER, _ABSORBED = -1, -2
+
+
+class Layout:
+    """The struct of that name in kernels/blocks/layout.cu, for a kernel to fill."""
+
+    def __init__(self, n_blocks: int, score: Score) -> None:
+        xp = score.device.xp
+        self.sizes, self.widths, self.rooms = xp.empty((3, n_blocks), xp.int64)
+        self.totals = xp.zeros(3, xp.int64)
+        self.n_blocks, self.n_samples = n_blocks, score.n_samples
+        self.most_communities = score.most_communities
 
 
 class Contingency:
@@ -20,15 +32,14 @@ class Contingency:
     In each sample a block has room for `widths` cells, which is never more than its size.
     """
 
-    def __init__(self, sizes: Array, widths: Array, score: Score) -> None:
-        xp = score.device.xp
-        self.n_blocks, self.n_samples = len(sizes), score.n_samples
-        self.sizes = sizes
-        self.widths = xp.minimum(widths, score.most_communities)
-        self.starts = (xp.cumsum(self.widths) - self.widths) * self.n_samples
+    def __init__(self, layout: Layout, device: Device) -> None:
+        xp = device.xp
+        self.n_blocks, self.n_samples = layout.n_blocks, layout.n_samples
+        self.sizes, self.widths = layout.sizes, layout.widths
+        self.starts = running_starts(layout.rooms, device)
         self.lengths = xp.zeros((self.n_blocks, self.n_samples), xp.int32)
-        self.cells = xp.empty(int(self.widths.sum()) * self.n_samples, xp.int64)
-        self.squares = int((sizes * sizes).sum())
+        n_cells, self.squares, self.n_giants = to_host(layout.totals).tolist()
+        self.cells = xp.empty(n_cells, xp.int64)
 
 
 class Division(NamedTuple):
@@ -37,6 +48,7 @@ class Division(NamedTuple):
     block_of: Array
     table: Contingency
     members: Array  # the vertices, block by block
+    first_member: Array  # where each block starts in those, and then their number
     overlaps: Array  # what each of `members` adds on joining those before it
 
 
@@ -64,50 +76,61 @@ class Tables:
     def divide(self, names: Array) -> Division:
         """Tabulate the blocks of vertices with equal `names`."""
         device, xp = self.device, self.device.xp
-        _, block_of, sizes = xp.unique(names, return_inverse=True, return_counts=True)
-        table = Contingency(sizes, sizes, self.score)
-        members = xp.argsort(block_of, kind="stable")
-        overlaps = xp.zeros(len(members), xp.int64)
-        common = {"table": table, "terms": self.score.terms, "labels": self.labels}
-        common |= {"members": members, "first_member": xp.cumsum(sizes) - sizes}
-        n_parts = -(-table.n_samples // _SAMPLES_PER_TEAM)
-        largest = device.most_for_one_warp(len(members) * n_parts)
+        members, block_of = xp.argsort(names, kind="stable"), xp.empty(len(names), xp.int64)
+        first_member = run_starts(names[members], device)
+        layout = Layout(len(first_member) - 1, self.score)
+        n_parts = -(-layout.n_samples // _SAMPLES_PER_TEAM)
+        largest, giants = (
+            device.most_for_one_warp(len(names) * n_parts),
+            xp.empty_like(layout.sizes),
+        )
+        common = {"members": members, "first_member": first_member}
+        device.launch(
+            "lay_out_blocks",
+            device.blocks(len(names), steps=10),
+            layout=layout,
+            largest=largest,
+            giants=giants,
+            block_of=block_of,
+            **common,
+        )
+        table, overlaps = Contingency(layout, device), xp.zeros(len(names), xp.int64)
+        common |= {"table": table, "terms": self.score.terms, "labels": self.labels}
         n_teams = table.n_blocks * n_parts
         blocks = device.blocks(n_teams, lanes=WARP_LANES, steps=self.labels.size / n_teams)
         device.launch("tabulate_blocks", blocks, overlaps=overlaps, largest=largest, **common)
-        if len(giants := xp.flatnonzero(sizes > largest)):
-            blocks = device.blocks(len(giants) * table.n_samples, lanes=WARP_LANES)
+        if table.n_giants:
+            blocks = device.blocks(table.n_giants * table.n_samples, lanes=WARP_LANES)
             device.launch(
                 "tabulate_giants",
                 blocks,
                 overlaps=overlaps,
                 giants=giants,
-                n_giants=len(giants),
+                n_giants=table.n_giants,
                 **common,
             )
         self._advance(1)
-        return Division(block_of, table, members, overlaps)
+        return Division(block_of, table, members, first_member, overlaps)
 
     def merge(self, table: Contingency, first: Array, second: Array) -> tuple[Contingency, Array]:
         """Merge disjoint pairs of blocks. Return the new tables, and the blocks that live on."""
         device, xp = self.device, self.device.xp
-        sizes, widths = table.sizes.copy(), table.lengths.max(axis=1).astype(xp.int64)
-        partners = xp.full(table.n_blocks, -1, xp.int64)
-        partners[first] = second
-        sizes[first] += sizes[second]
-        widths[first] += widths[second]
-        sizes[second] = 0
-        kept = xp.flatnonzero(sizes)
-        merged = Contingency(sizes[kept], widths[kept], self.score)
+        partners = xp.full(table.n_blocks, _NO_PARTNER, xp.int64)
+        partners[first], partners[second] = second, _ABSORBED
+        # Their number is known, so unlike `flatnonzero` this needs no wait.
+        kept = xp.argsort(partners == _ABSORBED, kind="stable")[: table.n_blocks - len(first)]
+        layout, merges = Layout(len(kept), self.score), {"kept": kept, "partners": partners}
+        blocks = device.blocks(len(kept), lanes=WARP_LANES, steps=table.n_samples)
+        device.launch("lay_out_merged", blocks, layout=layout, table=table, **merges)
+        merged = Contingency(layout, device)
         device.launch(
             "merge_tables",
             device.blocks(len(kept), lanes=WARP_LANES, steps=len(merged.cells) / len(kept)),
             table=table,
-            kept=kept,
-            partners=partners[kept],
             community_sizes=self.score.community_sizes,
             n_labels=self.score.most_communities,
             merged=merged,
+            **merges,
         )
         self._advance(1)
         return merged, kept
