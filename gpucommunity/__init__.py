@@ -9,6 +9,7 @@ from .errors import GPUCommunityError, InputError, OutOfMemoryError, Unavailable
 __version__ = "0.3.0"
 
 __all__ = [
+    "Clusterer",
     "Ensemble",
     "GPUCommunityError",
     "Graph",
@@ -25,6 +26,7 @@ __all__ = [
     "load",
     "louvain",
     "read_graph",
+    "read_points",
     "read_records",
     "reduced_mutual_information",
     "rewire",
@@ -36,11 +38,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from ._clusterer import Clusterer
     from ._load import load
     from ._score import score
     from .detection import Result, detect
     from .ensemble import Ensemble, reduced_mutual_information
-    from .graph import Graph, datasets, read_graph, read_records
+    from .graph import Graph, datasets, read_graph, read_points, read_records
     from .modularity import leiden, louvain
     from .noise import rewire, sample_pool, validate
     from .partition import Partition
@@ -51,12 +54,13 @@ else:
     # Never from a nested package: two threads could take the import locks in opposite orders.
     _NAMES_IN = {
         "ensemble": ["Ensemble", "reduced_mutual_information"],
-        "graph": ["Graph", "datasets", "read_graph", "read_records"],
+        "graph": ["Graph", "datasets", "read_graph", "read_points", "read_records"],
         "modularity": ["leiden", "louvain"],
         "partition": ["Partition"],
         "_score": ["score"],
         "noise": ["rewire", "sample_pool", "validate"],
         "detection": ["Result", "detect"],
+        "_clusterer": ["Clusterer"],
         "_load": ["load"],
         "sbm": ["sample_sbm"],
         "tracking": ["History", "track"],

@@ -7,6 +7,7 @@ from ._clients import Client, connect, select_device
 from ._device import Device
 from ._frames import PANDAS, Frame, Frames, Series, cudf_frames
 from ._greedy import halve_until_better, match_pairs
+from ._neighbours import Search, nearest_points
 from ._pairs import first_of, pair_keys, second_of, split_keys, unordered_keys
 from ._pickling import Picklable
 from ._progress import progress_bar
@@ -40,6 +41,7 @@ __all__ = [
     "Frame",
     "Frames",
     "Picklable",
+    "Search",
     "Series",
     "Task",
     "add_at",
@@ -54,6 +56,7 @@ __all__ = [
     "least_in_runs",
     "match_pairs",
     "max_at",
+    "nearest_points",
     "pair_keys",
     "progress_bar",
     "public_call",

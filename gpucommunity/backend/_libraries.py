@@ -23,6 +23,7 @@ class _Library(NamedTuple):
 _LIBRARIES = {
     "cupy": _Library("CuPy", "14.0.1"),
     "cudf": _Library("cuDF", "26.8"),
+    "cuvs": _Library("cuVS", "26.8"),
     "pylibcugraph": _Library("cuGraph", "26.8"),
 }
 _INSTALL = "install gpucommunity's extra cu12 or cu13"

@@ -8,18 +8,21 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from ..backend import Client, DeviceName, Frame, connect, select_device
+from ..backend import Client, DeviceName, Frame, Search, connect, select_device
 from ..errors import InputError
 from ..graph import (
+    POINT_OPTIONS,
     RECORD_OPTIONS,
     Graph,
     ReadReport,
     datasets,
     input_lines,
     read_graph,
+    read_points,
     read_records,
     read_vertex_table,
 )
+from ..graph.points import Metric
 from ..graph.records import read_entity_table
 from ..storage import Basis, PathLike, check_destination, save_folder, to_json, without_secrets
 from ._terminal import say
@@ -41,7 +44,7 @@ class Input:
 
     file: Annotated[
         str | None,
-        Argument(metavar="FILE", help="A file, folder, URL or quoted pattern: edges or records."),
+        Argument(metavar="FILE", help="A file, folder, URL or pattern: edges, records or points."),
     ] = None
     example: Annotated[
         str | None,
@@ -66,6 +69,22 @@ class Input:
         bool | None,
         Option(help="Let the folder and report hold shared values.", show_default=False),
     ] = None
+    points: Annotated[
+        bool, Option("--points", help="Each row is a point, to link to its nearest others.")
+    ] = False
+    n_neighbors: Annotated[int | None, optional("N", "How many others.  [default: 10]")] = None
+    metric: Annotated[
+        Metric | None,
+        Option(help="precomputed takes distances.  [default: euclidean]", show_default=False),
+    ] = None
+    search: Annotated[
+        Search | None, Option(help="auto is exact but for many points.", show_default=False)
+    ] = None
+    columns: Annotated[
+        list[str] | None,
+        optional("COLUMNS", "The points' coordinates.  [default: all but the IDs]"),
+    ] = None
+    id_column: Annotated[str | None, optional("COLUMN", "The points' IDs.")] = None
     vertices: Annotated[
         str | None, optional("FILE", "IDs to include even if no row names them, one a line.")
     ] = None
@@ -103,6 +122,8 @@ class Input:
             if self != Input(example=self.example, unweighted=self.unweighted):
                 raise InputError("an --example takes no reading option but --unweighted; drop it")
             return datasets.example(self.example, weighted=not self.unweighted)
+        if self.points or (like and like.points):
+            return read_points(self.file, **self._point_options(), like=like, device=device)
         options = self.options(like)
         read: Callable[..., Graph] = read_records if "entity" in options else read_graph
         return read(self.file, **options, device=device)
@@ -111,7 +132,10 @@ class Input:
         """Return the keywords of `read_graph` or `read_records`, other than the device."""
         if self.unweighted and self.weight is not None:
             raise InputError("--weight and --unweighted contradict each other; drop one")
-        own = {"file", "example", "unweighted", *RECORD_OPTIONS}
+        if self.points:
+            raise InputError("--points needs a FILE, and a command other than track")
+        self._refuse(POINT_OPTIONS, "is for points; add --points, or drop it")
+        own = {"file", "example", "unweighted", "points", *RECORD_OPTIONS, *POINT_OPTIONS}
         options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in own} | {
             "weight": False if self.unweighted else self.weight,
             "vertices": self._listed_vertices(),
@@ -120,17 +144,25 @@ class Input:
         }
         if not (like and like.records) and all(getattr(self, n) is None for n in RECORD_OPTIONS):
             return options
-        for name in _EDGE_OPTIONS:
+        self._refuse(_EDGE_OPTIONS, "is for edges, and these are records; drop it")
+        kept = {name: value for name, value in options.items() if name not in _EDGE_OPTIONS}
+        return kept | self._record_options(like)
+
+    def _refuse(self, names: Iterable[str], why: str) -> None:
+        for name in names:
             if getattr(self, name) != getattr(Input, name):
-                raise InputError(f"--{name} is for edges, and these are records; drop it")
-            options.pop(name, None)
-        return options | self._record_options(like)
+                raise InputError(f"--{name.replace('_', '-')} {why}")
+
+    def _point_options(self) -> dict[str, Any]:
+        self._refuse((*_EDGE_OPTIONS, *RECORD_OPTIONS, "missing"), "is not for points; drop it")
+        options = {name: getattr(self, name) for name in (*POINT_OPTIONS, *_TEXT_OPTIONS)}
+        return options | {"columns": _names(self.columns), "encoding": self.encoding}
 
     def attributes(
         self, path: str, categories: list[str], like: ReadReport | None, vertex: str | None = None
     ) -> Frame:
         """Read a table of the vertices, without the values of records unless they may be saved."""
-        given = {"entity": self.entity, "via": self._via, "keep_values": self.keep_values}
+        given = {"entity": self.entity, "via": _names(self.via), "keep_values": self.keep_values}
         records = {"via": [], "keep_values": False, **((like and like.records) or {})}
         records |= {name: value for name, value in given.items() if value is not None}
         options = {name: getattr(self, name) for name in _TEXT_OPTIONS if path == self.file}
@@ -143,19 +175,15 @@ class Input:
             **options | {"encoding": self.encoding},
         )
 
-    @property
-    def _via(self) -> list[str] | None:
-        return self.via and [name.strip() for names in csv.reader(self.via) for name in names]
-
     def _record_options(self, like: ReadReport | None) -> dict[str, Any]:
-        known = self._via or (like.records["via"] if like and like.records else [])
+        known = _names(self.via) or (like.records["via"] if like and like.records else [])
         limits = self.max_shared and {
             column: int(most[-1]) if most[-1].isdecimal() else most[-1]
             for column, most in _by_column(self.max_shared, known).items()
         }
         return {
             "entity": self.entity,
-            "via": self._via,
+            "via": _names(self.via),
             "max_shared": limits,
             "ignore": self.ignore and _by_column(self.ignore, known),
             "keep_values": self.keep_values,
@@ -171,6 +199,10 @@ class Input:
                 "quotes if it holds a comma, or the columns vertex and side"
             )
         return table if "side" in table else table["vertex"]
+
+
+def _names(lists: list[str] | None) -> list[str] | None:
+    return lists and [name.strip() for names in csv.reader(lists) for name in names]
 
 
 def _by_column(words: list[str], columns: list[str]) -> dict[str, list[str]]:

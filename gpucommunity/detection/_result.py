@@ -424,6 +424,11 @@ class Result(Partition):
         if getattr(edges, "shape", None) != (0, 0):
             with suppress(EmptyInputError):
                 graph, target = graph_and_device(edges, device, like=self.input)
+                if graph.report.points:
+                    raise InputError(
+                        "new points need the old ones, which a result does not hold; pass "
+                        "read_points(old).link(new), or use Clusterer.predict"
+                    )
                 graph = self._values.linked_to(graph, self.vertices)
                 with progress_bar("Tagging new vertices", None, progress) as advance:
                     return predictor.tag(graph, min_confidence, target, advance)

@@ -12,10 +12,12 @@ from ._merge import sort_with_order
 from ._read import as_graph, read_graph, read_log, takes_graph
 from ._report import ReadReport, input_lines, listing
 from ._vertices import VertexIndex
+from .points import POINT_OPTIONS, read_points
 from .records import RECORD_OPTIONS, Holdings, RecordGraph, RecordLog, read_records
 from .sharded import ShardedGraph
 
 __all__ = [
+    "POINT_OPTIONS",
     "RECORD_OPTIONS",
     "TEXT",
     "Adjacency",
@@ -40,6 +42,7 @@ __all__ = [
     "listing",
     "read_graph",
     "read_log",
+    "read_points",
     "read_records",
     "read_vertex_table",
     "sort_with_order",

@@ -13,8 +13,9 @@ from ._build import build_log
 from ._graph import Graph
 from ._listed import with_vertices
 from ._log import EdgeLog
-from ._report import ReadReport
+from ._report import ReadReport, are_distances
 from ._sides import refuse_fused_sides
+from .points import read_points
 from .readers import ColumnName, ReadOptions, rows_of
 from .records import RECORD_OPTIONS, read_record_log
 from .sharded import ShardedGraph, read_sharded
@@ -150,6 +151,9 @@ def as_graph(
     """Return a `Graph` as it is, and read anything else: unaided, or as an earlier input was."""
     if isinstance(graph, Graph):
         return graph
+    if like and like.points:
+        name = device.name if isinstance(device, Device) else device
+        return read_points(graph, like=like, device=name)
     if like and like.records:
         return read_record_log(graph, like=like, missing=like.missing, device=device).graph()
     directed, missing = _has_directions(graph, None, like), like.missing if like else "error"
@@ -205,6 +209,12 @@ def _read(data: Any, vertices: Any, options: ReadOptions, finish: Callable[[Edge
     # A device that is absent is refused before the work, and a GPU compiles during it.
     options.device_for(()).compile_ahead()
     rows, listed = with_vertices(rows_of(data, options), vertices)
+    if are_distances(weight := rows.facts.get("columns", {}).get("weight", "")):
+        _log.warning(
+            "The larger %r is, the stronger the link. For distances, use read_points with "
+            "metric='precomputed'",
+            weight,
+        )
     device = options.device_for(rows.source)
     _log.info("Reading %d rows with %s", len(rows.source), device.frames.name)
     try:

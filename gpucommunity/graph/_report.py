@@ -1,5 +1,6 @@
 """What reading did to the input."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -52,6 +53,8 @@ class ReadReport:
     The values `set_aside` and those to `ignore` are under `private`, which is never saved, unless
     `keep_values` puts them beside the rest.
     """
+    points: dict[str, Any] | None = None
+    """Of `read_points`: its options, what it read, and how many rows repeat an earlier point."""
 
     def notes(self) -> list[str]:
         """Return a short phrase for each change to the input."""
@@ -78,6 +81,11 @@ class ReadReport:
         return notes
 
 
+def are_distances(name: str) -> bool:
+    """Whether a name is like `dist` or `pca_distances`, and not like `inverse_distance`."""
+    return bool(re.search(r"(?i)^(?!.*(inv|weight)).*(distance|(?<![a-z])dists?(?![a-z]))", name))
+
+
 def input_lines(summary: Mapping[str, Any], directed: bool = False) -> list[str]:
     """Return what was read and all that was done to it, from the keys of `Graph.summary`.
 
@@ -89,6 +97,8 @@ def input_lines(summary: Mapping[str, Any], directed: bool = False) -> list[str]
     choices = _weight_choice(report)
     if report.records:
         choices = _record_choices(report.records | report.records.get("private", {}))
+    elif report.points:
+        choices = _point_choices(report.points)
     elif report.sides:
         sizes = (f"{size:,} of {listing([name])}" for name, size in report.sides.items())
         choices.append(f"two sides: {' and '.join(sizes)}")
@@ -108,6 +118,23 @@ def _record_choices(records: Mapping[str, Any]) -> list[str]:
         named += f" and {count - len(rows):,} more" * (0 < len(rows) < count)
         line = f"{counted(count, 'value', 'values')} of {listing([column])} set aside"
         lines.append(f"{line}: {named}" if named else line)
+    return lines
+
+
+def _point_choices(points: Mapping[str, Any]) -> list[str]:
+    how = f"each point linked to its {points['n_neighbors']:,} nearest"
+    how += "" if points["is_exact"] else " (approximately)"
+    source = points["source"]
+    names = source["columns"] or [*filter(None, [source["use_rep"]])]
+    if points["metric"] == "precomputed":
+        lines = [f"{how}, by the given distances"]
+    else:
+        space = counted(points["n_columns"], "dimension", "dimensions")
+        lines = [f"{how}, by {points['metric']} distance in {space}"]
+        lines += [f"coordinates from {listing(names)}"] * bool(names)
+    if points["n_repeated"]:
+        repeated = counted(points["n_repeated"], "repeated point", "repeated points")
+        lines.append(f"{repeated} tied to the first copy")
     return lines
 
 

@@ -30,6 +30,7 @@ from ._ids import (
     one_type,
     packed_if_text,
     plain_id,
+    to_arrow,
 )
 from ._open import is_a, open_table, paths_in, type_name
 from ._options import ColumnName, TableOptions
@@ -46,6 +47,7 @@ from ._words import (
     fold,
     is_unnamed,
     listing,
+    may_name_ids,
     name_the_ends,
     words,
 )
@@ -85,6 +87,7 @@ __all__ = [
     "is_number",
     "is_unnamed",
     "listing",
+    "may_name_ids",
     "name_the_ends",
     "one_type",
     "open_files",
@@ -100,6 +103,7 @@ __all__ = [
     "row_name",
     "slices_of",
     "split",
+    "to_arrow",
     "type_name",
     "with_keys_as_columns",
     "words",

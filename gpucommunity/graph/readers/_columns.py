@@ -1,12 +1,15 @@
 """Which columns of a table are the two ends and the weight."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from typing import Any
 
+from ...backend import PANDAS, Series
 from ...errors import InputError
 from ...tables import (
     AMOUNTS,
+    SURE_NAMES,
     USUAL_NAMES,
     Table,
     fold,
@@ -14,10 +17,12 @@ from ...tables import (
     listing,
     name_the_ends,
 )
-from .._report import ReadReport
+from .._report import ReadReport, are_distances
 from ._options import ReadOptions
 
 ENDS = ("source", "destination")
+_SAMPLE_ROWS = 200
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -102,12 +107,31 @@ def unclear_ends(names: list[str]) -> InputError:
         f"cannot tell the two ends among the columns {listing(names) or '(none)'}; name them "
         "with source= (--source) and destination= (--destination), and any weight with "
         "weight= (--weight). To link rows by shared values, use read_records or --entity and --via"
+        "; for points or distances, read_points or --points"
     )
+
+
+def refuse_points(ends: list[Series], names: list[str], options: ReadOptions) -> None:
+    """Refuse ends that are mostly fractions and hardly recur, as coordinates are."""
+    if options.source is not None or options.like or SURE_NAMES & {*map(fold, names)}:
+        return
+    sample = [str(value) for end in ends for value in PANDAS.adopt(end.iloc[:_SAMPLE_ROWS])]
+    fractions = {value for value in sample if _FRACTION.fullmatch(value)}
+    if len(fractions) > max(0.8 * len(sample), 10):
+        raise InputError(
+            f"the rows hold fractions such as {min(fractions)[:40]}, as points do; use read_points "
+            "or --points or, if they are IDs, name source= (--source)"
+        )
 
 
 def refuse_spare_numbers(kind: str, names: list[str]) -> None:
     if names:
         name = names[0][:40]
+        if are_distances(name):
+            raise InputError(
+                f"the {kind} {name!r} seems to hold distances, and a weight is a strength; pass "
+                "weight=False (--unweighted), or give read_points (--points) their matrix"
+            )
         subject = f"the {kind} {name!r} holds" if len(names) == 1 else f"{listing(names)} hold"
         raise InputError(
             f"{subject} numbers, which may or may not be weights; pass weight={name!r} "

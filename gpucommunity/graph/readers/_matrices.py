@@ -21,6 +21,7 @@ from ...tables import (
     type_name,
 )
 from .._merge import merge_rows
+from .._report import are_distances
 from .._rows import Rows, check_size
 from .._vertices import VertexIndex
 from ._options import ReadOptions
@@ -193,8 +194,13 @@ def anndata_rows(adata: Any, options: ReadOptions) -> Rows:
     if key not in adata.obsp:
         raise InputError(
             f"the AnnData has no graph {key!r} in obsp, which holds "
-            f"{listing(list(adata.obsp)) or 'nothing'}; run scanpy.pp.neighbors first, or name "
-            "another with weight= (--weight)"
+            f"{listing(list(adata.obsp)) or 'nothing'}; run scanpy.pp.neighbors first, use "
+            "read_points, or name another with weight= (--weight)"
+        )
+    if are_distances(key):
+        raise InputError(
+            f"obsp[{key!r}] holds distances, and a weight is a strength; use its connectivities, "
+            f"or read_points(adata, metric='precomputed', use_rep={key!r})"
         )
     if not adata.obs_names.is_unique:
         raise InputError("the AnnData's obs_names repeat; call its obs_names_make_unique()")

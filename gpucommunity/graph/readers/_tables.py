@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...tables import END_WORDS, Table, fold, id_series, open_table
 from .._rows import Rows, check_size
 from . import _edge_lists
-from ._columns import ENDS, choose_columns
+from ._columns import ENDS, choose_columns, refuse_points
 from ._options import ReadOptions
 
 
@@ -30,6 +30,7 @@ def table_rows(table: Table, options: ReadOptions) -> Rows:
     columns = table.load([*at.values(), *chosen.extra])
     check_size(rows=len(columns))
     ends = columns.ids(*(at[role] for role in ENDS))
+    refuse_points(ends, table.names, options)
     weight = columns.numbers(at["weight"], "weight") if "weight" in at else None
     if table.text is None:
         _refuse_header(table, ends)
@@ -66,9 +67,9 @@ def array_rows(array: Array, options: ReadOptions) -> Rows:
     width = array.shape[1] if array.ndim == 2 else 0
     if len(array) == width or width - (options.time is not None) - len(options.extra) not in (2, 3):
         raise InputError(
-            f"an array of shape {array.shape} is not clearly a list of edges; pass pairs or "
-            "triples in a list, a table with named columns, or a matrix as "
-            "scipy.sparse.coo_array"
+            f"an array of shape {array.shape} is not clearly a list of edges; for points or "
+            "distances use read_points, and else pass pairs or triples in a list, a table with "
+            "named columns, or a matrix of strengths as scipy.sparse.coo_array"
         )
     xp = device_of(array).xp
     # An empty frame stands for the array while its columns are chosen.

@@ -1,0 +1,3 @@
+"""A stand-in for cuVS's exact search."""
+
+__version__ = "26.10.0"
