@@ -9,12 +9,12 @@ from gpucommunity import read_graph
 
 
 @contextmanager
-def threaded_cluster(n_workers):
+def threaded_cluster(n_workers, memory_limit=0):
     cluster = LocalCluster(
         n_workers=n_workers,
         threads_per_worker=1,
         processes=False,
-        memory_limit=0,
+        memory_limit=memory_limit,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},

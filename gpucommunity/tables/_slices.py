@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,8 @@ class Slice:
     """The header and the lines above it, which each later slice of a text file repeats."""
     repeated_lines: int = 0
     """The titles and comments in `head`."""
+    layout: dict[str, Any] = field(default_factory=dict)
+    """Options that read a later slice as the first is read."""
 
     @property
     def name(self) -> str:
@@ -76,7 +78,9 @@ def _slices_of_text(whole: Slice, options: TableOptions) -> list[Slice]:
     start = file.text[: 2 * text.layout.start].replace(b"\r\n", b"\n")[: text.layout.start]
     n_lines = start.count(b"\n")
     head = b"".join(line + b"\n" for line in file.content.split(b"\n", n_lines)[:n_lines])
-    return [first, *(replace(s, head=head, repeated_lines=len(text.layout.above)) for s in others)]
+    layout = {"separator": text.layout.separator} | ({} if text.named else {"header": False})
+    later = replace(whole, head=head, repeated_lines=len(text.layout.above), layout=layout)
+    return [first, *(replace(later, span=each.span) for each in others)]
 
 
 def _line_starts(stream: Any, size: int) -> Iterator[int]:

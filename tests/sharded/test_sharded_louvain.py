@@ -4,6 +4,7 @@ import gc as garbage
 import itertools
 import time
 
+import dask
 import networkx
 import numpy as np
 import pandas as pd
@@ -62,11 +63,13 @@ def test_the_answer_is_connected_exactly_scored_and_as_good_as_one_devices(graph
     assert gc.score(graph, found, resolution=2, **CPU) == pytest.approx(at_two, abs=1e-12)
 
 
-def test_workers_partitions_and_shards_change_nothing(found, monkeypatch):
+def test_workers_partitions_shards_and_spilling_change_nothing(found, monkeypatch):
     monkeypatch.setattr(_tasks, "_ARCS_A_SHARD", 1500)
-    with threaded_cluster(1) as alone:
+    spill_all = {"target": 1e-9, "spill": False, "pause": False}
+    settings = {f"distributed.worker.memory.{name}": value for name, value in spill_all.items()}
+    with dask.config.set(settings), threaded_cluster(1, memory_limit="1GB") as alone:
         other = sharded(alone, weighted().sample(frac=1, random_state=0), n_partitions=1)
-        assert len(other._shards) > 2
+        assert len(alone.cluster.workers[0].data.slow) >= len(other._shards) > 2
         again = gc.louvain(other, **CPU)
     assert_frame_equal(again.vertices, found.vertices)
     assert again.summary == found.summary

@@ -82,6 +82,23 @@ def test_files_may_be_empty_and_differ_in_the_type_of_their_ids(client, tmp_path
     assert_same(sharded(client, tmp_path), gc.read_graph(tmp_path))
 
 
+def test_files_without_a_header_keep_their_first_rows(client, tmp_path):
+    for name, text in {"a": "5 6\n6 7\n", "b": "1 2\n2 7\n7 1\n"}.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    assert_same(sharded(client, tmp_path), gc.read_graph(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("first", "message"),
+    [("src\tdst\tweight\n1\t2\t2,5\n", "has a comma"), ("src\tdst\n1\t2\n", "only some files")],
+)
+def test_files_that_would_be_read_differently_are_refused(client, tmp_path, first, message):
+    (tmp_path / "a.tsv").write_text(first)
+    (tmp_path / "b.tsv").write_text("src\tdst\tweight\n2\t3\t1.200\n")
+    with pytest.raises(gc.InputError, match=message):
+        sharded(client, tmp_path)
+
+
 def purchases():
     rng = np.random.default_rng(0)
     return pd.DataFrame({"user": rng.integers(300, size=900), "film": rng.integers(40, size=900)})

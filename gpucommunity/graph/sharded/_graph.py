@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -96,7 +95,7 @@ class ShardedGraph:
                 f"partition is a {type_name(partition)}; pass a result of louvain or leiden, or a "
                 "table of vertex and partition"
             )
-        wanted = [*communities] if not isinstance(communities, Integral | str) else [communities]
+        wanted = [*communities] if isinstance(communities, Iterable) else [communities]
         table = PANDAS.adopt(table[table["partition"].isin(wanted)])
         if absent := {*wanted} - {*table["partition"].unique()}:
             raise InputError(f"the partition has no community {absent.pop()!r}; choose another")

@@ -6,9 +6,10 @@ from functools import partial
 from os import PathLike
 from typing import Any
 
-from ...backend import PANDAS, Frame, Frames
+from ...backend import PANDAS, Frame, Frames, Series
 from ...errors import EmptyInputError, InputError
 from ...tables import (
+    TEXT,
     Slice,
     frames_of,
     id_series,
@@ -28,16 +29,16 @@ Reader = Callable[[Any], Rows | None]
 
 def parts_of(
     data: Any, options: ReadOptions, tasks: Tasks
-) -> tuple[dict[str, Any], Reader, Frames]:
-    """Return the parts by name, the function that reads one, and the caller's kind of table."""
+) -> tuple[list[tuple[Any, str]], Reader, Frames]:
+    """Return the named parts, the function that reads one, and the caller's kind of table."""
     if is_a(data, "dask", "DataFrame") or is_a(data, "dask_expr", "DataFrame"):
         frame = with_keys_as_columns(data, [*data._meta.index.names], options)
         chosen = choose_columns(open_table(frame, options), options)
         labels = {role: frame.columns[at] for role, at in chosen.positions.items()}
         parts = frame[[*labels.values()]].to_delayed()
-        read = partial(_partition_rows, labels=labels, sides=chosen.sides, facts=chosen.facts)
-        names = (f"partition {at:,}" for at in range(len(parts)))
-        return dict(zip(names, parts, strict=True)), read, frames_of(frame._meta)
+        read: Reader = partial(_partition_rows, labels=labels, chosen=chosen, options=options)
+        named = [(part, f"partition {at:,}") for at, part in enumerate(parts)]
+        return named, read, frames_of(frame._meta)
     paths = data if isinstance(data, list | tuple) and data else [data]
     if not all(isinstance(path, str | PathLike) for path in paths):
         raise InputError(
@@ -49,17 +50,16 @@ def parts_of(
     slices = [each for file in by_file for each in file]
     for first in slices:
         if settled := tasks.result(tasks.submit(partial(_settled, options=options), first)):
-            return (
-                {each.name: each for each in slices},
-                partial(_file_rows, options=settled),
-                PANDAS,
-            )
+            read = partial(_file_rows, options=settled)
+            return [(each, each.name) for each in slices], read, PANDAS
     raise EmptyInputError("the files have no rows; check how they were written")
 
 
-def _partition_rows(part: Frame, labels: dict[str, Any], **known: Any) -> Rows:
-    part = PANDAS.adopt(part)
-    return Rows(**{role: id_series(part[label]) for role, label in labels.items()}, **known)
+def _partition_rows(part: Frame, labels: dict[str, Any], chosen: Any, options: ReadOptions) -> Rows:
+    columns = {role: id_series(PANDAS.adopt(part[label])) for role, label in labels.items()}
+    if "weight" in columns and options.decimal is None:
+        _refuse_commas(columns["weight"])
+    return Rows(**columns, sides=chosen.sides, facts=chosen.facts)
 
 
 def _settled(first: Slice, options: ReadOptions) -> ReadOptions | None:
@@ -68,16 +68,24 @@ def _settled(first: Slice, options: ReadOptions) -> ReadOptions | None:
         return None
     if rows.vertices is not None:
         raise InputError(f"shard=True (--shard) takes tables of edges, and {first.name} is none")
-    columns = {"weight": False} | rows.facts["columns"]
-    is_bare = all(name.isdecimal() for name in rows.facts["columns"].values())
-    header = False if is_bare and options.header is None else options.header
-    return replace(options, **columns, header=header, bipartite=bool(rows.sides))
+    return replace(options, **rows.facts["columns"], bipartite=bool(rows.sides))
 
 
-def _file_rows(file: Slice, options: ReadOptions) -> Rows | None:
+def _file_rows(part: Slice, options: ReadOptions) -> Rows | None:
+    files, options = [part.open(options)], replace(options, **part.layout)
     try:
-        rows = rows_of_files([file.open(options)], options)
+        rows = rows_of_files(files, options)
     except EmptyInputError:
         return None
-    skipped = rows.facts.get("skipped_lines", 0) - file.repeated_lines
+    if options.decimal is None and (name := rows.facts.get("columns", {}).get("weight")):
+        table = open_table(files, options)
+        at = table.find(name, "weight")
+        _refuse_commas(table.load([at]).values(at))
+    skipped = rows.facts.get("skipped_lines", 0) - part.repeated_lines
     return replace(rows, facts={**rows.facts, "skipped_lines": skipped})
+
+
+def _refuse_commas(weight: Series) -> None:
+    """A part that has 2,5 would read 1.200 as 1200, and the others as 1.2."""
+    if weight.dtype.kind not in "biuf" and weight.astype(TEXT).str.contains(",", regex=False).any():
+        raise InputError("a weight has a comma; name the decimal mark with decimal= (--decimal)")

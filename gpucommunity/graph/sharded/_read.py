@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...backend import count_true, select_device
+from ...backend import Array, count_true, select_device
 from ...errors import EmptyInputError, InputError
 from .._build import build_log, unite
 from .._listed import with_vertices
@@ -30,9 +30,9 @@ _COUNTS = "rows", "zero_weight_rows", "missing_id_rows", "missing_weight_rows", 
 class _Part(NamedTuple):
     """A part's complete rows, in the codes of its own IDs until all have been numbered."""
 
-    source: np.ndarray
-    destination: np.ndarray
-    weight: np.ndarray | None
+    source: Array
+    destination: Array
+    weight: Array | None
 
 
 @dataclass(frozen=True)
@@ -105,14 +105,17 @@ def _check_parts(
 
     parts, read, callers = parts_of(data, options, tasks)
     check = partial(_check, read=read, options=options)
-    checked = tasks.start([delayed(check)(part, name) for name, part in parts.items()])
+    checked = tasks.start([delayed(check)(*part) for part in parts])
     reports = tasks.gather(tasks.map(_report, checked))
     if vertices is not None:
         at = max(range(len(parts)), key=lambda at: reports[at].rows if reports[at] else -1)
-        name, part = [*parts.items()][at]
-        (checked[at],) = tasks.start([delayed(partial(check, vertices=vertices))(part, name)])
+        (checked[at],) = tasks.start([delayed(partial(check, vertices=vertices))(*parts[at])])
     checked = [part for part, report in zip(checked, reports, strict=True) if report]
     reports = [*filter(None, reports)]
+    if len({"weight" in each.columns for each in reports}) > 1:
+        raise InputError(
+            "only some files have weights; add them, or pass weight=False (--unweighted)"
+        )
     report = replace(
         reports[0],
         **{name: sum(getattr(each, name) for each in reports) for name in _COUNTS},
@@ -141,7 +144,7 @@ def _complete(log: EdgeLog) -> _Checked:
 
 
 def _report(checked: _Checked | None) -> ReadReport | None:
-    return checked and checked.report
+    return None if checked is None else checked.report
 
 
 def _field(name: str, checked: list[Future], tasks: Tasks) -> list[Future]:

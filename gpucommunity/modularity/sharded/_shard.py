@@ -75,8 +75,9 @@ class Links(NamedTuple):
 
 
 def shard_of(arcs: Arcs, total_weight: float, device: Device) -> Shard:
-    rows = map(device.asarray, (arcs.row_length, arcs.neighbours))
-    return Shard.of(arcs.first, *rows, device.asarray(fixed(arcs.weight, total_weight)), device)
+    row_length, neighbours = map(device.asarray, (arcs.row_length, arcs.neighbours))
+    weights = device.asarray(fixed(arcs.weight, total_weight))
+    return Shard.of(arcs.first, row_length, neighbours, weights, device)
 
 
 def strengths(arcs: Arcs, total_weight: float, device: Device) -> Array:
@@ -119,7 +120,8 @@ def links_by_shard(shard: Shard, group: Array, bounds: list[int], device: Device
 
 def coarse_shard(pieces: list[Links], span: range, n_groups: int, device: Device) -> Shard:
     xp = device.xp
-    keys, weights = _summed(*map(xp.concatenate, zip(*pieces, strict=True)), n_groups, device)
+    keys, weights = map(xp.concatenate, zip(*pieces, strict=True))
+    keys, weights = _summed(keys, weights, n_groups, device)
     starts = keys.searchsorted(xp.arange(span.start, span.stop + 1, dtype=xp.int64) << 32)
     return Shard.of(
         span.start, xp.diff(starts).astype(xp.int32), keys.astype(xp.int32), weights, device
