@@ -73,6 +73,7 @@ class GraphBatch:
     n_arcs: int  # of all graphs together; an upper bound will do
     largest: int | None = None  # the most vertices in a graph, if the graphs differ
     unrounded: _Unrounded | None = None  # if every graph has the same edges, and they differ
+    strengths_bound_links: bool = True  # False if they count vertices, and not weight
 
     @property
     def n_graphs(self) -> int:

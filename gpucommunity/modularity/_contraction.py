@@ -110,6 +110,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         weights=xp.empty(n_arcs, xp.float32),
         n_arcs=n_arcs,
         largest=most_groups,
+        strengths_bound_links=fine.strengths_bound_links,
     )
     if n_heavy_groups:
         fine.launch("tally_heavy_groups", coarse=coarse, spill=spill, **shared)

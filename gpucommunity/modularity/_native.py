@@ -51,6 +51,7 @@ class _Runs(NamedTuple):
     keys: Array
     resolution: Array
     start: Array | None
+    strengths_bound_links: bool
     most_levels: int
     refined_levels: int
     arcs_a_graph: int
@@ -116,6 +117,7 @@ def cluster(
         keys=device.asarray(keys),
         resolution=device.asarray(resolution, xp.float64),
         start=None if start is None else start.ravel(),
+        strengths_bound_links=batch.strengths_bound_links,
         most_levels=max_levels or _NO_LIMIT,
         refined_levels=refine * REFINED_LEVELS,
         arcs_a_graph=batch.n_arcs // batch.n_graphs,

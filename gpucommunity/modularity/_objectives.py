@@ -23,7 +23,8 @@ def as_modularity(
     device = batch.device
     heaviest = float(graph._edge_list(device).weight.max()), int(fixed_weights(graph, device).max())
     each, resolution = potts_terms(resolution, graph.n_vertices, int(batch.total[0]), *heaviest)
-    return replace(batch, strength=device.xp.full_like(batch.strength, each)), resolution
+    strength = device.xp.full_like(batch.strength, each)
+    return replace(batch, strength=strength, strengths_bound_links=False), resolution
 
 
 def potts_terms(

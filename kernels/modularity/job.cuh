@@ -71,7 +71,7 @@ struct Job {
   }
 };
 
-DEVICE Sweep sweep_of(const Progress& at, const Arrays& arrays, i64 block, double resolution) {
+DEVICE Sweep sweep_of(const Progress& at, const Arrays& arrays, i64 block, const Runs& runs) {
   const Graph& graph = at.level.graph;
   const Share share{block, at.n_blocks};
   const Span slots = share.of(Seating::seats(graph.n_vertices));
@@ -90,7 +90,8 @@ DEVICE Sweep sweep_of(const Progress& at, const Arrays& arrays, i64 block, doubl
           active + slots.size(),
           &arrays.blocks[block].counts,
           at.n_labels,
-          float(smaller(resolution, 1e20) / double(larger(graph.total, i64(1))))};
+          float(smaller(runs.resolution[at.graph], 1e20) / double(larger(graph.total, i64(1)))),
+          runs.strengths_bound_links != 0};
 }
 
 }  // namespace multilevel

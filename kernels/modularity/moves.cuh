@@ -13,7 +13,7 @@ namespace moves {
 
 // Gains below this share of what a vertex gives up are rounding.
 constexpr float LEAST_GAIN = 1e-6f;
-// A move is safe from conflict if its target could grow this many times over and it still paid.
+// A target is taken to be able to grow at least this many times over in one round.
 constexpr float SAFE_GROWTH = 8;
 constexpr i32 NO_TARGET = -1;
 
@@ -55,7 +55,8 @@ struct Sweep {
   i32* contested;  // places among the moves
   Counts* counts;
   i32 n_labels;
-  float penalty;  // resolution / total
+  float penalty;               // resolution / total
+  bool strengths_bound_links;  // as in modularity, and not in the constant Potts model
 
   DEVICE Span vertices() const {
     return {slots.first * ROUNDS, smaller(slots.last * ROUNDS, i64(graph.n_vertices))};
@@ -205,13 +206,20 @@ HOT void activate_neighbours(const Sweep& sweep, i32 n_moves) {
   });
 }
 
+// Whether a move would pay even if the round's share of all its target's links brought one like it.
+DEVICE bool cannot_conflict(const Sweep& sweep, Move move) {
+  const float strength = sweep.graph.strength[move.vertex];
+  const float cost = (float(sweep.volume[move.target]) + strength) * sweep.price(move.vertex);
+  const float growth = larger(SAFE_GROWTH, strength / move.gain / ROUNDS);
+  return sweep.strengths_bound_links & (move.gain > growth * cost);
+}
+
 // Lists the moves that could conflict, and adds them to their targets' inflows.
 HOT void contest_moves(const Sweep& sweep, Seating seating, i32 n_moves) {
   Appender<Block, i32> contested;
   for (i64 place : Block::share(n_moves)) {
     Move& move = sweep.moves[place];
-    const float size = sweep.volume[move.target] + sweep.graph.strength[move.vertex];
-    bool is_safe = move.gain > SAFE_GROWTH * size * sweep.price(move.vertex);
+    bool is_safe = cannot_conflict(sweep, move);
     if (may_swap(sweep, seating, move)) {
       sweep.is_active[move.vertex] = is_safe = true;
       move = {move.vertex, sweep.community[move.vertex], 0};

@@ -77,7 +77,7 @@ KERNEL(cluster_graphs, GraphBatch batch, Crew crew, Runs runs, Workspace workspa
     if (wanted) atomic_max(workspace.status + WORDS_WANTED, wanted + has_more * at.arena.used);
     if (wanted) return false;
     if (is_first || !was_sweeping || (at.step != CHOOSE && at.step != MOVE)) {
-      job.sweep = sweep_of(at, job.arrays, block, runs.resolution[at.graph]);
+      job.sweep = sweep_of(at, job.arrays, block, runs);
       job.key = runs.keys[at.graph];
     }
     job.totals = record.totals + at.n_steps % 3;

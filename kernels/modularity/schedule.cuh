@@ -51,6 +51,7 @@ struct Runs {
   const u64* keys;
   const double* resolution;
   const i32* start;
+  i64 strengths_bound_links;
   i64 most_levels;
   i64 refined_levels;
   i64 arcs_a_graph;

@@ -111,6 +111,15 @@ def test_a_missing_host_build_names_the_compiler(monkeypatch):
         select_device("cpu")
 
 
+@pytest.mark.usefixtures("look_afresh")
+def test_a_host_build_that_does_not_load_says_why(monkeypatch, tmp_path):
+    (tmp_path / "_host_kernels.so").touch()
+    monkeypatch.setattr("gpucommunity.backend.__path__", [str(tmp_path)])
+
+    with pytest.raises(UnavailableError, match=r"do not load \(.*_host_kernels\.so"):
+        select_device("cpu")
+
+
 @pytest.mark.gpu
 def test_auto_takes_the_cpu_for_little_work_on_the_host(monkeypatch):
     monkeypatch.setattr(_select, "LEAST_GPU_WORK", 30)

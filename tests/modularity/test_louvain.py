@@ -282,3 +282,21 @@ def test_the_cpm_has_no_resolution_limit(find, native):
 
     assert groups(found.vertices) == groups(truth, "group")
     assert found.objective == "cpm"
+
+
+@pytest.mark.parametrize("resolution", [0.01, 0.05])
+def test_a_hub_takes_no_more_leaves_than_pay_under_the_cpm(find, resolution):
+    n_leaves, taken = 5000, np.arange(5001)
+    best = (taken - resolution * ((taken + 1) ** 2 + n_leaves - taken) / 2).max() / n_leaves
+
+    found = find(nx.star_graph(n_leaves), objective="cpm", resolution=resolution, device="cpu")
+
+    assert found.quality == pytest.approx(best, abs=1e-3)
+
+
+def test_heavy_leaves_do_not_all_join_a_light_hub(find):
+    leaves = range(1, 4001)
+    table = edge_table([(0, leaf, 1) for leaf in leaves] + [(leaf, leaf, 10) for leaf in leaves])
+    alone = pd.DataFrame({"vertex": range(4001), "partition": range(4001)})
+
+    assert find(table, resolution=0.2, device="cpu").modularity >= modularity(table, alone, 0.2)
