@@ -191,11 +191,9 @@ def _merged(
     graph, device, xp = job.graph, job.device, job.device.xp
     batch, rng = GraphBatch.of(graph, device), np.random.default_rng([job.key_for("ties"), run])
     source, destination, _ = graph._edge_list(device)
-    low, high, weight = (
-        labels.take(source),
-        labels.take(destination),
-        graph._derived(fixed_weights, device),
-    )
+    low, high = labels.take(source), labels.take(destination)
+    # A loop would make a lone vertex seem denser than any community that it could join.
+    weight = graph._derived(fixed_weights, device) * (source != destination)
     total = max(int(batch.total[0]), 1)
     while (n := int(labels.max()) + 1) > k:
         pairs, pair = xp.unique(unordered_keys(low, high), return_inverse=True)

@@ -27,6 +27,20 @@ def has_dense_block(graph: Graph, labels: Array, device: Device) -> bool:
     return bool(block.sum() > rest.sum() and is_denser)
 
 
+def parts_beside_block(graph: Graph, labels: Array, device: Device) -> Array:
+    """Return the dense block, and the other communities in the parts that they have without it.
+
+    While the block is in pieces, its neighbours merge too readily, and the model never splits.
+    """
+    source, destination, _ = graph._edge_list(device)
+    degree = np.diff(to_host(graph._adjacency(device).offsets))
+    is_beside = labels != int(np.bincount(to_host(labels), degree).argmax())
+    among = is_beside.take(source) & (labels.take(source) == labels.take(destination))
+    batch = GraphBatch.masked(graph, among[None], device)
+    parts = cluster(batch, sample_keys(0, range(1)), max_levels=1).labels()[0]
+    return number_by_size((parts + 1) * is_beside, device)
+
+
 def gather_dense_block(graph: Graph, fit: Fit, least_nats: float) -> Fit:
     """Unite each run's loosest communities, if that saves more nats than before and than these."""
     volume, inside = to_host(fit.volume), to_host(fit.inside)

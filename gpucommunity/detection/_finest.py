@@ -13,7 +13,7 @@ from ..modularity import GraphBatch, cluster, fixed_weights, modularity_terms
 from ..partition import number_by_size
 from ..planted import STRONG_EVIDENCE, Fit, Links, likeliest_partition
 from ..sbm import spectrum_of
-from ._dense_block import gather_dense_block
+from ._dense_block import gather_dense_block, has_dense_block, parts_beside_block
 from ._levels import Evidence, Level, Origin, Recipe
 from ._runs import Job, consensus, runs_at
 from ._tuning import TUNING
@@ -83,7 +83,7 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
 def _fits(job: Job) -> Iterator[tuple[Level, float]]:
     links, key = Links.of(job.graph, job.device), job.key_for("model")
 
-    def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
+    def fitted(start: Array, recipe: Recipe) -> Fit:
         fit = likeliest_partition(
             gather_dense_block(job.graph, Fit.of(links, start), convincing_nats(job)),
             key,
@@ -92,7 +92,13 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
             n_votes=TUNING.votes,
             merge=recipe.merges,
         )
-        fit = gather_dense_block(job.graph, fit, convincing_nats(job))
+        return gather_dense_block(job.graph, fit, convincing_nats(job))
+
+    def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
+        fit = fitted(start, recipe)
+        if has_dense_block(job.graph, fit.labels[0], job.device):
+            again = fitted(parts_beside_block(job.graph, fit.labels[0], job.device), recipe)
+            fit = max(fit, again, key=lambda each: each.whole.nats_saved[0])
         resolution = fitted_resolution(job.graph, fit.labels[0], job.device)
         level = Level(fit.labels[0], replace(recipe, resolution=resolution), origin)
         return level, float(fit.whole.nats_saved[0])

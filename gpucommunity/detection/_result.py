@@ -178,6 +178,7 @@ class Result(Partition):
         fresh = {name: self._table(name).head(0) for name in ("events", "flows", "remembered")}
         unused = int(view.tables["communities"]["partition"].max()) + 1
         summary = self.summary | {"previous": None, "next_partition": unused}
+        summary["options"] = summary["options"] | {"n_communities": None}
         result = self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
         result._values, result._basis = self._values, self._basis.continued()
         return result
@@ -219,6 +220,8 @@ class Result(Partition):
         [0, 4]
         """
         community = check_count("community", community, least=0)
+        if n_communities not in (None, "auto"):
+            check_count("n_communities", n_communities, least=2)
         graph, target = graph_and_device(graph, device, like=self.input)
         members = members_of(self, community, graph, target)
         options = Options(weighting=self.summary["options"]["weighting"])

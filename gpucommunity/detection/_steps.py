@@ -54,6 +54,7 @@ def run_steps(
     }
     if level is not None and (level := min(level, len(levels) - 1)) != chosen:
         chosen, checked = level, check(job, levels[level])
+        options = replace(options, n_communities=None)  # the next run is to keep this level
 
     answer = levels[chosen]
     carried = carry_forward(

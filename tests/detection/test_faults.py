@@ -107,3 +107,10 @@ def test_calls_leave_nothing_of_their_own_on_the_graph(method):
     detect(graph, method=method, random_state=1, device="cpu")
 
     assert len(graph._kept) == kept
+
+
+@pytest.mark.parametrize(("block", "k", "size"), [(40, 3, 8), (100, 4, 20), (100, 10, 6)])
+def test_cliques_beside_a_dense_block_stay_apart(block, k, size):
+    graph = nx.disjoint_union(nx.complete_graph(block), nx.ring_of_cliques(k, size))
+
+    assert detect(graph, device="cpu").communities["size"].tolist() == [block, *[size] * k]

@@ -130,6 +130,8 @@ def test_what_cannot_be_split_is_refused(coarse):
         coarse.split(9, hierarchy())
     with pytest.raises(InputError, match="other vertices"):
         coarse.split(0, nx.path_graph(5))
+    with pytest.raises(InputError, match="n_communities is 1"):
+        coarse.split(0, hierarchy(), n_communities=1)
 
 
 def test_the_command_takes_a_number_of_communities(tmp_path):
@@ -148,3 +150,18 @@ def test_annotate_writes_every_level_and_the_cores(coarse):
     assert cores.tolist() == [*coarse.vertices.core, -1]
     coarse.annotate(cells, "found")
     assert list(cells.obs) == ["found", "found_confidence"]
+
+
+def test_loops_do_not_make_a_cap_shatter_cliques(device):
+    graph = nx.ring_of_cliques(8, 6)
+    graph.add_edges_from((vertex, vertex) for vertex in range(48))
+
+    assert detect(graph, max_size=4, device=device.name).n_communities == 16
+
+
+def test_another_level_carries_on_in_place_of_the_number_asked_for():
+    graph = nx.ring_of_cliques(8, 6)
+    halves = detect(graph, n_communities=2, device="cpu")
+
+    for finest in halves.at(0), detect(graph, previous=halves, level=0, device="cpu"):
+        assert detect(graph, previous=finest, device="cpu").n_communities == 8
