@@ -43,10 +43,9 @@ def test_the_tests_of_networkx(tmp_path):
         capture_output=True,
         text=True,
     )
-    print(done.stdout, done.stderr)
     outcomes = re.findall(r"(?m)::test_(\w+) ([A-Z]+)", done.stdout)
-    assert {name for name, o in outcomes if o != "PASSED"} <= ONE_SEEDS_ANSWER
-    assert sum(outcome == "PASSED" for _, outcome in outcomes) >= 16
+    assert {name for name, o in outcomes if o != "PASSED"} <= ONE_SEEDS_ANSWER, done.stdout
+    assert sum(outcome == "PASSED" for _, outcome in outcomes) >= 16, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("find", [backend.louvain_communities, backend.leiden_communities])

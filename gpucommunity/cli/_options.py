@@ -82,7 +82,7 @@ class Input:
     ] = None
     columns: Annotated[
         list[str] | None,
-        optional("COLUMNS", "The points' coordinates.  [default: all but the IDs]"),
+        optional("COLUMNS", "The points' coordinates.  [default: all but the IDs]", "--columns"),
     ] = None
     id_column: Annotated[str | None, optional("COLUMN", "The points' IDs.")] = None
     vertices: Annotated[

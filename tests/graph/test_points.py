@@ -165,7 +165,8 @@ def test_rows_without_ids_are_counted(tmp_path):
     np.save(tmp_path / "a.npy", POINTS)
     np.savetxt(tmp_path / "b.txt", POINTS)
     pd.DataFrame(POINTS).to_csv(tmp_path / "c.csv", index=False)
-    for data in *tmp_path.iterdir(), FRAME.set_axis(GROUP):
+    by_day = FRAME.set_axis(pd.date_range("2024", periods=90))
+    for data in *tmp_path.iterdir(), FRAME.set_axis(GROUP), by_day, pd.Series([*POINTS]):
         assert_is(read_points(data))
 
 
@@ -211,6 +212,7 @@ def test_anndata():
         (POINTS, {"columns": [0]}, "does not apply"),
         (FRAME.assign(kind="x"), {}, "'kind' holds 'x'"),
         (FRAME.assign(user_id=range(90)), {}, "IDs or coordinates"),
+        (FRAME.set_axis([*NAMES[1:], "Grand Total"]), {}, "is no point"),
         (FRAME.assign(id=1), {}, "several vertices"),
     ],
 )
@@ -239,6 +241,8 @@ def test_distances_are_not_strengths_in_silence(caplog):
     with caplog.at_level(logging.WARNING):
         read_graph({"source": [1], "target": [2], "distances": [0.5]}, weight="distances")
     assert "the stronger the link" in caplog.text
+    read_points(cdist(POINTS, POINTS))
+    assert "look like distances" in caplog.text
 
 
 def test_new_points_are_placed_by_their_links(device):

@@ -1,5 +1,6 @@
 """Each point's nearest others, among coordinates or among given distances."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -10,6 +11,8 @@ from ...errors import InputError
 from ._sources import Points
 
 Metric: TypeAlias = Literal["euclidean", "cosine", "precomputed"]
+
+_log = logging.getLogger(__name__)
 
 _NUMBERS_A_STEP = 2**21
 _ROUNDING = 1e-3  # of a point's distance to itself, as a share of the largest distance
@@ -30,6 +33,8 @@ class Space:
         self.metric, self.width = metric, points.values.shape[1]
         if metric == "precomputed":
             _refuse_other_matrices(points.values)
+        elif _looks_like_distances(points.values):
+            _log.warning("These points look like distances; if so, pass the metric 'precomputed'")
         values = _checked(points, metric)
         is_partial = metric == "precomputed" and _is_sparse(values)
         keys = np.arange(self.width) if is_partial else _hashes(values)
@@ -160,9 +165,16 @@ def _refuse_other_matrices(distances: Any) -> None:
         )
     if float(distances.diagonal().max()) > _ROUNDING * float(distances.max()):
         raise InputError(
-            "the matrix puts a point at a distance from itself, so it may hold similarities; "
-            "pass those to read_graph as a sparse matrix, or turn them into distances"
+            "the matrix puts a point at a distance from itself; give its columns the order of its "
+            "rows or, if it holds similarities, pass it to read_graph as a sparse matrix"
         )
+
+
+def _looks_like_distances(values: Any) -> bool:
+    if _is_sparse(values) or not 3 < len(values) == values.shape[1]:
+        return False
+    corner = to_host(values[:100, :100])
+    return not corner.diagonal().any() and corner.min() >= 0 and np.allclose(corner, corner.T)
 
 
 def _hashes(values: Any) -> Array:

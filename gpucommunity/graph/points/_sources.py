@@ -102,8 +102,10 @@ def _as_floats(values: Any) -> Any:
     elif not is_a(values, "cupy", "ndarray"):
         try:
             values = np.ma.asarray(values)
-            if values.dtype.kind == "O" or values.mask.any():
+            if values.mask.any():
                 values = values.astype(float).filled(np.nan)
+            elif values.dtype.kind == "O":  # such as a series of embeddings
+                values = np.array(values.tolist(), float)
             values = np.asarray(values)
         except (TypeError, ValueError):
             raise InputError(
@@ -162,6 +164,8 @@ def _of_table(data: Any, source: Source, options: TableOptions) -> Points:
     ids, id_column = None, None
     if id_at is not None:
         (ids,) = columns.ids(id_at)
+        if fold(last := str(ids.iloc[-1])) in ("total", "grandtotal"):
+            raise InputError(f"the last row, {last!r}, is no point; remove it or rename it")
         if source.id_column is not None or not is_unnamed(table.names[id_at]):
             id_column = table.names[id_at] or "index"
         elif _only_count(PANDAS.adopt(ids)):
@@ -193,9 +197,10 @@ def _find_ids(table: Table, spare: list[int]) -> int | None:
 
 
 def _only_count(index: Series) -> bool:
-    """Whether an index is the default one, or cannot tell the rows apart, as after `concat`."""
-    is_default = is_integer(index) and np.array_equal(index, np.arange(len(index)))
-    return is_default or not index.is_unique or is_blank(index).any()
+    """Whether an index is the default one, or is no IDs: times, or repeats as after `concat`."""
+    if index.dtype.kind in "fmM" or not index.is_unique or is_blank(index).any():
+        return True
+    return is_integer(index) and np.array_equal(index, np.arange(len(index)))
 
 
 def _holds_words(table: Table, columns: Columns, at: int) -> bool:
