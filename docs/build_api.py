@@ -14,7 +14,7 @@ from gpucommunity.ensemble import blocks
 
 SOURCE = griffe.load("gpucommunity", search_paths=[Path(__file__).parents[1]])
 CHAPTERS = {
-    "Input": [gc.read_graph, gc.Graph, graph.ReadReport],
+    "Input": [gc.read_graph, gc.Graph, graph.ShardedGraph, graph.ReadReport],
     "Communities": [
         gc.detect,
         gc.Result,

@@ -120,7 +120,8 @@ def test_vertices_without_links_stay_alone(client):
 
 def test_the_answer_survives_a_worker_that_leaves_with_its_shard(found, monkeypatch):
     gather, calls = Tasks.gather, itertools.count()
-    with threaded_cluster(4) as client:
+    give_up_soon = {"distributed.comm.timeouts.connect": "2s"}  # on fetching from one that left
+    with dask.config.set(give_up_soon), threaded_cluster(4) as client:
         workers = sorted(client.cluster.workers.values(), key=lambda worker: worker.address)
 
         def lose_a_worker(tasks, futures):
