@@ -178,7 +178,7 @@ class Result(Partition):
         fresh = {name: self._table(name).head(0) for name in ("events", "flows", "remembered")}
         unused = int(view.tables["communities"]["partition"].max()) + 1
         summary = self.summary | {"previous": None, "next_partition": unused}
-        summary["options"] = summary["options"] | {"n_communities": None}
+        summary["options"] = self.summary["options"] | {"n_communities": None}
         result = self._showing(int(level), self._views, self._tables | fresh, summary, self._sketch)
         result._values, result._basis = self._values, self._basis.continued()
         return result
