@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 _MOST_EXACT_PAIRS = 20_000**2
 _MOST_TREE_COLUMNS = 6  # with so few, a k-d tree is exact and faster than Faiss
 _QUERIES_A_THREAD = 1025  # with fewer, scikit-learn breaks ties by the number of threads
-_CELLS_SEARCHED, _SAMPLE_A_CELL = 32, 40
+_CELLS_SEARCHED, _SAMPLE_A_CELL = 16, 40
 _QUERIES_A_STEP = 2**14  # between which Ctrl-C gets a turn
 _INSTALL = "install gpucommunity's extra points"
 

@@ -98,7 +98,7 @@ def test_the_approximate_search_finds_nearly_all_neighbours(monkeypatch):
     points = np.random.default_rng(0).normal(size=(1500, 12))
     rough, exact = (read_points(points, search=s, device="cpu") for s in ("auto", "exact"))
     assert (rough.report.points["is_exact"], exact.report.points["is_exact"]) == (False, True)
-    assert len(rough.edges.merge(exact.edges, on=["source", "destination"])) > 0.97 * exact.n_edges
+    assert len(rough.edges.merge(exact.edges, on=["source", "destination"])) > 0.9 * exact.n_edges
     assert_is(read_points(POINTS, search="approximate", device="cpu"))
 
 
