@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from .errors import GPUCommunityError, InputError, OutOfMemoryError, UnavailableError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "Clusterer",

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from contextlib import contextmanager
+from collections import Counter
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -46,6 +47,13 @@ def _emulate(config):
     inherited = filter(None, [os.environ.get("PYTHONPATH")])
     os.environ["PYTHONPATH"] = os.pathsep.join([*folders, *inherited])
     config.option.markexpr = config.option.markexpr or "gpu or rapids"
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Count the skipped tests by their reason, where pytest would list each."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    for reason, count in Counter(report.longrepr[2] for report in skipped).most_common():
+        terminalreporter.write_line(f"{count} x {reason}")
 
 
 def pytest_runtest_setup(item):

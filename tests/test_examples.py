@@ -72,6 +72,16 @@ def test_the_examples_run(page, folder, monkeypatch):
         assert found["why"].summary["vertex"] == commands[-1][-1]
 
 
+def test_the_readme_shows_what_its_example_prints(capsys):
+    blocks = MarkdownIt().parse(PAGES[0].read_text(encoding="utf-8"))
+    script, shown = (next(b.content for b in blocks if b.info == kind) for kind in ("python", "text"))
+
+    exec(script, {})
+
+    printed = capsys.readouterr().out.splitlines()
+    assert [line for line in shown.splitlines() if line not in printed] == ["..."]
+
+
 def test_examples_are_found_in_every_kind_of_block(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(
