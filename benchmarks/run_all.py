@@ -8,7 +8,7 @@ from timing import common_options
 
 SCRIPTS = (
     *("reading", "louvain", "pool", "sbm", "blocks", "analyses", "detect", "quality"),
-    *("records", "points", "daily", "plots", "page", "commands", "growth", "memory"),
+    *("records", "points", "daily", "plots", "commands", "growth", "memory"),
 )
 
 if __name__ == "__main__":
