@@ -26,7 +26,7 @@ def largest_download(monkeypatch):
     try:
         monkeypatch.setattr(cupy.ndarray, "get", lambda a, *_, **__: sizes.append(a.size) or get(a))
     except TypeError:
-        pytest.skip("only the simulated GPU can be watched")
+        pytest.skip("only the emulated GPU can be watched")
     return lambda: max(sizes)
 
 
