@@ -139,6 +139,34 @@ def test_the_commands_print_values_and_write_none(run, table, tmp_path):
     assert not traces_in(tmp_path / "out")
 
 
+def test_a_job_survives_a_retry_and_a_day_without_rows(run, table, tmp_path):
+    (tmp_path / "job").mkdir()
+    log_of(table)[:0].to_csv("quiet.csv", index=False)
+    daily = *FLAGS, "--time", "day", "--window", "1", "--previous", "job", "-o", "job", "--report"
+    for file in "log.csv", "log.csv", "quiet.csv":
+        run("track", file, *daily)
+        assert load("job").windows["rows"].tolist() == [len(table)] * 3
+
+
+def test_a_log_of_records_is_read_by_the_rules_of_a_table():
+    def edges(*cards, dtype=None):
+        log = pd.DataFrame({"account": [1, 2, 3], "card": pd.Series(cards, dtype=dtype), "day": 1})
+        options = {"entity": "account", "via": "card", "time": "day", "window": 1}
+        return track(log[1:], previous=track(log[:1], **options)).windows["n_edges"].item()
+
+    assert edges(7.0, 7, None, dtype=object) == edges(7, 7, 1.5, dtype="category") == 1
+    assert edges(*pd.to_datetime(["1990-01-01 00:00"] * 2 + ["1990-01-01 09:30"])) == 1
+    with pytest.raises(InputError, match=r"'card' of via=.*digits lost"):
+        edges(4111111111111111111.0, 4111111111111111122.0, None)
+
+
+def test_a_value_cannot_be_found_again_from_a_digest():
+    """Of all the phone numbers that a row could have had, many give the digest that is saved."""
+    phones = pd.DataFrame({"account": 1, "phone": np.arange(2000), "day": 1})
+    digests = track(phones, entity="account", via="phone", time="day", window=1)._kept.digests
+    assert 1940 < digests["digest"].nunique() < 1990  # 16 bits give 1,970 on average
+
+
 def test_values_are_kept_if_asked_for(run, tmp_path):
     run("detect", "customers.csv", *FLAGS, "--keep-values", "--report", "-o", "out")
     assert "none@example.org" in (tmp_path / "out/report.html").read_text()

@@ -10,7 +10,7 @@ from ..backend import PANDAS, DeviceName, Frame, count_true
 from ..detection import Result
 from ..errors import InputError
 from ..graph import ReadReport, VertexIndex, listing
-from ..report import counted, time_labels
+from ..report import counted, distinct_findings, time_labels
 from ..tracking import History
 from ._options import Input, optional
 
@@ -99,7 +99,7 @@ class Profiled(NamedTuple):
     def lines(self) -> list[str]:
         if not self.tables:
             return self.overview()
-        top = self.findings().head(_PRINTED)
+        top = distinct_findings(self.findings()).head(_PRINTED)
         places = [
             f"community {host}" if core < 0 else f"core {core} in community {host}"
             for core, host in zip(top["core"], top["partition"], strict=True)

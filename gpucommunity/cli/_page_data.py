@@ -17,6 +17,7 @@ from ._attributes import Profiled
 _MOST_FINDINGS = 20_000
 _OF_MEMBERS = ["partition", "confidence", "runner_up", "core"]
 _NAME_COLUMNS = ("name", "label")
+_NO_EDGES = pd.DataFrame(columns=["source", "destination", "weight"], dtype=int)
 
 
 def of_partition(vertices: Frame, graph: Graph, by: str = "partition") -> PageData:
@@ -69,11 +70,14 @@ def of_history(history: History, attributes: Frame, profiled: Profiled | None) -
 
     vertices = stepped(history.vertices)
     ids = _ids(vertices).drop_duplicates(ignore_index=True)
-    edges, earlier = _edges(history.graph, ids), vertices[vertices["step"] < last]
+    earlier = vertices[vertices["step"] < last]
     now = _members(latest.vertices).assign(step=last, row=_rows(latest.vertices, ids))
+    edges, degree = _NO_EDGES, np.full(len(ids), np.nan)
+    if history._kept.open_tables:  # records are not saved by default, and today may have none
+        degree = _degrees(edges := _edges(history.graph, ids), len(ids))
     members = [
         _members(earlier).assign(step=earlier["step"].to_numpy(), row=_rows(earlier, ids)),
-        now.assign(degree=_degrees(edges, len(ids))[now["row"]]),
+        now.assign(degree=degree[now["row"]]),
     ]
     events, personal = PANDAS.adopt(history.events), _personal(history.summary)
     findings = _findings(profiled, last, personal)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
 from .. import tracking
 from ..backend import connect
@@ -13,9 +13,6 @@ from ._contents import track_contents
 from ._detect import Detecting, Previous, first_day_note
 from ._options import Input, Output, Spread, optional
 from ._report import Report
-from ._terminal import complain
-
-ALL_LATE = 4
 
 
 @dataclass(frozen=True)
@@ -81,14 +78,6 @@ def track(
     table, options = attributes.read_beside(data, like), options | data.options(like)
     with connect(compute.scheduler) as client:
         history = tracking.track(data.file, level=level, previous=earlier, client=client, **options)
-    left_out = history.summary["left_out"]
-    n_used = history.input.rows - sum(left_out.values()) + left_out.get("repeated_rows", 0)
-    if left_out.get("late_rows") and n_used == 0:
-        complain(
-            "every row falls in a window that the history has closed, so nothing was saved; "
-            "check the file, or go back with gpucommunity rewind"
-        )
-        raise Exit(ALL_LATE)
     profiled = attributes.of(history, table, compute.device)
     saved, summary = history._to_save()
     saved |= profiled.tables if profiled else {}

@@ -14,7 +14,7 @@ from ._levels import plot_levels
 from ._modes import plot_modes
 from ._network import MOST_VERTICES, plot_communities, plot_network, plot_pies
 from ._page import page
-from ._sections import MOST_ROWS, Section
+from ._sections import MOST_ROWS, Section, distinct_findings
 from ._style import Axes, Picture, colours
 from ._words import SURE, counted, figure, printable, time_labels
 
@@ -28,6 +28,7 @@ __all__ = [
     "Section",
     "colours",
     "counted",
+    "distinct_findings",
     "draw",
     "figure",
     "notebook_summary",

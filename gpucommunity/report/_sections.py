@@ -33,10 +33,13 @@ def fallback_sections(data: PageData) -> list[Section]:
     return [*sections, _least_certain(data)]
 
 
+def distinct_findings(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep a finding that recurs in a history once, in the window that comes first."""
+    return rows.drop_duplicates([*rows.columns.intersection(_SAME_FINDING)])
+
+
 def _findings(data: PageData, rows: pd.DataFrame) -> Section:
-    # A finding that recurs in a history is listed once, in its strongest window.
-    rows = rows.drop_duplicates([*rows.columns.intersection(_SAME_FINDING)])
-    table = rows[["step", "partition", "core", "text", "lift", "p_value"]]
+    table = distinct_findings(rows)[["step", "partition", "core", "text", "lift", "p_value"]]
     table = _with_leaders(data, table.rename(columns={"text": "finding"}))
     explanation = (
         "Where an attribute gathers more than shuffling it would explain, the strongest first. "

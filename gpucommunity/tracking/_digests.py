@@ -11,8 +11,10 @@ from ..graph import TEXT
 from ._rows import TimedRows
 
 NO_KEY = 0
-LINK_BITS = -1 << 32
-"""This half of a digest leaves the weight out."""
+_LINK_BITS = -1 << 32
+"""This half of a digest leaves out the weight, and a record's values."""
+_VALUE_BITS = 2**16 - 1
+"""With more of its hash, a card or phone number could be found again by trying them all."""
 
 
 def digests_of(rows: TimedRows, key: list[Series] | None = None) -> pd.DataFrame:
@@ -22,9 +24,8 @@ def digests_of(rows: TimedRows, key: list[Series] | None = None) -> pd.DataFrame
     link = _mixed(_bits(rows.times), ids[to_host(log.source)], ids[to_host(log.destination)])
     weight = log.repeats if log.weight is None else log.weight
     weight = np.ones(len(rows)) if weight is None else to_host(weight)
-    whole = _mixed(link, _bits(weight), *(_of_text(column) for column in rows.values.values()))
-    # Records are told apart by their values, as links are by their ends.
-    digest = whole if rows.values else link & LINK_BITS | whole & ~LINK_BITS
+    values = (_of_text(column) & _VALUE_BITS for column in rows.values.values())
+    digest = link & _LINK_BITS | _mixed(link, _bits(weight), *values) & ~_LINK_BITS
     keys = _mixed(*map(_of_text, key)) | 1 if key else np.full(len(rows), NO_KEY)
     return pd.DataFrame({"time": rows.times, "digest": digest, "key": keys})
 
@@ -32,6 +33,12 @@ def digests_of(rows: TimedRows, key: list[Series] | None = None) -> pd.DataFrame
 def digest_of_all(digests: pd.DataFrame) -> int:
     """Return one number for the rows, in any order."""
     return int(digests["digest"].to_numpy().sum())
+
+
+def links_of(digests: pd.DataFrame) -> pd.Index:
+    """Return a number that rows share if they have one time and the same ends, or entity."""
+    times = _bits(digests["time"].to_numpy())
+    return pd.Index(_mixed(times, digests["digest"].to_numpy() & _LINK_BITS))
 
 
 def paired(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

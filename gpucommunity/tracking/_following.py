@@ -17,6 +17,7 @@ from ._sifting import Sifted
 from ._state import State
 
 Detector = Callable[[Graph, Previous | None, float, Callable[[], None]], Result]
+_KEEPING = ", and keep_values=True (--keep-values) if the folder may hold them from now on"
 
 
 def follow(
@@ -70,15 +71,22 @@ def _work_left(earlier: State | None, sifted: Sifted, is_redone: bool) -> tuple[
     if earlier is None or (n_windows := len(earlier.ledger)) == 0:
         return 0, new
     (starts, ends), kept = earlier.windows.first(n_windows + 1), earlier.open_rows()
-    first = n_windows - bool((new.times[:1] < ends[-2]).any() or (is_redone and kept))
-    n_needed = int((earlier.digests["time"] >= starts[first]).sum())
-    if n_needed == 0 or (first == n_windows and len(new) == 0):
+    old = kept or sifted.had
+
+    def has_rows_from(start: float) -> bool:
+        return len(old.between(start)) >= (earlier.digests["time"] >= start).sum()
+
+    # Finding it again also gives back the rows, and the result, that a history did not keep.
+    is_wanted = is_redone or not (kept or new)
+    can_redo = starts[-2] >= earlier.digests_from and has_rows_from(starts[-2])
+    first = n_windows - bool((new.times[:1] < ends[-2]).any() or (is_wanted and can_redo))
+    if first == n_windows and not new:
         return first, new
-    needed = (kept or sifted.had).between(starts[first])
-    if kept is None and len(needed) < n_needed:
+    if not has_rows_from(starts[first]):
         start = earlier.windows.clock.text(starts[first])
         raise InputError(
             f"the history does not hold its rows from {start} on, which share a window with these; "
-            "pass them all again, with the new ones"
+            "pass them all again, with the new ones" + _KEEPING * bool(earlier.report.records)
         )
-    return first, new.after(needed)
+    needed = old.between(starts[first])
+    return first, new.after(needed) if needed else new

@@ -1,17 +1,17 @@
 """From a caller's log to its complete rows in order of time."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..backend import PANDAS, Series, count_true, device_of, to_host
+from ..backend import PANDAS, count_true, device_of, to_host
 from ..errors import EmptyInputError, InputError
 from ..graph import (
     RECORD_OPTIONS,
-    TEXT,
     EdgeLog,
     Graph,
     ReadReport,
@@ -20,6 +20,7 @@ from ..graph import (
     read_graph,
     read_log,
 )
+from ..graph.records import spelled
 from ..report import counted
 from ._digests import digests_of
 from ._rows import TimedRows
@@ -83,8 +84,13 @@ def in_time_order(
     format: str | None = None,
     zone: Any = None,
     assume_utc: bool = False,
+    key: Sequence[Any] = (),
+    time: Any = None,
 ) -> tuple[Batch, Clock]:
-    """Return the rows that are complete, and how their times were read."""
+    """Return the rows that are complete, and how their times were read.
+
+    `key` names the log's extra columns. If `time` is one, it counts as it is read.
+    """
     column = without_gaps(PANDAS.adopt(log.time))
     if len(column) < len(log) and log.report.missing == "error":
         first = np.setdiff1d(np.arange(len(column) + 1), column.index)[0]
@@ -101,32 +107,28 @@ def in_time_order(
     held = earlier.windows.clock if earlier else None
     times, clock = read_times(column, bool(window.unit), format, zone, held, assume_utc)
     order = np.argsort(times, kind="stable")
-    places = column.index.to_numpy()[order]
-    key = [_key_text(column, places) for column in log.extra]
+    times, places = times[order], column.index.to_numpy()[order]
+    keys = [
+        _key_text(pd.Series(times) if name == str(time) else column.iloc[places], name, places)
+        for name, column in zip(map(str, key), map(PANDAS.adopt, log.extra), strict=True)
+    ]
     log = replace(log._of(device_of(log.source).asarray(places)), time=None, extra=())
     if isinstance(log, RecordLog):
-        log = replace(log, values={name: _as_text(column) for name, column in log.values.items()})
-    rows = TimedRows(log, times[order])
-    return Batch(rows, digests_of(rows, key), places), clock
+        log = replace(
+            log, values={name: spelled(each, name, "via") for name, each in log.values.items()}
+        )
+    rows = TimedRows(log, times)
+    return Batch(rows, digests_of(rows, keys), places), clock
 
 
-def _key_text(column: Series, places: np.ndarray) -> pd.Series:
-    text = _as_text(column).iloc[places]
+def _key_text(column: pd.Series, name: str, places: np.ndarray) -> pd.Series:
+    text = spelled(column, name, "key")
     if (is_gap := (text == "").to_numpy(bool)).any():
         raise InputError(
             f"{counted(is_gap.sum(), 'row has', 'rows have')} no key= (--key), first row "
             f"{places[is_gap].min() + 1:,} of the data; fill the gaps"
         )
     return text
-
-
-def _as_text(column: Series) -> pd.Series:
-    """Spell a column alike whichever type a day's file gives it: 7, 7.0 and "7" are one."""
-    column = PANDAS.adopt(column)
-    text = column.astype(TEXT)
-    if column.dtype.kind == "f":
-        text = text.str.removesuffix(".0")
-    return text.fillna("")
 
 
 def input_facts(log: EdgeLog) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import pandas as pd
 from ..errors import InputError
 from ..lineage import end_to_end
 from ..report import counted
-from ._digests import LINK_BITS, NO_KEY, digest_of_all, paired
+from ._digests import NO_KEY, digest_of_all, links_of, paired
 from ._reading import Batch
 from ._rows import TimedRows
 from ._state import State
@@ -74,7 +74,7 @@ class _Sieve:
             is_had[is_left] = self._by_content(rows[is_left], digest_of_all(rows) in self.batches)
         is_unknown = ~(is_twin | is_had)
         is_late = is_unknown & (is_changed | (batch.rows.times < self.closed_until))
-        if is_late.any() and self.late == "error":
+        if is_late.any() and (self.late == "error" or (is_late | is_twin).all()):
             raise self._too_late(batch.rows.times[is_late])
         return is_unknown & ~is_late, is_had, is_late
 
@@ -119,14 +119,16 @@ class _Sieve:
         is_had, is_given = paired(ours, theirs)
         if is_retry and _has_variety(ours) and (is_had | (times < self.closed_until)).all():
             return is_had
-        lacking = old_times[~is_given & (old_times >= self._matters_from)]
+        lacking = old[~is_given & (old_times >= self._matters_from)]
         if not (is_had & (times >= self._matters_from)).any():
-            _, is_alike = paired(ours & LINK_BITS, theirs & LINK_BITS)
-            if len(lacking) and _has_variety(theirs) and is_alike.all():
-                raise self._in_doubt(lacking[0], "are the history's with other weights")
+            if len(lacking) and (is_alike := links_of(lacking).isin(links_of(rows))).any():
+                time = lacking["time"].iloc[is_alike.argmax()]
+                raise self._in_doubt(time, "could be new, or corrections of the history's")
             return is_had
         if len(lacking):
-            raise self._in_doubt(lacking[0], "repeat some of the history's and lack others")
+            raise self._in_doubt(
+                lacking["time"].iloc[0], "repeat some of the history's and lack others"
+            )
         # One moment may be cut in two, and the same pair may well meet twice in it.
         moment = old_times[0]
         if moment == old_times[-1] and not (_has_variety(theirs) and is_had[times == moment].all()):
@@ -153,10 +155,13 @@ class _Sieve:
         cause = "and it has not had them"
         if first < self.proven_from:
             cause = "and it has no digests that old to tell whether it has had them"
+        remedy = "leave them out with late='drop' (--late drop)"
+        if self.late == "drop":
+            remedy = "dropping them would leave no row, so check the input"
         return InputError(
             f"{counted(len(times), 'row falls', 'rows fall')} in windows that the history has "
-            f"closed, the first at {self.windows.clock.text(first)}, {cause}; leave them out with "
-            f"late='drop' (--late drop), or {self._rewinding(first)}"
+            f"closed, the first at {self.windows.clock.text(first)}, {cause}; {remedy}, or "
+            f"{self._rewinding(first)}"
         )
 
 

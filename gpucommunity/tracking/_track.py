@@ -91,7 +91,8 @@ def track(
     key
         The column or columns that identify a row, so that any overlap with earlier rows is exact.
     late
-        Whether a new row in a window that `previous` has closed is an error or is dropped.
+        Whether a new row in a window that `previous` has closed is an error or is dropped. It is
+        always an error if every row is late.
     resolution, weighting, method, max_size, engine, client
         As for `detect`.
     level
@@ -139,7 +140,9 @@ def track(
 
     try:
         edges = read_rows(log, time, key, reading | {"device": here}, earlier)
-        batch, clock = in_time_order(edges, lengths[0], earlier, time_format, time_zone, assume_utc)
+        batch, clock = in_time_order(
+            edges, lengths[0], earlier, time_format, time_zone, assume_utc, key, time
+        )
     except EmptyInputError:
         if history is None:
             raise

@@ -145,7 +145,7 @@ def test_a_job_is_repaired_and_never_fails_in_silence(run):
     run(daily.format(1))
     run(daily.format(3))
     assert "rewind the history to 2024-05-02" in run(daily.format(2), 2)
-    assert "nothing was saved" in run(daily.format(2) + " --late drop", 4)
+    assert "would leave no row" in run(daily.format(2) + " --late drop", 2)
     assert "--previous" in run(first.format(2, "out"), 2)
 
     assert "Rewound: pass the rows from 2024-05-02" in run("rewind out 2024-05-02")
@@ -161,6 +161,12 @@ def test_a_job_is_repaired_and_never_fails_in_silence(run):
         "summary",
     }
     run(first.format(2, "out") + " --overwrite")
+
+
+def test_a_finding_that_recurs_is_printed_once(run):
+    Path("ids.csv").write_text("31\n32\n33\n34\n35\n")
+    command = "track [123].csv --time at --window 1D --source payer --destination payee"
+    assert run(f"{command} --attributes ids.csv").count(": community ") == 1
 
 
 def test_attributes_are_sought_in_every_window(run):

@@ -40,6 +40,9 @@ def deliveries(log, rng):
         yield sent[-1], log[is_sent]
         if rng.random() < 0.5:
             yield sent[rng.integers(len(sent))], log[is_sent]
+    is_fixed = log.index == rng.choice(np.flatnonzero(is_sent)[-20:])
+    log = log.assign(weight=log.weight.mask(is_fixed, 8))
+    yield log[is_fixed], log[is_sent]
 
 
 @pytest.mark.parametrize("key", [None, "id"])
@@ -67,12 +70,13 @@ def test_each_outcome_is_one_run_or_a_refusal_that_a_rewind_mends(seed, key):
 
 def test_an_honest_replay_counts_once():
     log, options = noisy_log(), {"time": "time", "window": "2D", "step": "1D"}
-    whole, first = track(log, **options), track(log[:200], **options)
-    history = track(log[200:400], previous=first)
+    one, two = log.time.searchsorted(log.time[[200, 400]])
+    whole, first = track(log, **options), track(log[:one], **options)
+    history = track(log[one:two], previous=first)
     for again in log, log[log.time >= "2024-03-29 05:00+01:00"]:
         assert_same(track(again, previous=history), whole)
-    history = track(log[400:], previous=history)
-    for again in log[:200], log[200:400], log[400:], log[log.time.dt.day == 29], log[:0]:
+    history = track(log[two:], previous=history)
+    for again in log[:one], log[one:two], log[two:], log[log.time.dt.day == 29], log[:0]:
         assert_same(replayed := track(again, previous=history), whole)
         assert replayed.summary["left_out"].get("repeated_rows", 0) == len(again)
 
@@ -87,6 +91,8 @@ def test_a_late_row_is_never_lost_in_silence():
             track(rows, previous=history)
         assert_same(dropped := track(rows, previous=history, late="drop"), whole)
         assert "1 row in closed windows dropped" in repr(dropped)
+    with pytest.raises(InputError, match="would leave no row"):
+        track(straggler, previous=history, late="drop")
     # The last window is still open.
     history = track(straggler.assign(time=2.1), previous=history)
     assert history.windows.rows.iloc[-1] == log.time.between(2, 2.5, "left").sum() + 1
@@ -103,11 +109,33 @@ def test_a_second_equal_payment_needs_a_key():
         assert history.windows.rows.tolist() == [45, 61]
     for rows, options, message in [
         (pd.concat([second, second.assign(time=2)]), {}, "rows 1 and 2 of the data differ"),
+        (second.assign(id=2.0**60), {}, "'id' of key=.*digits lost"),
         (second.assign(id=None), {}, "1 row has no key="),
         (second, {"key": ["id", "time"]}, "the history's is 'id'"),
     ]:
         with pytest.raises(InputError, match=message):
             track(rows, previous=history, **options)
+
+
+def test_a_lone_correction_is_not_counted_as_a_new_row():
+    log = payments(np.random.default_rng(0), 1000)
+    history, corrected = track(log, **DAILY), log.tail(1).assign(weight=9)
+    for rows in corrected, pd.concat([corrected, corrected.assign(time=3.5)]):
+        with pytest.raises(InputError, match=r"or corrections.*rewind the history to 2 .*key="):
+            track(rows, previous=history)
+    assert track(corrected.assign(source=7), previous=history).windows.rows.sum() == 61
+
+
+def test_a_key_with_the_time_is_the_same_however_a_file_spells_it(tmp_path):
+    at = pd.to_datetime(["2024-05-01", "2024-05-01 09:00", "2024-05-01 09:00:00.5"], format="mixed")
+    log = pd.DataFrame({"source": 1, "destination": 2, "at": at, "booked": at})
+    log.to_csv(tmp_path / "log.csv", index=False)
+    for column, whole in ("at", log), ("at", tmp_path / "log.csv"), ("booked", log):
+        options = {"time": "at", "window": "1D", "key": ["source", column], "weight": False}
+        history = track(log[:1], **options)
+        for rows in log[:2], whole:
+            history = track(rows, previous=history)
+        assert history.windows.rows.tolist() == [3]
 
 
 @pytest.mark.parametrize("day", [1, 5])
@@ -135,6 +163,12 @@ def test_a_skipped_day_is_filled_in_after_a_rewind(options, tmp_path):
         assert_same(track(log[log.time >= start], previous=whole.rewind(start)), whole)
     with pytest.raises(InputError, match="a rewound history has only"):
         _ = whole.rewind(start).latest
+    # Rows that were taken back are simply left out.
+    before = log[log.time < whole.windows.end.iloc[-2]]
+    mended, fresh = track(before, previous=whole.rewind(start)), track(before, **options)
+    assert_same(mended, fresh)
+    assert mended.latest.vertices.equals(fresh.latest.vertices)
+    assert "Rewound" not in repr(mended)
 
 
 def test_a_stray_time_cannot_close_a_year_of_windows():

@@ -4,6 +4,7 @@ from ._attributes import read_entity_table
 from ._example import customers
 from ._graph import RecordGraph, RecordLog
 from ._holdings import Holdings
+from ._numbering import spelled
 from ._read import RECORD_OPTIONS, read_record_log, read_records
 from ._results import KnownValues
 
@@ -17,4 +18,5 @@ __all__ = [
     "read_entity_table",
     "read_record_log",
     "read_records",
+    "spelled",
 ]

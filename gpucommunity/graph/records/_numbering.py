@@ -1,11 +1,14 @@
 """From a column of any type to numbered values."""
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
-from ...backend import Array, Frames, Series, any_true
+from ...backend import PANDAS, Array, Frames, Series, any_true
 from ...errors import InputError
 from ...tables import (
     MISSING_WORDS,
+    TEXT,
     frames_of,
     is_blank,
     is_integer,
@@ -45,6 +48,17 @@ def number_values(column: Series, name: str, frames: Frames) -> Column:
     )
 
 
+def spelled(column: Series, name: str, role: str) -> pd.Series:
+    """Return a column as the same text, whichever type a day's table gives it. A gap is ""."""
+    column = PANDAS.adopt(column).reset_index(drop=True)
+    given, _ = _without_gaps(column)
+    try:
+        text = _as_ids(given, PANDAS).astype(TEXT)
+    except InputError as error:
+        raise _named(error, role, name) from None
+    return text.set_axis(given.index).reindex(column.index, fill_value="")
+
+
 def _without_gaps(column: Series) -> tuple[Series, Array]:
     column = packed_if_text(column)
     is_given = ~frames_of(column).array(is_blank(column).astype(bool))
@@ -53,9 +67,15 @@ def _without_gaps(column: Series) -> tuple[Series, Array]:
 
 def _as_ids(given: Series, frames: Frames) -> Series:
     """Dates, flags and fractions are no IDs, but their text is."""
+    if given.dtype.name == "category":
+        given = given.astype(given.dtype.categories.dtype)
     kind = given.dtype.kind
-    if kind in "bmM" or (kind == "f" and (given.round() != given).any()):
-        given = given.astype(str)
+    if kind == "M":  # pandas would spell each by what the others need
+        times = pa.array(PANDAS.adopt(given)).cast(pa.timestamp("us"), safe=False)
+        given = pd.Series(times.cast(pa.string()), dtype=TEXT).str.removesuffix(".000000")
+        given = given.str.removesuffix(" 00:00:00")
+    elif kind in "bm" or (kind == "f" and (given.round() != given).any()):
+        given = PANDAS.adopt(given).astype(TEXT).str.removesuffix(".0")
     return one_type([given], frames)[0][0]
 
 

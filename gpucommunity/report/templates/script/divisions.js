@@ -19,8 +19,8 @@ export const divisionAt = remembered((step) => {
 
 export const isHistory = () => data.axis === "window";
 
-/** A history keeps the links of its last window alone. */
-export const hasLinks = (step) => !isHistory() || step === data.start;
+/** A history keeps the links of its last window at most. */
+export const hasLinks = (step) => !isHistory() || divisionAt(step).members[0]?.degree != null;
 
 export const isCore = (group) => group.core >= 0;
 

@@ -115,7 +115,7 @@ export function groupView(group, findingPlace) {
             muted(
               hasLinks(group.step)
                 ? "None is on this page."
-                : "A history keeps those of its last window alone.",
+                : "The history does not keep those of this window.",
             ),
           ),
       relatedSection(group),
