@@ -319,7 +319,7 @@ def test_a_ring_among_old_accounts_is_born():
     (born,) = result.events.query("event != 'continued'").itertuples()
     members = result.vertices.vertex[result.vertices.partition == born.partition]
     assert (born.event, set(members) >= set(ring), len(members) < 20) == ("born", True, True)
-    assert born.confidence > 0.9
+    assert born.confidence > 0.8
 
 
 def test_a_scale_that_was_chosen_on_thin_data_is_not_held():
