@@ -325,6 +325,8 @@ def test_a_community_is_followed_through_time(history, visit):
     life = part(tab, "Through time")
     events = set(zip(cells(life, "window"), cells(life, "event"), strict=True))
     assert {("2024-05-02", "ended"), ("2024-05-04", "returned"), ("2024-05-05", "merged")} <= events
+    drawn = part(tab, "Its links").get_by_role("link", name="See them on 2024-05-05")
+    expect(drawn).to_have_attribute("href", f"#step=2&community={merged.partition}")
     tab.get_by_role("button", name="Later").tap()
     expect(part(tab, "Its links").locator("circle")).to_have_count(12)
     assert sorted(map(int, cells(part(tab, "Its members"), "ID"))) == [*range(12)]

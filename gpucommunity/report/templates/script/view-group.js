@@ -74,6 +74,17 @@ function linksSection(members, inside, columns, finding) {
   );
 }
 
+function noLinksSection({ step, partition }) {
+  if (hasLinks(step)) return section("Its links", muted("None is on this page."));
+  const last = lifeOf(partition).at(-1);
+  return section(
+    "Its links",
+    muted("The history does not keep those of this window."),
+    hasLinks(last.step) &&
+      html("a", { href: groupAddress(last) }, `See them on ${data.steps[last.step]}`),
+  );
+}
+
 export function groupView(group, findingPlace) {
   const findings = findingsOf(group);
   const opened = findings.find(({ place }) => place === findingPlace);
@@ -108,16 +119,7 @@ export function groupView(group, findingPlace) {
         findings.length > 0 && section("Its findings", findingCards(findings, 2, opened)),
         !isCore(group) && sharedSection(group),
       ),
-      inside
-        ? linksSection(members, inside, known, opened ?? findings[0])
-        : section(
-            "Its links",
-            muted(
-              hasLinks(group.step)
-                ? "None is on this page."
-                : "The history does not keep those of this window.",
-            ),
-          ),
+      inside ? linksSection(members, inside, known, opened ?? findings[0]) : noLinksSection(group),
       relatedSection(group),
     ),
     section(
