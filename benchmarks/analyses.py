@@ -79,7 +79,7 @@ def our_calls(ensemble, labels, ami):
 
 def plain_calls(graph, labels, ami):
     """Return NumPy, igraph and scikit-learn code for some calls. Each puts its answer in words."""
-    source, destination, weight = graph._edge_list(select_device("cpu"))
+    source, destination, weight = graph.edges_on(select_device("cpu"))
     theirs = as_igraph(graph)
 
     def shares():

@@ -50,13 +50,13 @@ def lfr(n, mixing, sizes, seed, degrees=(20, 50)):
 
 
 def as_igraph(graph):
-    source, destination, weight = graph._edge_list(select_device("cpu"))
+    source, destination, weight = graph.edges_on(select_device("cpu"))
     ends = np.column_stack([source, destination])
     return igraph.Graph(graph.n_vertices, ends, edge_attrs={"weight": weight.tolist()})
 
 
 def as_networkit(graph):
-    source, destination, weight = graph._edge_list(select_device("cpu"))
+    source, destination, weight = graph.edges_on(select_device("cpu"))
     ends = source.astype(np.uint64), destination.astype(np.uint64)
     return networkit.GraphFromCoo((weight, ends), graph.n_vertices, weighted=True)
 
@@ -64,5 +64,5 @@ def as_networkit(graph):
 def noisy_weights(graph, keys, device):
     """Variants for `LouvainRuns` that differ: each weight is multiplied by an Exp(1) draw."""
     noise = [np.random.default_rng(key).exponential(2**20, graph.n_edges) for key in keys.tolist()]
-    weights = graph._edge_list(device).weight * device.asarray(np.array(noise))
+    weights = graph.edges_on(device).weight * device.asarray(np.array(noise))
     return GraphBatch.reweighted(graph, weights.astype(np.int64) + 1, device)

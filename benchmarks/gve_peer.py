@@ -25,7 +25,7 @@ def add_option(parser):
 
 def ask(program, graph):
     """Return the seconds and the modularity of "louvain" and of "leiden", without the reading."""
-    source, destination, weight = graph._edge_list(select_device("cpu"))
+    source, destination, weight = graph.edges_on(select_device("cpu"))
     shape = graph.n_vertices, graph.n_vertices
     lower = scipy.sparse.coo_array((weight, (destination, source)), shape)
     with tempfile.TemporaryDirectory() as folder:

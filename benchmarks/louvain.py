@@ -83,7 +83,7 @@ def print_rows(name, graph, device, gve, all_peers):
 def bytes_an_edge(edges, device):
     """Return the peak of a first call, with the edge list that it starts from."""
     graph = read_graph(edges, device=device.name)
-    graph._edge_list(device)
+    graph.edges_on(device)
     run = partial(louvain, graph, engine="native", device=device.name, progress=False)
     return EDGE_LIST_BYTES + peak_bytes(run, device) / graph.n_edges
 

@@ -48,7 +48,7 @@ def emulate_gpu():
 def peak_of(call, edges, **options):
     graph = read_graph(edges, device="cpu")
     peak = meter(partial(call, graph, device=device, progress=False, **options), device)
-    return peak + (device == "cpu") * (16 * graph.n_edges + graph._index.ids.nbytes)
+    return peak + (device == "cpu") * (16 * graph.n_edges + graph.index.ids.nbytes)
 
 
 parser = common_options(__doc__)

@@ -40,7 +40,7 @@ def pictures(n, device):
     kinds += ["pies"] * (n <= report.MOST_VERTICES)
     return {
         **{f"ensemble: {kind}": partial(ensemble.plot, kind) for kind in kinds},
-        "network": partial(report.plot_network, vertices, graph._sketch(ensemble._data.device)),
+        "network": partial(report.plot_network, vertices, graph.sketch_on(ensemble._data.device)),
         "network, no edges": partial(report.plot_network, vertices),
         "confidence": partial(report.plot_confidence, vertices),
         "stability": partial(report.plot_stability, communities),

@@ -69,7 +69,7 @@ def shares_of(n_samples, n_workers):
 
 def peer(louvain, workers, n_workers, graph, n_samples):
     links = graph.arcs if graph.directed else graph.edges
-    links = links.assign(**{end: graph._index.codes_of(links[end]) for end in links.columns[:2]})
+    links = links.assign(**{end: graph.index.codes_of(links[end]) for end in links.columns[:2]})
     shares = shares_of(n_samples, n_workers)
     jobs = [(louvain, graph.n_vertices, links, share, seed) for seed, share in enumerate(shares)]
     counts, totals = zip(*workers.starmap(peer_runs, jobs, 1), strict=True)

@@ -33,7 +33,7 @@ SEEDS = 4
 
 
 def ends_of(graph):
-    return np.column_stack(graph._edge_list(select_device("cpu"))[:2])
+    return np.column_stack(graph.edges_on(select_device("cpu"))[:2])
 
 
 def k_error(k):

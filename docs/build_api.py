@@ -14,7 +14,14 @@ from gpucommunity.ensemble import blocks
 
 SOURCE = griffe.load("gpucommunity", search_paths=[Path(__file__).parents[1]])
 CHAPTERS = {
-    "Input": [gc.read_graph, gc.Graph, graph.ShardedGraph, graph.ReadReport],
+    "Input": [
+        gc.read_graph,
+        gc.read_records,
+        gc.read_points,
+        gc.Graph,
+        graph.ShardedGraph,
+        graph.ReadReport,
+    ],
     "Communities": [
         gc.detect,
         gc.Result,
@@ -24,6 +31,7 @@ CHAPTERS = {
         gc.leiden,
         gc.Partition,
         gc.score,
+        gc.Clusterer,
     ],
     "Over time": [gc.track, gc.History],
     "Ensembles": [gc.Ensemble, ensemble.Consensus, ensemble.Entropy],

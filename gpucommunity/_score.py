@@ -49,12 +49,12 @@ def score(
         raise InputError("by='sbm' takes no resolution; leave it out")
     if isinstance(graph, ShardedGraph) and by == "modularity":
         given = read_partition(
-            partition, graph._index, select_device("cpu"), "partition", strict=True
+            partition, graph.index, select_device("cpu"), "partition", strict=True
         )
         with ShardedRun.open(graph, resolution, "Scoring", device) as run:
             return run.modularity(run.tasks.send(given.labels))
     graph, target = graph_and_device(graph, device)
-    labels = read_partition(partition, graph._index, target, "partition", strict=True).labels
+    labels = read_partition(partition, graph.index, target, "partition", strict=True).labels
     if by == "sbm":
         return log_posterior(graph, labels, target)
     return float(modularity_terms(GraphBatch.of(graph, target), labels).modularity(resolution)[0])

@@ -108,7 +108,7 @@ class Helpers {
     grid->is_closed = true;
     {
       const std::lock_guard lock(mutex);
-      const auto is_ours = [&](Seat seat) { return seat.grid == grid; };
+      const auto is_ours = [&](Invitation invitation) { return invitation.grid == grid; };
       open.erase(std::remove_if(open.begin(), open.end(), is_ours), open.end());
       n_open = open.size();
     }
@@ -116,7 +116,7 @@ class Helpers {
   }
 
  private:
-  struct Seat {
+  struct Invitation {
     Grid* grid;
     i64 thread;
   };
@@ -143,7 +143,7 @@ class Helpers {
 
   std::mutex mutex;
   std::condition_variable wake;
-  std::vector<Seat> open;
+  std::vector<Invitation> open;
   std::atomic<i64> n_open = 0;
   i64 n_hired = 0;
 };

@@ -3,8 +3,8 @@
 import gc
 import os
 import sys
-from contextlib import contextmanager
 from collections import Counter
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path

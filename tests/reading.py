@@ -17,4 +17,4 @@ def edges_of(graph):
 
 
 def ids_of(graph):
-    return PANDAS.adopt(graph._index.ids).tolist()
+    return PANDAS.adopt(graph.index.ids).tolist()

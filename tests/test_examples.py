@@ -74,7 +74,9 @@ def test_the_examples_run(page, folder, monkeypatch):
 
 def test_the_readme_shows_what_its_example_prints(capsys):
     blocks = MarkdownIt().parse(PAGES[0].read_text(encoding="utf-8"))
-    script, shown = (next(b.content for b in blocks if b.info == kind) for kind in ("python", "text"))
+    script, shown = (
+        next(b.content for b in blocks if b.info == kind) for kind in ("python", "text")
+    )
 
     exec(script, {})
 

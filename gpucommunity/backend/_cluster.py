@@ -1,4 +1,4 @@
-"""Dealing out tasks to a Dask cluster. Importing this imports Dask.
+"""Sharing out tasks to a Dask cluster. Importing this imports Dask.
 
 Each worker gets a copy of the shared data under a key of its own, and one part at a time. A
 broadcast would not do: Dask drops idle replicas, and cannot recompute the last one if it is lost.
@@ -20,7 +20,7 @@ from ..errors import GPUCommunityError, InputError, UnavailableError
 from ._arrays import Array, to_host
 from ._select import DeviceName, device_of
 from ._spread import Advance, Columns, Portable, Task
-from ._worker import Offer, Parcel, make_offer, run_part
+from ._worker import Capabilities, Payload, capabilities_of, run_part
 
 _log = logging.getLogger(__name__)
 
@@ -39,12 +39,12 @@ class Cluster:
             raise InputError(f"client is {client!r:.60}; pass a blocking dask.distributed.Client")
         self._client = client
         self._copies: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
-        offers = self._offers(name)
-        if len({offer.device for offer in offers}) > 1:
-            offers = self._offers("cpu")
-        self._offer = min(offers)
-        self.device_name = self._offer.device
-        _log.info("Using %d Dask workers on the %s", len(offers), self.device_name.upper())
+        by_worker = self._ask_workers(name)
+        if len({capabilities.device for capabilities in by_worker}) > 1:
+            by_worker = self._ask_workers("cpu")
+        self._least = min(by_worker)
+        self.device_name = self._least.device
+        _log.info("Using %d Dask workers on the %s", len(by_worker), self.device_name.upper())
 
     def batches(
         self, task: Task, shared: Portable, items: range, advance: Advance, *rows: Array
@@ -94,8 +94,11 @@ class Cluster:
                 future.release()
 
     def _parts(self, items: range, bytes_each: int) -> list[range]:
-        offer, n_workers = self._offer, len(self._workers())
-        most = max(_BATCHES_PER_PART * offer.best_batch_bytes / bytes_each, offer.concurrent_blocks)
+        capabilities, n_workers = self._least, len(self._workers())
+        most = max(
+            _BATCHES_PER_PART * capabilities.best_batch_bytes / bytes_each,
+            capabilities.concurrent_blocks,
+        )
         n_parts = n_workers * math.ceil(len(items) / most / n_workers)
         size = math.ceil(len(items) / n_parts)
         return [items[first : first + size] for first in range(0, len(items), size)]
@@ -106,27 +109,27 @@ class Cluster:
         host = device_of(np.empty(0))
         task_copies, shared_copies = (self._copies.setdefault(key, {}) for key in (task, shared))
         if worker not in shared_copies:
-            shared_copies[worker] = self._scatter(Parcel(shared._to(host)), worker)
+            shared_copies[worker] = self._scatter(Payload(shared.for_worker(host)), worker)
         if worker not in task_copies:
-            task_copies[worker] = self._post(Parcel(task), worker)
+            task_copies[worker] = self._post(Payload(task), worker)
         return self._client.submit(
             run_part,
             self.device_name,
             task_copies[worker],
             shared_copies[worker],
             part,
-            *(self._post(Parcel(to_host(array)), worker) for array in rows),
+            *(self._post(Payload(to_host(array)), worker) for array in rows),
             workers=[worker],
             allow_other_workers=True,  # or the part would wait for ever on one that has retired
             pure=False,
         )
 
-    def _post(self, parcel: Parcel, worker: str) -> Parcel | Future:
-        small = parcel.__sizeof__() < _LARGEST_IN_A_MESSAGE
-        return parcel if small else self._scatter(parcel, worker)
+    def _post(self, payload: Payload, worker: str) -> Payload | Future:
+        small = payload.__sizeof__() < _LARGEST_IN_A_MESSAGE
+        return payload if small else self._scatter(payload, worker)
 
-    def _scatter(self, parcel: Parcel, worker: str) -> Future:
-        return self._client.scatter(parcel, workers=[worker], hash=False)
+    def _scatter(self, payload: Payload, worker: str) -> Future:
+        return self._client.scatter(payload, workers=[worker], hash=False)
 
     def _workers(self) -> list[str]:
         """Return the addresses of the workers, after waiting for one if there is none."""
@@ -141,21 +144,27 @@ class Cluster:
             ) from error
         return list(workers)
 
-    def _offers(self, name: DeviceName) -> list[Offer]:
+    def _ask_workers(self, name: DeviceName) -> list[Capabilities]:
         ours = version("gpucommunity")
-        offers: list[Offer] = []
-        while not offers:
+        by_worker: list[Capabilities] = []
+        while not by_worker:
             self._workers()
-            for worker, offer in self._client.run(make_offer, name, on_error="return").items():
-                if isinstance(offer, GPUCommunityError):
-                    raise type(offer)(f"on the Dask worker {worker}, {offer}")
-                if isinstance(offer, OSError):  # it has just left
+            for worker, capabilities in self._client.run(
+                capabilities_of, name, on_error="return"
+            ).items():
+                if isinstance(capabilities, GPUCommunityError):
+                    raise type(capabilities)(f"on the Dask worker {worker}, {capabilities}")
+                if isinstance(capabilities, OSError):  # it has just left
                     continue
-                if isinstance(offer, Exception) or offer.version != ours:
-                    found = repr(offer) if isinstance(offer, Exception) else offer.version
+                if isinstance(capabilities, Exception) or capabilities.version != ours:
+                    found = (
+                        repr(capabilities)
+                        if isinstance(capabilities, Exception)
+                        else capabilities.version
+                    )
                     raise UnavailableError(
                         f"the Dask worker {worker} needs gpucommunity {ours} and answers {found}; "
                         "install the same version there"
                     )
-                offers.append(offer)
-        return offers
+                by_worker.append(capabilities)
+        return by_worker

@@ -38,8 +38,8 @@ class Device(ABC):
     """NumPy or CuPy."""
     best_batch_bytes: float
     """A batch larger than this is no faster, and only delays progress and Ctrl-C."""
-    tally_slots_on_chip = 2**62
-    """Larger tallies need a spill buffer (kernels/core/tally.cuh)."""
+    table_slots_on_chip = 2**62
+    """Larger hash tables need a spill buffer (kernels/core/hash_table.cuh)."""
     cluster: Workers | None = None
     """Where `Task.map` sends its work."""
 

@@ -32,7 +32,7 @@ class GPU(Device):
     name = "gpu"
     xp = cupy
     best_batch_bytes = 8e9
-    tally_slots_on_chip = 8 * BLOCK_LANES
+    table_slots_on_chip = 8 * BLOCK_LANES
     fewest_to_share_out = 2**14
     _lanes = BLOCK_LANES
 

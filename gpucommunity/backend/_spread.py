@@ -15,7 +15,7 @@ Advance: TypeAlias = Callable[[float], None]
 
 
 class Portable(Protocol):
-    def _to(self, device: Device) -> Self:
+    def for_worker(self, device: Device) -> Self:
         """Return what a task needs of this object, with its arrays on that device."""
 
 

@@ -13,7 +13,7 @@ from ._select import DeviceName, own_device
 from ._spread import Columns
 
 
-class Parcel:
+class Payload:
     """An object on its way to a worker, which opens it once however many tasks use it."""
 
     def __init__(self, content: Any) -> None:
@@ -24,7 +24,7 @@ class Parcel:
         """Return the content; given a device, moved to it."""
         if self._opened is None:
             content = pickle.loads(self._packed)
-            self._opened = content if device is None else content._to(device)
+            self._opened = content if device is None else content.for_worker(device)
         return self._opened
 
     def __getstate__(self) -> dict[str, Any]:
@@ -34,7 +34,7 @@ class Parcel:
         return len(self._packed)
 
 
-class Offer(NamedTuple):
+class Capabilities(NamedTuple):
     """What a worker has to compute with."""
 
     version: str
@@ -43,18 +43,18 @@ class Offer(NamedTuple):
     concurrent_blocks: int
 
 
-def make_offer(name: DeviceName, dask_worker: Any) -> Offer:
+def capabilities_of(name: DeviceName, dask_worker: Any) -> Capabilities:
     device = own_device(name).with_threads(dask_worker.state.nthreads)
     sizes = device.best_batch_bytes, device.concurrent_blocks
-    return Offer(version("gpucommunity"), device.name, *sizes)
+    return Capabilities(version("gpucommunity"), device.name, *sizes)
 
 
 def run_part(
-    name: DeviceName, task: Parcel, shared: Parcel, items: range, *rows: Parcel
+    name: DeviceName, task: Payload, shared: Payload, items: range, *rows: Payload
 ) -> list[tuple[range, Columns]]:
     """Return the results of some items in host memory, batch by batch."""
     device = own_device(name).with_threads(get_worker().state.nthreads)
-    inputs = (parcel.open() for parcel in rows)
+    inputs = (payload.open() for payload in rows)
     with pooled_memory():
         batches = task.open().batches(shared.open(device), items, device, lambda _: None, *inputs)
         return [

@@ -120,8 +120,8 @@ def _rows(table: Frame, ids: pd.DataFrame) -> np.ndarray:
 
 
 def _edges(graph: Graph, ids: pd.DataFrame) -> pd.DataFrame:
-    source, destination, weight = map(to_host, graph._edges)
-    row = to_host(VertexIndex.from_table(ids).codes_from(graph._index))
+    source, destination, weight = map(to_host, graph.edge_list)
+    row = to_host(VertexIndex.from_table(ids).codes_from(graph.index))
     edges = pd.DataFrame({"source": row[source], "destination": row[destination], "weight": weight})
     return edges[source != destination]
 

@@ -79,7 +79,7 @@ def noise_contents(
         f"{counted(consensus['k'], 'community', 'communities')}. {share:.0%} of the vertices "
         f"stay in theirs in at least {report.SURE:.0%} of the noisy variants."
     )
-    edges = graph._sketch(device)
+    edges = graph.sketch_on(device)
     pictures: dict[str, report.Picture] = {
         "network": partial(report.plot_network, vertices, edges),
         "confidence": partial(report.plot_confidence, vertices),

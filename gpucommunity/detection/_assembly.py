@@ -69,7 +69,7 @@ def assemble(
         **carried.facts,
         **found.facts,
     }
-    sketch = graph._sketch(device) if graph.n_vertices <= MOST_VERTICES else None
+    sketch = graph.sketch_on(device) if graph.n_vertices <= MOST_VERTICES else None
     return Contents(chosen, views, tables, summary, sketch)
 
 
@@ -97,15 +97,15 @@ def _view(
         "choice": vars(choice).copy(),
     }
     resolution = level.recipe.resolution
-    ensemble = Ensemble(Samples(samples, graph._index, graph, job.device, statistics, resolution))
+    ensemble = Ensemble(Samples(samples, graph.index, graph, job.device, statistics, resolution))
     ensemble.computed_on = computed_on
     return LevelView(tables, summary, ensemble)
 
 
 def _hierarchy(graph: Graph, labels: list[Array], numbers: list[Array]) -> Frame:
     columns = (own.take(level) for level, own in zip(labels, numbers, strict=True))
-    return graph._index.table({f"level_{place}": own for place, own in enumerate(columns)})
+    return graph.index.table({f"level_{place}": own for place, own in enumerate(columns)})
 
 
 def _degrees(graph: Graph, device: Device) -> Frame:
-    return graph._index.table(vertex_degrees(graph, device))
+    return graph.index.table(vertex_degrees(graph, device))

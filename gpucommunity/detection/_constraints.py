@@ -126,9 +126,7 @@ def _divided(job: Job, whole: Array, resolution: float, max_size: int, run: int)
         is_large = device.bincount(labels).take(labels) > max_size
         if not is_large.any():
             break
-        is_cut = keeps_inside(graph, labels, device) & is_large.take(
-            graph._edge_list(device).source
-        )
+        is_cut = keeps_inside(graph, labels, device) & is_large.take(graph.edges_on(device).source)
         batch = GraphBatch.masked(graph, is_cut[None], device)
         batch = replace(batch, strength=own.strength, total=own.total)
         keys = sample_keys(job.key_for(f"division {step}"), range(run, run + 1))
@@ -190,10 +188,10 @@ def _merged(
     """Merge the pairs that cost least modularity, within the `bounds`, down to k communities."""
     graph, device, xp = job.graph, job.device, job.device.xp
     batch, rng = GraphBatch.of(graph, device), np.random.default_rng([job.key_for("ties"), run])
-    source, destination, _ = graph._edge_list(device)
+    source, destination, _ = graph.edges_on(device)
     low, high = labels.take(source), labels.take(destination)
     # A loop would make a lone vertex seem denser than any community that it could join.
-    weight = graph._derived(fixed_weights, device) * (source != destination)
+    weight = graph.derived(fixed_weights, device) * (source != destination)
     total = max(int(batch.total[0]), 1)
     while (n := int(labels.max()) + 1) > k:
         pairs, pair = xp.unique(unordered_keys(low, high), return_inverse=True)

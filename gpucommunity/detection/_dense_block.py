@@ -19,7 +19,7 @@ _LEAST_BETWEEN = 1 / 3
 
 def has_dense_block(graph: Graph, labels: Array, device: Device) -> bool:
     """Beside one, modularity has no resolution that suits the rest and leaves it whole."""
-    degree = np.diff(to_host(graph._adjacency(device).offsets))
+    degree = np.diff(to_host(graph.adjacency_on(device).offsets))
     labels = to_host(labels)
     inside = labels == np.bincount(labels, degree).argmax()
     block, rest = degree[inside], degree[~inside & (degree > 0)]
@@ -32,8 +32,8 @@ def parts_beside_block(graph: Graph, labels: Array, device: Device) -> Array:
 
     While the block is in pieces, its neighbours merge too readily, and the model never splits.
     """
-    source, destination, _ = graph._edge_list(device)
-    degree = np.diff(to_host(graph._adjacency(device).offsets))
+    source, destination, _ = graph.edges_on(device)
+    degree = np.diff(to_host(graph.adjacency_on(device).offsets))
     is_beside = labels != int(np.bincount(to_host(labels), degree).argmax())
     among = is_beside.take(source) & (labels.take(source) == labels.take(destination))
     batch = GraphBatch.masked(graph, among[None], device)

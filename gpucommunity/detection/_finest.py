@@ -41,7 +41,7 @@ def finest_level(job: Job) -> tuple[Level, float]:
 
 
 def convincing_nats(job: Job) -> float:
-    n_linked = np.count_nonzero(np.diff(to_host(job.graph._adjacency(job.device).offsets)))
+    n_linked = np.count_nonzero(np.diff(to_host(job.graph.adjacency_on(job.device).offsets)))
     return max(TUNING.convincing_nats * n_linked, STRONG_EVIDENCE)
 
 
@@ -68,8 +68,8 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
     any low resolution finds it.
     """
     batch, k = GraphBatch.of(graph, device), int(labels.max()) + 1
-    ends = [labels.take(end) for end in graph._edge_list(device)[:2]]
-    weights = graph._derived(fixed_weights, device) * (ends[0] == ends[1])
+    ends = [labels.take(end) for end in graph.edges_on(device)[:2]]
+    weights = graph.derived(fixed_weights, device) * (ends[0] == ends[1])
     volume = to_host(sum_by(labels, batch.strength, k, device))
     held = 2 * to_host(sum_by(ends[0], weights, k, device))
     inside, by_chance = held / volume.sum(), (volume / volume.sum()) ** 2

@@ -22,7 +22,7 @@ class Folds:
 
     def of(self, graph: Graph, device: Device) -> Array:
         """Return repeats by edges: the fold of each, or a higher number if it is never hidden."""
-        return graph._derived(self, device)
+        return graph.derived(self, device)
 
     def visible(self, graph: Graph, runs: np.ndarray, device: Device) -> GraphBatch:
         """Return the graph as each of these runs sees it."""
@@ -36,19 +36,19 @@ class Folds:
         def seen(links: EdgeList, folds: Array) -> EdgeList:
             return EdgeList(*(column[folds != fold] for column in links))
 
-        edges = seen(graph._edge_list(device), self.of(graph, device)[0])
+        edges = seen(graph.edges_on(device), self.of(graph, device)[0])
         arcs = seen(*self.of_arcs(graph, device)) if graph.directed else None
-        return Graph(graph._index, edges, graph.report, arcs)
+        return Graph(graph.index, edges, graph.report, arcs)
 
     def of_arcs(self, graph: Graph, device: Device) -> tuple[EdgeList, Array]:
         """Return the arcs with their folds in the first repeat. An undirected edge is two arcs."""
-        xp, edges, folds = device.xp, graph._edge_list(device), self.of(graph, device)[0]
+        xp, edges, folds = device.xp, graph.edges_on(device), self.of(graph, device)[0]
         if not graph.directed:
             reverse = edges.destination, edges.source, edges.weight
             return EdgeList(*map(xp.concatenate, zip(edges, reverse, strict=True))), xp.tile(
                 folds, 2
             )
-        arcs = graph._arc_list(device)
+        arcs = graph.arcs_on(device)
         return arcs, folds[xp.searchsorted(pair_keys(*edges[:2]), unordered_keys(*arcs[:2]))]
 
     def __call__(self, graph: Graph, device: Device) -> Array:
@@ -56,8 +56,8 @@ class Folds:
         device.launch(
             "deal_folds",
             device.blocks(folds.size, steps=8),
-            adjacency=graph._adjacency(device),
-            edges=graph._edge_list(device),
+            adjacency=graph.adjacency_on(device),
+            edges=graph.edges_on(device),
             n_edges=graph.n_edges,
             key=self.key,
             n_repeats=len(folds),
@@ -88,11 +88,11 @@ class Prediction(NamedTuple):
 
 def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:
     """Score runs that expect links inside their communities."""
-    xp, (source, destination, _) = device.xp, graph._edge_list(device)
+    xp, (source, destination, _) = device.xp, graph.edges_on(device)
     scores = []
     for repeat, first in enumerate(range(0, len(runs), FOLDS)):
         labels, fold = runs[first : first + FOLDS], folds.of(graph, device)[repeat]
-        weights = graph._derived(fixed_weights, device) * (fold < len(labels))
+        weights = graph.derived(fixed_weights, device) * (fold < len(labels))
         if (total := int(weights.sum())) == 0:
             continue
         run = xp.minimum(fold, len(labels) - 1)

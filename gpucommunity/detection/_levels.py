@@ -88,7 +88,7 @@ def distinct(levels: list[Level], anchor: int) -> tuple[list[Level], int]:
 
 
 def keeps_inside(graph: Graph, labels: Array, device: Device) -> Array:
-    source, destination, _ = graph._edge_list(device)
+    source, destination, _ = graph.edges_on(device)
     return labels.take(source, axis=-1) == labels.take(destination, axis=-1)
 
 

@@ -9,7 +9,7 @@ _HEAVIEST_PARTNERS = 5
 
 def vertex_degrees(graph: Graph, device: Device) -> dict[str, Array]:
     """Return each vertex's `degree` and `strength`, without its self-loop."""
-    adjacency, weight = graph._adjacency(device), graph._edge_list(device).weight
+    adjacency, weight = graph.adjacency_on(device), graph.edges_on(device).weight
     return {
         "degree": device.xp.diff(adjacency.offsets),
         "strength": sum_runs(weight.take(adjacency.edges), adjacency.offsets, device),
@@ -18,7 +18,7 @@ def vertex_degrees(graph: Graph, device: Device) -> dict[str, Array]:
 
 def community_links(graph: Graph, labels: Array, device: Device) -> dict[str, Array]:
     """Return the `edges` and `weight` between communities numbered by size, and inside each."""
-    xp, edges = device.xp, graph._edge_list(device)
+    xp, edges = device.xp, graph.edges_on(device)
     ends = labels.take(edges.source), labels.take(edges.destination)
     pairs = unordered_keys(*ends)
     order = xp.argsort(pairs)

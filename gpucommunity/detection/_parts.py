@@ -19,7 +19,7 @@ def building_blocks(
     Thousands of lone vertices or pairs would count as communities in the blocks' score, and so
     coarsen the blocks everywhere else.
     """
-    xp, edges = device.xp, graph._edge_list(device)
+    xp, edges = device.xp, graph.edges_on(device)
     ends = labels.take(edges.source), labels.take(edges.destination)
     is_linked, block = xp.zeros(graph.n_vertices, bool), labels
     for end in ends:

@@ -43,12 +43,12 @@ class Job:
 
     @property
     def has_links(self) -> bool:
-        return len(self.graph._adjacency(self.device).neighbours) > 0
+        return len(self.graph.adjacency_on(self.device).neighbours) > 0
 
     @property
     def components(self) -> np.ndarray:
         """Each vertex's connected component, on the host."""
-        return self.graph._derived(_components, self.device)
+        return self.graph.derived(_components, self.device)
 
     @property
     def later(self) -> "Job":

@@ -132,7 +132,7 @@ def _lowest_resolution(job: Job, communities: GraphBatch, top: float) -> tuple[f
     grouped = cluster(communities.repeated(len(lower)), keys, lower).terms
     scales = [*map(Scale, lower.tolist(), *(to_host(term).tolist() for term in grouped))]
     ends = (scale for scale in scales if not scale.is_division or scale.inside == 1)
-    weights = job.graph._edge_list(job.device).weight
+    weights = job.graph.edges_on(job.device).weight
     n_links = float(weights.sum()) ** 2 / float((weights * weights).sum())  # of equal weight
     is_grouped = any(is_supported(scale, [finest], n_linked / n_links) for scale in scales)
     return next(ends, scales[-1]).resolution, is_grouped

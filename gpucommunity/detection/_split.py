@@ -21,11 +21,11 @@ def members_of(whole: Partition, community: int, graph: Graph, device: Device) -
     if is_member.sum() < 2:
         fault = "has one vertex" if is_member.any() else "is not in this result"
         raise InputError(f"community {community} {fault}; pass a larger one of its communities")
-    is_member, (source, destination, weight) = device.asarray(is_member), graph._edge_list(device)
+    is_member, (source, destination, weight) = device.asarray(is_member), graph.edges_on(device)
     inside = is_member.take(source) & is_member.take(destination)
     codes = (is_member.cumsum() - 1).astype(np.int32)
     edges = EdgeList(codes.take(source[inside]), codes.take(destination[inside]), weight[inside])
-    index = graph._index.take(device.xp.flatnonzero(is_member))
+    index = graph.index.take(device.xp.flatnonzero(is_member))
     return Graph(index, edges, ReadReport(rows=len(edges.source)))
 
 
@@ -38,7 +38,7 @@ def divided(
     """
     unused = whole.summary["next_partition"]
     numbers = np.array([community, *range(unused, unused + parts.n_communities - 1)], np.int32)
-    ids, frames = whole._id_columns, graph._index.frames
+    ids, frames = whole._id_columns, graph.index.frames
     vertices, inner = PANDAS.adopt(whole.vertices).copy(), PANDAS.adopt(parts.vertices)
     codes = _codes(whole, graph)
     rows = np.argsort(codes)[_codes(parts, graph)]
@@ -111,7 +111,7 @@ def divided(
 
 
 def _codes(result: Partition, graph: Graph) -> np.ndarray:
-    return to_host(graph._index.codes_from(VertexIndex.from_table(result.vertices)))
+    return to_host(graph.index.codes_from(VertexIndex.from_table(result.vertices)))
 
 
 def _labels_by_code(result: Partition, graph: Graph) -> np.ndarray:

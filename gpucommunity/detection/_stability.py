@@ -19,7 +19,7 @@ class Panel(NamedTuple):
 
     @staticmethod
     def of(graph: Graph, device: Device, among: np.ndarray | bool = True) -> "Panel":
-        degree = np.diff(to_host(graph._adjacency(device).offsets)) * among
+        degree = np.diff(to_host(graph.adjacency_on(device).offsets)) * among
         vertices = np.flatnonzero(degree)
         most = 2 * degree.sum() // max(len(vertices), 1)
         if len(vertices) > _MOST_VERTICES:

@@ -43,7 +43,7 @@ def tabulate(
     device: Device,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return a level's `OWN_TABLES`, with these community numbers, and what sums them up."""
-    xp, index = device.xp, graph._index
+    xp, index = device.xp, graph.index
     placed, (rate, model) = place(labels, samples, device), fit_rates(graph, labels, device)
     vertices = _numbered(
         numbers, partition=labels, confidence=placed.confidence, runner_up=placed.runner_up
@@ -87,7 +87,7 @@ def partition_facts(
 
 
 def links_table(graph: Graph, labels: Array, numbers: Array, device: Device) -> Frame:
-    return graph._index.frames.table(_numbered(numbers, **community_links(graph, labels, device)))
+    return graph.index.frames.table(_numbered(numbers, **community_links(graph, labels, device)))
 
 
 def modularity_of(graph: Graph, labels: Array, device: Device) -> float:

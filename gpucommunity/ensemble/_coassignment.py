@@ -57,7 +57,7 @@ def coassignment(
         return index.for_caller(matrix)
 
     if pairs is None:
-        first, second, _ = ensemble.require_graph("coassignment without pairs")._edge_list(device)
+        first, second, _ = ensemble.require_graph("coassignment without pairs").edges_on(device)
     else:
         first, second = (_codes(ensemble, ends) for ends in _two_ends(pairs, index.sides))
     if by is not None:

@@ -13,13 +13,13 @@ _SETTLED_GAIN = 1e-5
 
 def edge_shares(graph: Graph, partitions: Array, device: Device) -> Array:
     """Return, for each edge, the share of partitions that keep it inside a community."""
-    edges = graph._edge_list(device)
+    edges = graph.edges_on(device)
     return count_together(partitions, edges.source, edges.destination, device) / len(partitions)
 
 
 def favouring(graph: Graph, shares: Array, device: Device, among: Array = None) -> GraphBatch:
     """Weight each edge by how often it was kept inside a community. Drop those not `among`."""
-    weights = graph._edge_list(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
+    weights = graph.edges_on(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
     weights = to_fixed_point(weights, device)
     return GraphBatch.reweighted(
         graph, (weights if among is None else weights * among)[None], device

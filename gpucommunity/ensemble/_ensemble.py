@@ -205,4 +205,4 @@ def louvain_ensemble(
     graph: Graph, runs: LouvainRuns, n_samples: int, device: Device, progress: bool | None = False
 ) -> Ensemble:
     columns = runs.run(graph, n_samples, device, progress)
-    return Ensemble(Samples(columns.pop("partition"), graph._index, graph, device, columns))
+    return Ensemble(Samples(columns.pop("partition"), graph.index, graph, device, columns))

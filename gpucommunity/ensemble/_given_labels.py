@@ -29,7 +29,7 @@ def read_labels(
     if graph is None:
         index = VertexIndex(pd.Series(np.arange(n_vertices)) if ids is None else ids, PANDAS)
     elif n_vertices == graph.n_vertices:
-        index = graph._index
+        index = graph.index
     else:
         raise InputError(
             f"labels has {n_vertices:,} columns and the graph {graph.n_vertices:,} vertices; "
@@ -52,7 +52,7 @@ def _in_vertex_order(labels: pd.DataFrame, graph: Graph | None) -> pd.DataFrame:
         raise InputError("labels names a vertex twice; pass one column a vertex")
     if graph is None:
         return labels
-    codes = to_host(graph._index.codes_of(labels.columns.to_flat_index()))
+    codes = to_host(graph.index.codes_of(labels.columns.to_flat_index()))
     if not np.array_equal(np.sort(codes), np.arange(graph.n_vertices)):
         raise InputError("the columns of labels are not the graph's IDs; name one for each vertex")
     return labels.iloc[:, np.argsort(codes)]

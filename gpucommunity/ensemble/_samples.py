@@ -73,7 +73,7 @@ class Samples:
         return self.index.table({"partition": self.partitions[best].copy()})
 
     def sketch(self) -> EdgeList | None:
-        return None if self.graph is None else self.graph._sketch(self.device)
+        return None if self.graph is None else self.graph.sketch_on(self.device)
 
     def require_graph(self, purpose: str) -> Graph:
         if self.graph is None:

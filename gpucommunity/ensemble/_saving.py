@@ -30,9 +30,9 @@ def save_samples(
     }
     summary = {"n_samples": ensemble.n_samples, **own_summary}
     if graph is not None:
-        tables["edges"] = PANDAS.table(graph._edge_list(device)._asdict())
+        tables["edges"] = PANDAS.table(graph.edges_on(device)._asdict())
         if graph.directed:
-            tables["arcs"] = PANDAS.table(graph._arc_list(device)._asdict())
+            tables["arcs"] = PANDAS.table(graph.arcs_on(device)._asdict())
         summary |= {"fingerprint": fingerprint(graph, device), **graph.summary()}
     save_folder(path, kind, tables | dict(own_tables), summary)
 

@@ -18,8 +18,8 @@ def fingerprint(graph: Graph, device: Device) -> str:
 
     It tells graphs apart, but would not stand up to a forger.
     """
-    index = graph._index
-    edges = graph._arc_list(device) if graph.directed else graph._edge_list(device)
+    index = graph.index
+    edges = graph.arcs_on(device) if graph.directed else graph.edges_on(device)
     parts = [*_id_arrays(index.ids), *edges, *([index.side_of] if index.sides else [])]
     digests = device.xp.zeros((len(parts), 2), np.uint64)
     for at, part in enumerate(parts):

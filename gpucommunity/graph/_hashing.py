@@ -31,20 +31,20 @@ class _Texts(NamedTuple):
 def number_integers(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarray, pd.Series]:
     """Return the codes of all the rows, and the sorted IDs."""
     keys = np.concatenate(columns, dtype=np.uint64, casting="unsafe")
-    twins, is_own_twin = find_twins(keys, cpu)
-    ids = keys[is_own_twin].astype(columns[0].dtype)
+    representatives, is_representative = deduplicate(keys, cpu)
+    ids = keys[is_representative].astype(columns[0].dtype)
     order = np.argsort(ids)
-    return _codes(twins, is_own_twin, order), pd.Series(ids[order])
+    return _codes(representatives, is_representative, order), pd.Series(ids[order])
 
 
 def number_texts(columns: Sequence[pd.Series], cpu: Device) -> tuple[np.ndarray, pd.Series] | None:
     """As `number_integers`, but return None in the rare case that two IDs have one hash."""
     schema = pa.schema({"id": pa.large_string()})
     texts = pa.concat_tables(pa.table({"id": ids}).cast(schema) for ids in columns)["id"]
-    twins, is_own_twin = find_twins(hash_texts(texts, cpu), cpu)
-    ids = texts.filter(is_own_twin).combine_chunks()
+    representatives, is_representative = deduplicate(hash_texts(texts, cpu), cpu)
+    ids = texts.filter(is_representative).combine_chunks()
     order = sorting_order(ids, cpu)
-    codes, ids = _codes(twins, is_own_twin, order), ids.take(order)
+    codes, ids = _codes(representatives, is_representative, order), ids.take(order)
     if not texts_match(texts, codes, ids, cpu):
         return None
     return codes, from_arrow(pa.chunked_array([ids]))
@@ -55,22 +55,22 @@ def split_like(array: Array, parts: Sequence[Sized]) -> list[Array]:
     return [array[stop - len(part) : stop] for part, stop in zip(parts, stops, strict=True)]
 
 
-def find_twins(keys: Array, device: Device) -> tuple[Array, Array]:
+def deduplicate(keys: Array, device: Device) -> tuple[Array, Array]:
     """Return the one row that stands for each row's key, and whether that is the row itself."""
     xp = device.xp
     slots = xp.full(len(keys) * 3 // 2 + 1, -1, xp.int32)
-    twins, is_own_twin = xp.empty(len(keys), xp.int32), xp.empty(len(keys), bool)
+    representatives, is_representative = xp.empty(len(keys), xp.int32), xp.empty(len(keys), bool)
     device.launch(
-        "find_twins",
+        "deduplicate",
         device.blocks(len(keys), steps=_LOADS_A_ROW),
         keys=keys,
         n_rows=len(keys),
         slots=slots,
         n_slots=len(slots),
-        twins=twins,
-        is_own_twin=is_own_twin,
+        representatives=representatives,
+        is_representative=is_representative,
     )
-    return twins, is_own_twin
+    return representatives, is_representative
 
 
 def hash_texts(texts: pa.ChunkedArray, device: Device) -> Array:
@@ -127,7 +127,9 @@ def _buffers(chunk: pa.Array, device: Device) -> _Texts:
     )
 
 
-def _codes(twins: np.ndarray, is_own_twin: np.ndarray, order: np.ndarray) -> np.ndarray:
-    code_of_twin = np.empty_like(twins)
-    code_of_twin[np.flatnonzero(is_own_twin)[order]] = np.arange(len(order))
-    return code_of_twin[twins]
+def _codes(
+    representatives: np.ndarray, is_representative: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    code_of_row = np.empty_like(representatives)
+    code_of_row[np.flatnonzero(is_representative)[order]] = np.arange(len(order))
+    return code_of_row[representatives]

@@ -171,7 +171,7 @@ def _has_directions(data: Any, bipartite: bool | None, like: ReadReport | None) 
 
 def _graph_of(data: Any, vertices: Any, options: ReadOptions) -> Graph:
     graph = _read(data, vertices, options, EdgeLog.graph)
-    graph._sources = sources_in(data)
+    graph.sources = sources_in(data)
     return graph
 
 

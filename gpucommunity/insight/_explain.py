@@ -134,7 +134,7 @@ def _named(row: dict[str, Any]) -> str:
 
 def explain(result: Partition, vertex: Any, graph: Graph) -> Explanation:
     """Chance keeps each vertex's links and weight, and ties their other ends at random."""
-    device, index, vertices = device_of(graph._edges.source), graph._index, result.vertices
+    device, index, vertices = device_of(graph.edge_list.source), graph.index, result.vertices
     row_of = rows_in_result(graph, vertices)
     code = _code_of(vertex, index, row_of)
     own = PANDAS.adopt(vertices.iloc[row_of[code] : row_of[code] + 1]).to_dict("records")[0]
@@ -142,7 +142,7 @@ def explain(result: Partition, vertex: Any, graph: Graph) -> Explanation:
     def column(name: str, absent: float) -> np.ndarray:
         return np.append(vertices[name].to_numpy(), absent)[row_of]
 
-    adjacency, weights = graph._adjacency(device), graph._edge_list(device).weight
+    adjacency, weights = graph.adjacency_on(device), graph.edges_on(device).weight
     arcs = slice(*to_host(adjacency.offsets[code : code + 2]).tolist())
     linked, weight = to_host(adjacency.neighbours[arcs]), to_host(weights[adjacency.edges[arcs]])
     labels, order = column("partition", -1), np.argsort(-weight, kind="stable")
@@ -159,7 +159,7 @@ def explain(result: Partition, vertex: Any, graph: Graph) -> Explanation:
     can_link = np.arange(len(index)) != code
     if index.sides:
         can_link = (side_of := to_host(index.side_of)) != side_of[code]
-    for name, ends in zip(("links", "weight"), graph._derived(_link_ends, device), strict=True):
+    for name, ends in zip(("links", "weight"), graph.derived(_link_ends, device), strict=True):
         volume = np.bincount(labels + 1, ends * can_link, table.index.max() + 2)
         table[f"expected_{name}"] = ends[code] * volume[table.index + 1] / (volume.sum() or 1)
     table["lift"] = table["weight"] / table["expected_weight"].where(table["expected_weight"] > 0)
@@ -217,13 +217,13 @@ def _memberships(result: Partition, own: dict[str, Any]) -> pd.Series:
 
 def _link_ends(graph: Graph, device: Device) -> list[np.ndarray]:
     """Return each vertex's number of links and their weight."""
-    adjacency, weight = graph._adjacency(device), graph._edge_list(device).weight
+    adjacency, weight = graph.adjacency_on(device), graph.edges_on(device).weight
     strength = sum_runs(weight.take(adjacency.edges), adjacency.offsets, device)
     return [np.diff(to_host(adjacency.offsets)), to_host(strength)]
 
 
 def _is_same(graph: Graph, summary: dict[str, Any], device: Device) -> bool:
-    found, ours = summary["fingerprint"], graph._derived(fingerprint, device)
+    found, ours = summary["fingerprint"], graph.derived(fingerprint, device)
     # Release 0.2 hashed a graph another way.
     if found.partition(":")[0] != ours.partition(":")[0]:
         return (graph.n_vertices, graph.n_edges) == (summary["n_vertices"], summary["n_edges"])

@@ -43,7 +43,7 @@ def export(
     else:
         networkx.write_graphml_xml(network, content := io.BytesIO(), named_key_ids=True)
     # A bare carriage return would be read back as a line feed.
-    save_file(path, content.getvalue().replace(b"\r", b"&#13;"), graph._sources)
+    save_file(path, content.getvalue().replace(b"\r", b"&#13;"), graph.sources)
 
 
 def _columns(graph: Graph, *tables: Frame) -> pd.DataFrame:
@@ -62,7 +62,7 @@ def _columns(graph: Graph, *tables: Frame) -> pd.DataFrame:
 def _network(graph: Graph, table: pd.DataFrame, communities: Iterable[int] | None) -> Any:
     import networkx
 
-    source, destination, weight = map(to_host, graph._arcs or graph._edges)
+    source, destination, weight = map(to_host, graph.arc_list or graph.edge_list)
     is_kept = _chosen(table["partition"], communities)
     edges = np.flatnonzero(is_kept[source] & is_kept[destination])
     if (size := len(edges) + is_kept.sum()) > MOST_ELEMENTS:

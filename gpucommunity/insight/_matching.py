@@ -9,7 +9,7 @@ from ..graph import Graph, VertexIndex
 
 def rows_in_result(graph: Graph, vertices: Frame) -> np.ndarray:
     """Return each of the graph's vertices' row in `vertices`, or -1."""
-    ours, theirs = graph._index, VertexIndex.from_table(vertices)
+    ours, theirs = graph.index, VertexIndex.from_table(vertices)
     is_alike = not (ours.sides or theirs.sides) and ours.frames is theirs.frames
     if is_alike and ours.ids.dtype == theirs.ids.dtype and ours.ids.equals(theirs.ids):
         return np.arange(len(ours))

@@ -40,7 +40,7 @@ def carry(
     device: Device,
 ) -> Carried:
     """Keep what today's samples still support of the past's communities, and number them all."""
-    index, changes = graph._index, None
+    index, changes = graph.index, None
     if past is None:
         next_number = int(labels.max()) + 1
         numbers, flows = np.arange(next_number, dtype=np.int32), NO_FLOWS
@@ -80,6 +80,6 @@ def after_silence(past: Past, remember: int) -> tuple[Past, pd.DataFrame]:
 
 def _hash_table(graph: Graph, device: Device) -> Frame:
     """The next run knows these vertices by their rows in a table."""
-    index, rows = graph._index, device.xp.arange(graph.n_vertices, dtype=np.int32)
+    index, rows = graph.index, device.xp.arange(graph.n_vertices, dtype=np.int32)
     hashes = neighbourhoods(graph, index.to_codes(rows), device)
     return index.frames.table({"hash": index.to_rows(hashes)})

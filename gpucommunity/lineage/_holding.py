@@ -62,7 +62,7 @@ def _following_links(
 
     Only the links inside fresh communities count, so the fresh answer itself stays as it is.
     """
-    xp, (source, destination, _) = device.xp, graph._edge_list(device)
+    xp, (source, destination, _) = device.xp, graph.edges_on(device)
     ends = source[is_link := source != destination], destination[is_link]
     vertex, neighbour = xp.concatenate(ends), xp.concatenate(ends[::-1])
     is_placed = (device.bincount(labels) == 1).take(labels) & ~has_news

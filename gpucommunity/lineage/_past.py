@@ -83,8 +83,8 @@ def neighbourhoods(graph: Graph, names: Array, device: Device) -> Array:
     device.launch(
         "hash_neighbourhoods",
         device.blocks(graph.n_vertices, lanes=8, steps=2 * graph.n_edges / graph.n_vertices),
-        adjacency=graph._adjacency(device),
-        edges=graph._edge_list(device),
+        adjacency=graph.adjacency_on(device),
+        edges=graph.edges_on(device),
         names=names,
         n_vertices=graph.n_vertices,
         hashes=hashes,
@@ -103,4 +103,4 @@ def end_to_end(tables: list[pd.DataFrame]) -> pd.DataFrame:
 def _codes(members: Frame, graph: Graph, device: Device) -> Array:
     if len(members) == 0:
         return device.xp.empty(0, np.int32)
-    return device.asarray(graph._index.codes_from(VertexIndex.from_table(members)))
+    return device.asarray(graph.index.codes_from(VertexIndex.from_table(members)))

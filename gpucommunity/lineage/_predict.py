@@ -49,12 +49,12 @@ def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[
 
 def _link_correlation(graph: Graph, labels: Array, device: Device) -> float:
     """Return how far two links of one vertex go together in leaving its community, from 0 to 1."""
-    source, destination, _ = graph._edge_list(device)
+    source, destination, _ = graph.edges_on(device)
     leaves = device.xp.flatnonzero(labels.take(source) != labels.take(destination))
     out: Array = sum(
         to_host(device.bincount(end.take(leaves), len(labels))) for end in (source, destination)
     )
-    degree = np.diff(to_host(graph._adjacency(device).offsets))
+    degree = np.diff(to_host(graph.adjacency_on(device).offsets))
     out, degree = out[degree > 1].astype(float), degree[degree > 1]
     if not 0 < out.sum() < degree.sum():
         return 0.0
@@ -87,7 +87,7 @@ class Predictor:
     model: dict[str, Any]
 
     def tag(self, graph: Graph, min_confidence: float, device: Device, advance: Advance) -> Frame:
-        xp, rows = device.xp, self._rows_of(graph._index)
+        xp, rows = device.xp, self._rows_of(graph.index)
         partition, confidence = (
             device.asarray(self._frames.array(self.vertices[name])[rows])
             for name in ("partition", "confidence")
@@ -118,14 +118,14 @@ class Predictor:
         new = xp.flatnonzero(is_new)
         partition = renumbered(tags.community[new], numbers).astype(np.int32)
         tagged = {"partition": partition, "confidence": tags.confidence[new]}
-        return graph._index.among(new).table(tagged)
+        return graph.index.among(new).table(tagged)
 
     def _arcs(self, graph: Graph, device: Device) -> _Arcs:
-        xp, adjacency = device.xp, graph._adjacency(device)
+        xp, adjacency = device.xp, graph.adjacency_on(device)
         bounds, evidence = (
             xp.asarray(self.model[f"weight_{part}"]) for part in ("bounds", "evidence")
         )
-        weight = graph._edge_list(device).weight.take(adjacency.edges)
+        weight = graph.edges_on(device).weight.take(adjacency.edges)
         odds = xp.exp(evidence)[xp.searchsorted(bounds, weight)]
         columns = graph.report.columns
         # A matrix or graph has no columns to tell by, and is unweighted if it holds only ones.

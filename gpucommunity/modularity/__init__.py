@@ -1,6 +1,6 @@
 """Louvain and Leiden: our batched kernels, and the cuGraph engine."""
 
-from ._batch import GraphBatch, plan_crews
+from ._batch import GraphBatch, plan_grid
 from ._contraction import Groups, connected_groups, contract
 from ._engines import Engine, check_resolution, cluster_with, graph_and_device, select_engine
 from ._louvain import ModularityPartition, leiden, louvain
@@ -48,7 +48,7 @@ __all__ = [
     "louvain",
     "modularity_terms",
     "nested_levels",
-    "plan_crews",
+    "plan_grid",
     "select_engine",
     "spill_for",
     "to_fixed_point",

@@ -10,10 +10,10 @@ from ._weights import fixed_weights
 
 _MOST_STEPS_FOR_ONE_BLOCK = 2**16
 """One block does this much sooner than several that must wait for each other at every stage."""
-_MOST_VERTICES_FOR_A_WARP = 128  # a warp's tally has room for twice as many
+_MOST_VERTICES_FOR_A_WARP = 128  # a warp's hash table has room for twice as many
 
 
-class Crew(NamedTuple):
+class GraphBlocks(NamedTuple):
     """How many blocks share one graph (kernels/modularity/batch.cuh)."""
 
     size: int
@@ -24,18 +24,18 @@ def most_work_unshared(n_graphs: int) -> int:
     return _MOST_STEPS_FOR_ONE_BLOCK // min(n_graphs, 4)
 
 
-def plan_crews(
+def plan_grid(
     device: Device, n_graphs: int, rows: float, steps: float, stages: int = 1, kernel: str = ""
-) -> tuple[int, Crew]:
-    """Return a grid size and its crews, for graphs of so many rows and loads each a stage."""
+) -> tuple[int, GraphBlocks]:
+    """Return the blocks in all and for each graph, given its rows and its loads a stage."""
     is_brief = stages > 1 and stages * steps <= most_work_unshared(n_graphs)
     room = device.resident_blocks(kernel) if kernel else device.concurrent_blocks
     if n_graphs < room and rows >= 2 and not is_brief:
         lanes = int(min(max(steps / rows / 2, 4), BLOCK_LANES))
         blocks = device.blocks(int(rows * n_graphs), lanes=lanes, steps=steps / rows, stages=stages)
         if blocks > n_graphs:
-            return blocks // n_graphs * n_graphs, Crew(blocks // n_graphs)
-    return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), Crew(1)
+            return blocks // n_graphs * n_graphs, GraphBlocks(blocks // n_graphs)
+    return device.blocks(n_graphs, lanes=BLOCK_LANES, steps=steps), GraphBlocks(1)
 
 
 class _Unrounded(NamedTuple):
@@ -102,19 +102,19 @@ class GraphBatch:
     @staticmethod
     def of(graph: Graph, device: Device) -> "GraphBatch":
         """Return the batch that holds just this graph, with its own weights."""
-        return graph._derived(_own_batch, device)
+        return graph.derived(_own_batch, device)
 
     @staticmethod
     def reweighted(graph: Graph, edge_weights: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of fixed-point weights. Zero drops an edge."""
         weights = _EdgeWeights(graph.n_edges, edge_weights)
-        return _fill_rows(graph, graph._adjacency(device), len(edge_weights), weights, device)
+        return _fill_rows(graph, graph.adjacency_on(device), len(edge_weights), weights, device)
 
     @staticmethod
     def masked(graph: Graph, is_kept: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of `is_kept`, which is by edge."""
         weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device), is_kept)
-        return _fill_rows(graph, graph._adjacency(device), len(is_kept), weights, device)
+        return _fill_rows(graph, graph.adjacency_on(device), len(is_kept), weights, device)
 
     def repeated(self, count: int) -> "GraphBatch":
         """Return a batch of one graph so many times over. The copies share their arcs."""
@@ -142,33 +142,35 @@ class GraphBatch:
         self.launch("keep_inside_arcs", community=community, rows=rows)
         return rows if self.weight_mask else replace(rows, weights=self.weights)
 
-    def crews(self, stages: int = 1, kernel: str = "") -> tuple[int, Crew]:
+    def grid(self, stages: int = 1, kernel: str = "") -> tuple[int, GraphBlocks]:
         """Return the grid for a pass over the rows in so many stages."""
         rows, arcs = (count / self.n_graphs / stages for count in (self.n_vertices, self.n_arcs))
-        return plan_crews(self.worker, self.n_graphs, rows, 4 * rows + arcs, stages, kernel)
+        return plan_grid(self.worker, self.n_graphs, rows, 4 * rows + arcs, stages, kernel)
 
     def launch(self, kernel: str, /, **arguments: Any) -> None:
         """Run a kernel that passes once over the rows of `batch`."""
-        blocks, crew = self._one_pass
-        self.worker.launch(kernel, blocks, batch=self, crew=crew, **arguments)
+        blocks, graph_blocks = self._one_pass
+        self.worker.launch(kernel, blocks, batch=self, graph_blocks=graph_blocks, **arguments)
 
     def launch_stages(self, kernel: str, stages: range, /, **arguments: Any) -> None:
-        blocks, crew = self._one_pass
-        self.worker.launch_stages(kernel, blocks, stages, batch=self, crew=crew, **arguments)
+        blocks, graph_blocks = self._one_pass
+        self.worker.launch_stages(
+            kernel, blocks, stages, batch=self, graph_blocks=graph_blocks, **arguments
+        )
 
     @cached_property
-    def _one_pass(self) -> tuple[int, Crew]:
-        return self.crews()
+    def _one_pass(self) -> tuple[int, GraphBlocks]:
+        return self.grid()
 
 
 def _own_batch(graph: Graph, device: Device) -> GraphBatch:
     # Louvain alone never reads the adjacency's edge numbers again, so they need not stay.
-    adjacency = graph._adjacency(device, keep=False)
+    adjacency = graph.adjacency_on(device, keep=False)
     weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device))
     batch = _fill_rows(graph, adjacency, 1, weights, device)
     if len(batch.weights) <= 1:
         return batch
-    edges = graph._edge_list(device)
+    edges = graph.edges_on(device)
     largest = float(edges.weight.max()), float(weights.weights.max())
     return replace(batch, unrounded=_Unrounded(edges, graph.n_edges, *largest))
 
@@ -179,7 +181,7 @@ def _fill_rows(
     xp, weights = device.xp, weight_of.weights
     n_rows, n_arcs = n_graphs * graph.n_vertices, n_graphs * len(adjacency.neighbours)
     same_rows = weights.ndim == 1 and weight_of.is_kept is None
-    are_equal = weights.ndim == 1 and n_arcs > 0 and graph._derived(_has_equal_weights, device)
+    are_equal = weights.ndim == 1 and n_arcs > 0 and graph.derived(_has_equal_weights, device)
     batch = GraphBatch(
         device,
         vertex_start=xp.arange(0, n_rows + 1, graph.n_vertices, dtype=xp.int64),
@@ -196,10 +198,10 @@ def _fill_rows(
     shared = {"weight_of": weight_of, "rows": rows}
     batch.launch("fill_rows", adjacency=adjacency, **shared)
     if len(adjacency.neighbours) < 2 * graph.n_edges:
-        batch.launch("add_loops", edges=graph._edge_list(device), **shared)
+        batch.launch("add_loops", edges=graph.edges_on(device), **shared)
     return batch
 
 
 def _has_equal_weights(graph: Graph, device: Device) -> bool:
-    weight = graph._edge_list(device).weight
+    weight = graph.edges_on(device).weight
     return bool(weight.min() == weight.max())

@@ -86,7 +86,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         borders=borders,
         n_groups=n_groups,
         most_groups=most_groups,
-        slots_on_chip=device.tally_slots_on_chip,
+        slots_on_chip=device.table_slots_on_chip,
         row_start=row_start,
         spill_start=spill_start,
         totals=totals,
@@ -113,7 +113,7 @@ def contract(fine: GraphBatch, groups: Groups) -> GraphBatch:
         strengths_bound_links=fine.strengths_bound_links,
     )
     if n_heavy_groups:
-        fine.launch("tally_heavy_groups", coarse=coarse, spill=spill, **shared)
+        fine.launch("sum_heavy_groups", coarse=coarse, spill=spill, **shared)
     fine.launch("sum_rows", coarse=coarse, n_listed=n_listed, spill=spill, rows=coarse, **shared)
     return coarse
 

@@ -28,7 +28,7 @@ def graph_and_device(
     check_choice("engine", engine, Engine)
     if device == "auto" and client is None and engine != "cugraph":
         graph = as_graph(graph, device, like)
-        target = select_device(device, data=graph._edges.source, passes=runs)
+        target = select_device(device, data=graph.edge_list.source, passes=runs)
     else:
         target = select_device(device, client)
     target.compile_ahead()

@@ -198,7 +198,7 @@ def _find_on_device(
 ) -> ModularityPartition:
     graph, target = graph_and_device(graph, device, engine=method.engine)
     method = method._replace(engine=select_engine(method.engine, target))
-    given = None if start is None else _start_labels(start, graph._index, target)
+    given = None if start is None else _start_labels(start, graph.index, target)
     purpose, is_leiden = method.kind.title(), method.kind == "leiden"
 
     def run(_: range) -> tuple[Clustering, float, float]:
@@ -229,11 +229,11 @@ def _find_on_device(
         modularity = float(terms.modularity()[0])
     labels = number_by_size(found.community, target, found.n_groups)
     tables = {
-        "vertices": graph._index.table({"partition": labels}),
-        "levels": partial(_finer_levels, found, key, resolution, graph._index),
+        "vertices": graph.index.table({"partition": labels}),
+        "levels": partial(_finer_levels, found, key, resolution, graph.index),
     }
     summary = method.summary(found.n_groups, modularity, quality, target.name) | graph.summary()
-    return ModularityPartition(method.kind, tables, summary, graph._sketch(target))
+    return ModularityPartition(method.kind, tables, summary, graph.sketch_on(target))
 
 
 def _find_on_cluster(
@@ -244,7 +244,7 @@ def _find_on_cluster(
     device: DeviceName,
     progress: bool | None,
 ) -> ModularityPartition:
-    given = None if start is None else _start_labels(start, graph._index, select_device("cpu"))
+    given = None if start is None else _start_labels(start, graph.index, select_device("cpu"))
     with ShardedRun.open(graph, method.resolution, method.kind.title(), device, progress) as run:
         once = partial(run.as_modularity(method.objective).cluster, refine=method.kind == "leiden")
         sent = None if given is None else run.tasks.send(given)
@@ -253,7 +253,7 @@ def _find_on_cluster(
         modularity = replace(run, resolution=1).modularity(community) if is_cpm else quality
         labels = run.labels(community)
     summary = method.summary(int(labels.max()) + 1, modularity, quality, run.tasks.device)
-    tables = {"vertices": graph._index.table({"partition": labels})}
+    tables = {"vertices": graph.index.table({"partition": labels})}
     return ModularityPartition(method.kind, tables, summary | graph.summary())
 
 

@@ -127,23 +127,23 @@ def cluster(
     outcome = _Outcome(
         xp.empty(batch.n_vertices, xp.int32), *xp.zeros((3, batch.n_graphs), xp.int64)
     )
-    blocks, crew = batch.crews(ROUNDS, "cluster_graphs")
-    workspace = Workspace.of(batch, blocks // crew.size, crew, refine)
-    n_stages = 1 if crew.size == 1 else _STAGES_BETWEEN_LOOKS
+    blocks, graph_blocks = batch.grid(ROUNDS, "cluster_graphs")
+    workspace = Workspace.of(batch, blocks // graph_blocks.size, graph_blocks, refine)
+    n_stages = 1 if graph_blocks.size == 1 else _STAGES_BETWEEN_LOOKS
     for first in count(0, n_stages):
         device.launch_stages(
             "cluster_graphs",
             blocks,
             range(first, first + n_stages),
             batch=batch,
-            crew=crew,
+            graph_blocks=graph_blocks,
             runs=runs,
             workspace=workspace,
             outcome=outcome,
         )
         n_done, words_wanted = to_host(workspace.status).tolist()
         tick()
-        if n_done == blocks // crew.size:
+        if n_done == blocks // graph_blocks.size:
             break
         if words_wanted:
             workspace.grow(words_wanted, batch)

@@ -21,7 +21,7 @@ def as_modularity(
     if objective == "modularity" or graph.n_edges == 0:
         return batch, resolution
     device = batch.device
-    heaviest = float(graph._edge_list(device).weight.max()), int(fixed_weights(graph, device).max())
+    heaviest = float(graph.edges_on(device).weight.max()), int(fixed_weights(graph, device).max())
     each, resolution = potts_terms(resolution, graph.n_vertices, int(batch.total[0]), *heaviest)
     strength = device.xp.full_like(batch.strength, each)
     return replace(batch, strength=strength, strengths_bound_links=False), resolution

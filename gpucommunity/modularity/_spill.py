@@ -1,4 +1,4 @@
-"""Working memory for the tallies of long rows (kernels/core/tally.cuh)."""
+"""Working memory for the hash tables of long rows (kernels/core/hash_table.cuh)."""
 
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ class Spill(NamedTuple):
 
 
 def spill_for(row_length: Array, n_keys: int, device: Device) -> Spill:
-    """Return room for just those tallies that do not fit on the chip."""
-    if n_keys <= device.tally_slots_on_chip:
+    """Return room for just those hash tables that do not fit on the chip."""
+    if n_keys <= device.table_slots_on_chip:
         return Spill()
     xp, n_rows = device.xp, len(row_length)
     start, n_words = xp.empty(n_rows, xp.int64), xp.zeros(1, xp.int64)
@@ -26,15 +26,8 @@ def spill_for(row_length: Array, n_keys: int, device: Device) -> Spill:
         row_length=device.asarray(row_length, xp.int32),
         n_rows=n_rows,
         n_keys=n_keys,
-        slots_on_chip=device.tally_slots_on_chip,
+        slots_on_chip=device.table_slots_on_chip,
         start=start,
         n_words=n_words,
     )
     return Spill.of(n_words.item(), start, device)
-
-
-def spill_for_blocks(n_blocks: int, n_keys: int, device: Device) -> Array | None:
-    """Return room for each block's largest tally, if that may not fit on the chip."""
-    if n_keys <= device.tally_slots_on_chip:
-        return None
-    return device.xp.zeros(n_blocks * (n_keys + (n_keys + 1) // 2), device.xp.int64)

@@ -28,4 +28,4 @@ def to_fixed_point(weights: Array, device: Device) -> Array:
 
 def fixed_weights(graph: Graph, device: Device) -> Array:
     """Return a graph's own weights in fixed point."""
-    return to_fixed_point(graph._edge_list(device).weight, device)
+    return to_fixed_point(graph.edges_on(device).weight, device)

@@ -40,8 +40,8 @@ def hierarchy_of(
         post = np.select([held.boss > 0, held.manager > 0], [BOSS, MANAGER], MEMBER)
         # Those who tie for a post make one class, as the members of a group of their own.
         kinds, roles = len(ROLES) * kinds + post, np.full(len(kinds), MEMBER, np.uint8)
-    if graph._index.sides:  # so that no link moves to within a side
-        kinds = 2 * kinds + to_host(graph._index.side_of)
+    if graph.index.sides:  # so that no link moves to within a side
+        kinds = 2 * kinds + to_host(graph.index.side_of)
     return Hierarchy(kinds.astype(np.int32), roles)
 
 
@@ -61,7 +61,7 @@ def usual_groups(graph: Graph, runs: LouvainRuns, device: Device) -> np.ndarray:
 
 def read_groups(given: Any, graph: Graph, device: Device, name: str = "groups") -> np.ndarray:
     """Return the caller's group of each vertex, numbered by first vertex."""
-    labels = read_partition(given, graph._index, device, name).labels
+    labels = read_partition(given, graph.index, device, name).labels
     return pd.factorize(to_host(labels))[0].astype(np.int32)
 
 
@@ -84,10 +84,10 @@ def _listed_roles(given: Any, graph: Graph) -> tuple[pd.Series, np.ndarray, pd.S
     """Return the IDs, their codes and their roles from a table or a mapping."""
     if isinstance(given, Mapping | pd.Series):
         ids, names = (pd.Series([item[i] for item in given.items()], dtype=object) for i in (0, 1))
-        codes = to_host(graph._index.codes_of(ids))
+        codes = to_host(graph.index.codes_of(ids))
     elif {"vertex", "role"} <= set(getattr(given, "columns", ())):
         ids, names = (PANDAS.series(given[column]) for column in ("vertex", "role"))
-        codes = to_host(graph._index.codes_in(given))
+        codes = to_host(graph.index.codes_in(given))
     else:
         raise InputError(
             f"roles is a {type(given).__name__} without the columns 'vertex' and 'role'; "

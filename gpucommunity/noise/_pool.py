@@ -235,5 +235,5 @@ def draw_pool(
         "variant": device.xp.arange(n_samples),
     }
     return Pool(
-        Samples(kept["partition"], graph._index, graph, device, statistics), settings, hierarchy
+        Samples(kept["partition"], graph.index, graph, device, statistics), settings, hierarchy
     )

@@ -95,7 +95,9 @@ class Rewiring(Picklable):
         """Draw "rewiring" (the default), or the best round's "network" or "communities"."""
         pictures: dict[str, report.Picture] = {
             "rewiring": partial(report.plot_rewiring, self.rounds),
-            **report.partition_pictures(self.vertices, self.graph._sketch(self.pool._data.device)),
+            **report.partition_pictures(
+                self.vertices, self.graph.sketch_on(self.pool._data.device)
+            ),
         }
         return report.draw(pictures, kind, ax, pos=pos, labels=labels, title=title)
 
@@ -220,7 +222,7 @@ def _next_pool(pool: Pool, candidates: np.ndarray, search: Search, progress: boo
 def _describe(pool: Pool, partition: Array, n_candidates: int, first: Pool, start: Array) -> _Round:
     device, entropy = pool._data.device, pool.entropy()
     observed, now = (
-        pair_keys(*map(to_host, each.graph._edge_list(device)[:2])) for each in (first, pool)
+        pair_keys(*map(to_host, each.graph.edges_on(device)[:2])) for each in (first, pool)
     )
     n_kept = len(np.intersect1d(observed, now, assume_unique=True))
     limits = pool.predictability(max_visits=2, progress=False)  # visits set only the real limit

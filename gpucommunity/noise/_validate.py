@@ -117,7 +117,7 @@ def validate(
         engine=engine,
         random_state=random_state,
     )
-    edges = EdgeList(*map(to_host, graph._edge_list(target)))
+    edges = EdgeList(*map(to_host, graph.edges_on(target)))
     groups = usual_groups(graph, settings.runs("groups"), target)
     if len(np.unique(groups)) == graph.n_vertices:
         raise InputError("Louvain finds no community to match; add edges or lower resolution")
@@ -129,7 +129,7 @@ def validate(
             lfr_edges, planted = matched_lfr(edges, groups, np.random.default_rng(seed))
             properties.append(_properties(lfr_edges, planted))
             lfr = read_graph(pd.DataFrame(lfr_edges._asdict()), device=device)
-            truth = target.asarray(planted[lfr._index.ids.to_numpy()])
+            truth = target.asarray(planted[lfr.index.ids.to_numpy()])
             own_settings = replace(settings, random_state=seed)
             found = _partitions(lfr, own_settings, n_samples, rewiring, target)
             scores.append(_scores(found, truth, target).assign(graph=number))
@@ -139,7 +139,7 @@ def validate(
     match = pd.DataFrame(
         {"observed": _properties(edges, groups), "generated": pd.DataFrame(properties).mean()}
     ).reset_index(names="property")
-    frames = graph._index.frames
+    frames = graph.index.frames
     return Validation(*(frames.table(dict(t.items())) for t in (paired_gains(table), table, match)))
 
 

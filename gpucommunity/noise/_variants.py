@@ -7,7 +7,7 @@ import numpy as np
 
 from ..backend import BLOCK_LANES, Array, Device, pair_keys, split_keys, to_host, unordered_keys
 from ..graph import EdgeList, Graph, ReadReport
-from ..modularity import GraphBatch, Groups, contract, plan_crews
+from ..modularity import GraphBatch, Groups, contract, plan_grid
 
 _VARIANTS_PER_TASK = 16  # as in kernels/noise/variants.cu
 _LEAST_P = 2.0**-30
@@ -16,7 +16,7 @@ _LEAST_P = 2.0**-30
 
 def links_of(graph: Graph, device: Device) -> EdgeList:
     """Return what is drawn, one weight each: a directed graph's arcs, or else the edges."""
-    return graph._derived(Graph._arc_list, device) if graph.directed else graph._edge_list(device)
+    return graph.derived(Graph.arcs_on, device) if graph.directed else graph.edges_on(device)
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Variants:
             self_loops=int(np.count_nonzero(source == destination)),
             isolated_vertices=n_vertices - len(np.union1d(source, destination)),
         )
-        return Graph(self.graph._index, edges, report, arcs)
+        return Graph(self.graph.index, edges, report, arcs)
 
     def _batch_in_place(self) -> GraphBatch:
         graph, device = self.graph, self.device
@@ -108,7 +108,7 @@ class Variants:
         self._launch_over_links(
             "sum_links_by_edge",
             drawn=self,
-            edge_links=graph._derived(_arcs_by_edge, device) if graph.directed else None,
+            edge_links=graph.derived(_arcs_by_edge, device) if graph.directed else None,
             n_edges=graph.n_edges,
             edge_weights=weights,
         )
@@ -140,8 +140,10 @@ class Variants:
         return contract(batch, Groups(itself, batch.vertex_start, batch.row_length))
 
     def _launch_over_links(self, kernel: str, /, **arguments: object) -> None:
-        blocks, crew = plan_crews(self.device, self.n_variants, self.n_links, 4 * self.n_links)
-        self.device.launch(kernel, blocks, crew=crew, **arguments)
+        blocks, graph_blocks = plan_grid(
+            self.device, self.n_variants, self.n_links, 4 * self.n_links
+        )
+        self.device.launch(kernel, blocks, graph_blocks=graph_blocks, **arguments)
 
 
 def _summed(keys: np.ndarray, weight: np.ndarray) -> EdgeList:
@@ -152,7 +154,7 @@ def _summed(keys: np.ndarray, weight: np.ndarray) -> EdgeList:
 
 def _arcs_by_edge(graph: Graph, device: Device) -> Array:
     """Return, for each edge, its upward and its downward arc, or -1."""
-    xp, edges, arcs = device.xp, graph._edge_list(device), links_of(graph, device)
+    xp, edges, arcs = device.xp, graph.edges_on(device), links_of(graph, device)
     table = xp.full(2 * graph.n_edges, -1, xp.int32)
     edge = xp.searchsorted(pair_keys(*edges[:2]), unordered_keys(*arcs[:2]))
     table[2 * edge + (arcs.source > arcs.destination)] = xp.arange(len(edge), dtype=xp.int32)

@@ -35,21 +35,21 @@ def heat_bath(
     """
     device, xp = fit.links.device, fit.links.device.xp
     spill = Spill()
-    if fit.width > device.tally_slots_on_chip:
+    if fit.width > device.table_slots_on_chip:
         lengths = xp.tile(xp.diff(fit.links.adjacency.offsets), fit.n_runs)
         spill = spill_for(lengths, fit.width, device)
-    blocks, crew = fit.crews(_STEPS_PER_SWEEP // 2)
+    blocks, graph_blocks = fit.grid(_STEPS_PER_SWEEP // 2)
     steps = range((n_sweeps + n_cold) * _STEPS_PER_SWEEP)
     device.launch_stages(
         "redraw_communities",
         blocks,
-        steps[:1] if crew.size == 1 else steps,
+        steps[:1] if graph_blocks.size == 1 else steps,
         links=fit.links,
         fits=fit,
-        crew=crew,
+        graph_blocks=graph_blocks,
         chain=_Chain(n_sweeps, xp.empty_like(fit.labels), states, samples),
         spill=spill,
         keys=device.asarray(keys),
-        n_steps=len(steps) if crew.size == 1 else 1,
+        n_steps=len(steps) if graph_blocks.size == 1 else 1,
     )
     return fit.labels

@@ -53,7 +53,7 @@ def worthwhile_merges(fit: Fit) -> Merges:
     n_slots = int(min(2 * between.max(), fit.width**2))
     pairs = _Pairs(n_slots, *(xp.zeros(fit.n_runs * n_slots, kind) for kind in ("u8", "i8")))
     marks = {"edge_marks": links.edge_marks, "n_edges": len(links.edge_marks)}
-    fit.launch("tally_pairs", edges=links.edges, pairs=pairs, **marks)
+    fit.launch("sum_pairs", edges=links.edges, pairs=pairs, **marks)
     n_listed, blocks = xp.zeros(1, xp.int64), device.blocks(len(pairs.key), steps=8)
     listing = device.prepare(
         "list_merges", blocks, links=links, fits=fit, pairs=pairs, n_listed=n_listed

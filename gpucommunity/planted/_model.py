@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..backend import BLOCK_LANES, Array, Device, to_host
 from ..graph import Adjacency, EdgeList, Graph
-from ..modularity import plan_crews
+from ..modularity import plan_grid
 from ..partition import number_by_size
 
 STRONG_EVIDENCE = 3.0
@@ -34,7 +34,7 @@ class Links:
 
     @staticmethod
     def of(graph: Graph, device: Device) -> "Links":
-        return graph._derived(_binned, device)
+        return graph.derived(_binned, device)
 
     def hiding(self, folds: Array) -> "Links":
         return replace(self, edge_marks=self.edge_marks | folds << 4)
@@ -53,13 +53,13 @@ class Links:
 
 
 def _binned(graph: Graph, device: Device) -> Links:
-    xp, edges = device.xp, graph._edge_list(device)
+    xp, edges = device.xp, graph.edges_on(device)
     ordered = xp.sort(edges.weight[edges.source != edges.destination])
     n_bins = min(max(int(len(ordered) ** (1 / 3) / 2), 2), _MOST_BINS) if len(ordered) else 1
     bounds = ordered[xp.arange(1, n_bins) * (len(ordered) - 1) // n_bins]
     bounds = xp.unique(bounds[bounds < ordered[-1:]])
     bins = xp.searchsorted(bounds, edges.weight).astype(xp.uint8)
-    return Links(device, edges, graph._adjacency(device), bounds, bins)
+    return Links(device, edges, graph.adjacency_on(device), bounds, bins)
 
 
 class Totals(NamedTuple):
@@ -112,13 +112,13 @@ class Fit:
         labels = number_by_size(labels, self.links.device, self.width)
         return Fit(self.links, labels, int(self.whole.n_labels.max()), self.first_fold)
 
-    def crews(self, stages: int = 1) -> tuple[int, Any]:
+    def grid(self, stages: int = 1) -> tuple[int, Any]:
         """Return the grid for a pass over every run's rows, in so many stages."""
         rows, arcs = self.links.n_vertices / stages, len(self.links.marks) / stages
-        return plan_crews(self.links.device, self.n_runs, rows, 8 * rows + arcs, stages)
+        return plan_grid(self.links.device, self.n_runs, rows, 8 * rows + arcs, stages)
 
     def launch(self, kernel: str, /, **arguments: Any) -> None:
-        blocks, crew = self.crews()
+        blocks, graph_blocks = self.grid()
         self.links.device.launch(
-            kernel, blocks, links=self.links, fits=self, crew=crew, **arguments
+            kernel, blocks, links=self.links, fits=self, graph_blocks=graph_blocks, **arguments
         )

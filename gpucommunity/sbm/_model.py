@@ -54,7 +54,7 @@ class Model:
         """The vertices and arcs that one sweep passes over."""
         return self.n_vertices + len(self.adjacency.neighbours)
 
-    def _to(self, device: Device) -> "Model":
+    def for_worker(self, device: Device) -> "Model":
         def moved(array: Array | None) -> Array | None:
             return None if array is None else device.asarray(array)
 
@@ -78,7 +78,7 @@ def build_model(graph: Graph, weights: Weights, device: Device) -> Model:
     xp, n = device.xp, graph.n_vertices
     if n < 3:
         raise InputError(f"the block model needs 3 vertices or more, and the graph has {n}")
-    links, adjacency, ways = _links(graph, device), graph._adjacency(device), 1 + graph.directed
+    links, adjacency, ways = _links(graph, device), graph.adjacency_on(device), 1 + graph.directed
     counted = weights == "counts" and has_weights(graph, device)
     if counted and any_true(links.weight != xp.rint(links.weight)):
         raise InputError("weights='counts' needs whole numbers; round them, or pass 'ignore'")
@@ -116,12 +116,12 @@ def has_weights(graph: Graph, device: Device) -> bool:
 
 
 def _links(graph: Graph, device: Device) -> EdgeList:
-    return graph._arc_list(device) if graph.directed else graph._edge_list(device)
+    return graph.arcs_on(device) if graph.directed else graph.edges_on(device)
 
 
 def _both_ways(graph: Graph, arcs: EdgeList, device: Device) -> Array:
     """Return, for each neighbour in the adjacency, the count of arcs to it and of those from it."""
-    xp, edges, adjacency = device.xp, graph._edge_list(device), graph._adjacency(device)
+    xp, edges, adjacency = device.xp, graph.edges_on(device), graph.adjacency_on(device)
     owners = edges.source[adjacency.edges] - adjacency.neighbours
     owners += edges.destination[adjacency.edges]
     entries, counts = pair_keys(owners, adjacency.neighbours), xp.zeros((len(owners), 2), xp.int32)

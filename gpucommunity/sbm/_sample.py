@@ -137,7 +137,7 @@ def sample_sbm(
     key = stream_key(random_state, "sbm", "samples")
     runs = max(_LOUVAIN_RUNS_A_SAMPLE * n_samples, min(chains or 0, n_samples))
     graph, target = graph_and_device(graph, device, client, runs=runs)
-    given = None if start is None else read_partition(start, graph._index, target, "start").labels
+    given = None if start is None else read_partition(start, graph.index, target, "start").labels
     model = build_model(graph, weights, target)
     chains, n_draws, thin, checks = schedule = plan_chains(model, n_samples, chains, thin)
     target.require_memory(
@@ -177,7 +177,7 @@ def sample_sbm(
         _k=k,
         _proposed=trace.proposed.sum(axis=0),
         _accepted=trace.accepted.sum(axis=0),
-        _frames=graph._index.frames,
+        _frames=graph.index.frames,
     )
     labels = _renumber_rows(trace.labels, chain * n_draws + draw, target)
     columns = {name: target.asarray(column) for name, column in statistics.items()}
@@ -187,7 +187,7 @@ def sample_sbm(
         "directed": graph.directed,
         "random_state": int(random_state),
     }
-    return SBMEnsemble(Samples(labels, graph._index, graph, target, columns), diagnostics, options)
+    return SBMEnsemble(Samples(labels, graph.index, graph, target, columns), diagnostics, options)
 
 
 def log_posterior(graph: Graph, labels: Array, device: Device) -> float:

@@ -67,10 +67,10 @@ def spectrum_of(
     """
     xp, n = device.xp, graph.n_vertices
     if directed:
-        senders, receivers, weight = graph._arc_list(device)
+        senders, receivers, weight = graph.arcs_on(device)
         adjacency = build_adjacency(EdgeList(senders, receivers + n, weight), 2 * n, device)
     else:
-        adjacency = graph._adjacency(device)
+        adjacency = graph.adjacency_on(device)
     degree = adjacency.offsets[1:] - adjacency.offsets[:-1]
     branching = int((degree * degree).sum()) / max(len(adjacency.neighbours), 1) - 1
     if branching <= 1:

@@ -37,11 +37,12 @@ def parse_ids(*columns: pa.ChunkedArray) -> list[pa.ChunkedArray]:
     unread = [text for text, numbers in zip(columns, parsed, strict=True) if numbers is None]
     if unread and all(_all_match(text, f"{_INTEGER}|{_WHOLE}|{_SCIENTIFIC}") for text in unread):
         parsed = [_integers(_in_full(text)) for text in columns]
-    if any(column is None for column in parsed):
+    numbers = [column for column in parsed if column is not None]
+    if len(numbers) < len(columns):
         return list(columns)
-    firsts = (ids[:SAMPLE_ROWS].drop_null().to_numpy().tolist() for ids in parsed)
+    firsts = (ids[:SAMPLE_ROWS].drop_null().to_numpy().tolist() for ids in numbers)
     refuse_lost_digits(set().union(*firsts), _SPREADSHEET_DIGITS)
-    return parsed
+    return numbers
 
 
 def integers_if_so_spelt(ids: Series) -> Series:

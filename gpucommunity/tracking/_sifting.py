@@ -69,24 +69,24 @@ class _Sieve:
     def judge(self, batch: Batch) -> tuple[np.ndarray, ...]:
         """Return which rows are new, were had, and are late. The rest repeat one of the batch."""
         rows = batch.digests
-        is_twin, is_had, is_changed = self._by_key(rows, batch.places)
-        if (is_left := ~(is_twin | is_had | is_changed)).any():
+        is_duplicate, is_had, is_changed = self._by_key(rows, batch.places)
+        if (is_left := ~(is_duplicate | is_had | is_changed)).any():
             is_had[is_left] = self._by_content(rows[is_left], digest_of_all(rows) in self.batches)
-        is_unknown = ~(is_twin | is_had)
+        is_unknown = ~(is_duplicate | is_had)
         is_late = is_unknown & (is_changed | (batch.rows.times < self.closed_until))
-        if is_late.any() and (self.late == "error" or (is_late | is_twin).all()):
+        if is_late.any() and (self.late == "error" or (is_late | is_duplicate).all()):
             raise self._too_late(batch.rows.times[is_late])
         return is_unknown & ~is_late, is_had, is_late
 
     def _by_key(self, rows: pd.DataFrame, places: np.ndarray) -> tuple[np.ndarray, ...]:
         """Return the rows that repeat one of these, that were had, and that were had otherwise."""
-        is_twin, is_had, is_changed = np.zeros((3, len(rows)), bool)
+        is_duplicate, is_had, is_changed = np.zeros((3, len(rows)), bool)
         keys, digests = rows["key"].to_numpy(), rows["digest"].to_numpy()
         if (keys == NO_KEY).all():
-            return is_twin, is_had, is_changed
+            return is_duplicate, is_had, is_changed
         codes, distinct = pd.factorize(keys)
-        is_twin = pd.Index(codes).duplicated()
-        first = np.flatnonzero(~is_twin)
+        is_duplicate = pd.Index(codes).duplicated()
+        first = np.flatnonzero(~is_duplicate)
         if (differs := digests != digests[first[codes]]).any():
             pair = np.sort(places[[first[codes[differs.argmax()]], differs.argmax()]]) + 1
             raise InputError(
@@ -105,7 +105,7 @@ class _Sieve:
                 f"the same key= (--key), first row {places[at].min() + 1:,} of the data; to "
                 f"correct it, {self._rewinding(time)}"
             )
-        return is_twin, is_had, is_changed
+        return is_duplicate, is_had, is_changed
 
     def _by_content(self, rows: pd.DataFrame, is_retry: bool) -> np.ndarray:
         """Return the rows that were had without a key.

@@ -8,7 +8,7 @@ constexpr int ENTRIES_PER_LANE = 4;
 using ShortRowTeam = Team<8>;
 
 template <class Lanes, class LengthOf, class Work>
-DEVICE void deal_rows(Lanes, Span items, LengthOf length_of, Work work) {
+DEVICE void assign_rows(Lanes, Span items, LengthOf length_of, Work work) {
   BLOCK_SHARED i32 queued[3];
   BLOCK_SHARED u8 queues[3][Lanes::size];
   for (i64 tile = items.first; tile < items.last; tile += Lanes::size) {
@@ -33,7 +33,7 @@ DEVICE void deal_rows(Lanes, Span items, LengthOf length_of, Work work) {
 
 // A lone lane has no teams to choose between.
 template <class LengthOf, class Work>
-DEVICE void deal_rows(Lane lane, Span items, LengthOf length_of, Work work) {
+DEVICE void assign_rows(Lane lane, Span items, LengthOf length_of, Work work) {
   for (i64 item = items.first; item < items.last; ++item) {
     if (length_of(item) != SKIP_ROW) work(lane, item);
   }
@@ -43,5 +43,5 @@ DEVICE void deal_rows(Lane lane, Span items, LengthOf length_of, Work work) {
 // The whole block calls this together.
 template <class LengthOf, class Work>
 DEVICE void for_each_row(Span items, LengthOf length_of, Work work) {
-  deal_rows(Block{}, items, length_of, work);
+  assign_rows(Block{}, items, length_of, work);
 }

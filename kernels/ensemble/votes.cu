@@ -1,5 +1,5 @@
 // Counts the votes that samples cast for each vertex's community.
-#include "core/tally.cuh"
+#include "core/hash_table.cuh"
 
 namespace votes {
 
@@ -7,10 +7,10 @@ namespace votes {
 // other than `own`, the lowest of equals, or -1; and how many votes `own` got.
 KERNEL(count_votes, const i32* votes, i64 n_vertices, i64 n_samples, i64 n_communities,
        const i32* own, Spill spill, i32* commonest, i32* n_own) {
-  Tallies tallies(spill);
+  HashTables hash_tables(spill);
   const auto length_of = [&](i64) { return n_samples; };
   for_each_row(block_span(n_vertices), length_of, [&](auto team, i64 vertex) {
-    Tally counts = tallies.open(team, vertex, n_samples, n_communities);
+    HashTable counts = hash_tables.open(team, vertex, n_samples, n_communities);
     i64 best = 0;
     i32 for_own = 0;
     for (i64 sample : team.share(n_samples)) {

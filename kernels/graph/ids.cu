@@ -41,9 +41,10 @@ KERNEL(hash_texts, Texts texts, u64* hashes) {
   }
 }
 
-// Equal keys share a slot of a hash table, which starts FREE. The row that takes it is their twin.
-KERNEL(find_twins, const u64* keys, i64 n_rows, i32* slots, i64 n_slots, i32* twins,
-       bool* is_own_twin) {
+// Equal keys share a slot of a hash table, which starts FREE. The row that takes it stands for them
+// all.
+KERNEL(deduplicate, const u64* keys, i64 n_rows, i32* slots, i64 n_slots, i32* representatives,
+       bool* is_representative) {
   auto home = [&](i64 row) {
     return random_below(random_bits(keys[smaller(row, n_rows - 1)], 0) >> 32, n_slots);
   };
@@ -53,9 +54,9 @@ KERNEL(find_twins, const u64* keys, i64 n_rows, i32* slots, i64 n_slots, i32* tw
     for (i64 slot = home(row);; slot = slot + 1 < n_slots ? slot + 1 : 0) {
       i32 held = atomic_load(slots + slot);
       if (held == FREE) held = atomic_swap_if(slots + slot, FREE, i32(row));
-      twins[row] = held == FREE ? i32(row) : held;
-      is_own_twin[row] = held == FREE;
-      if (keys[twins[row]] == keys[row]) break;
+      representatives[row] = held == FREE ? i32(row) : held;
+      is_representative[row] = held == FREE;
+      if (keys[representatives[row]] == keys[row]) break;
     }
   }
 }

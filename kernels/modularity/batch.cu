@@ -37,14 +37,14 @@ struct EdgeWeights {
 };
 
 // Copies one graph's rows for each of its variants, without the edges that weigh nothing.
-KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, EdgeWeights weight_of,
-       Rows rows) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+KERNEL(fill_rows, GraphBatch batch, GraphBlocks graph_blocks, Adjacency adjacency,
+       EdgeWeights weight_of, Rows rows) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const i64 origin = batch.vertex_start[g], n_vertices = batch.vertex_start[g + 1] - origin;
     const i64 first_arc = g * adjacency.offsets[n_vertices];
     i64 total = 0;
     const auto length_of = [&](i64 vertex) { return adjacency.degree(vertex); };
-    for_each_row(crew.part(n_vertices), length_of, [&](auto team, i64 vertex) {
+    for_each_row(graph_blocks.part(n_vertices), length_of, [&](auto team, i64 vertex) {
       const i64 start = first_arc + adjacency.offsets[vertex];
       Appender<decltype(team), i64> row;
       i64 sum = 0;
@@ -68,10 +68,11 @@ KERNEL(fill_rows, GraphBatch batch, Crew crew, Adjacency adjacency, EdgeWeights 
   }
 }
 
-KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, EdgeWeights weight_of, Rows rows) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+KERNEL(add_loops, GraphBatch batch, GraphBlocks graph_blocks, EdgeList edges, EdgeWeights weight_of,
+       Rows rows) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     i64 total = 0;
-    for (i64 edge : Lane::items(crew.part(weight_of.n_edges))) {
+    for (i64 edge : Lane::items(graph_blocks.part(weight_of.n_edges))) {
       if (edges.source[edge] != edges.destination[edge]) continue;
       const i64 twice = 2 * weight_of(g, edge);
       rows.strength[batch.vertex_start[g] + edges.source[edge]] += twice, total += twice;
@@ -82,12 +83,13 @@ KERNEL(add_loops, GraphBatch batch, Crew crew, EdgeList edges, EdgeWeights weigh
 }
 
 // Copies the arcs within communities to the same rows of other arrays.
-KERNEL(keep_inside_arcs, GraphBatch batch, Crew crew, const i32* community, Rows rows) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+KERNEL(keep_inside_arcs, GraphBatch batch, GraphBlocks graph_blocks, const i32* community,
+       Rows rows) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
     const i32* label = community + graph.origin;
     const auto length_of = [&](i64 vertex) { return graph.row_length[vertex]; };
-    for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
+    for_each_row(graph_blocks.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
       const i64 start = graph.row_start[vertex];
       Appender<decltype(team), i64> row;
       for (i64 arc : team.share(start, graph.row_end(vertex))) {
@@ -102,48 +104,48 @@ KERNEL(keep_inside_arcs, GraphBatch batch, Crew crew, const i32* community, Rows
   }
 }
 
-KERNEL(sum_volumes, GraphBatch batch, Crew crew, const i32* community, i64* volume) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+KERNEL(sum_volumes, GraphBatch batch, GraphBlocks graph_blocks, const i32* community, i64* volume) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
-    add_volumes(graph, crew.share(), community + graph.origin, volume + graph.origin);
+    add_volumes(graph, graph_blocks.share(), community + graph.origin, volume + graph.origin);
   }
 }
 
 // The weight between communities, unrounded, where every graph has these edges.
-KERNEL(sum_cut_edges, GraphBatch batch, Crew crew, Unrounded unrounded, const i32* community,
-       i64* between) {
+KERNEL(sum_cut_edges, GraphBatch batch, GraphBlocks graph_blocks, Unrounded unrounded,
+       const i32* community, i64* between) {
   const EdgeList edges = unrounded.edges;
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const i32* label = community + batch.vertex_start[g];
     i64 cut = 0;
-    for (i64 edge : Lane::items(crew.part(unrounded.n_edges))) {
+    for (i64 edge : Lane::items(graph_blocks.part(unrounded.n_edges))) {
       const i64 weight = larger(edges.weight[edge] / unrounded.largest * unrounded.as_fixed, 1.0);
       cut += 2 * weight & -i64(label[edges.source[edge]] != label[edges.destination[edge]]);
     }
-    crew.share().report(between + g, cut);
+    graph_blocks.share().report(between + g, cut);
   }
 }
 
 // Adds up, for each graph, the weight between communities and the weight expected within them.
 // With no `community`, each vertex is alone. `between` may be null.
-KERNEL(sum_modularity_terms, GraphBatch batch, Crew crew, const i32* community, const i64* volume,
-       i64* between, i64* expected) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+KERNEL(sum_modularity_terms, GraphBatch batch, GraphBlocks graph_blocks, const i32* community,
+       const i64* volume, i64* between, i64* expected) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
     const auto label = [&](i64 vertex) {
       return community ? community[graph.origin + vertex] : vertex;
     };
     i64 cut = 0, chance = 0;
     const auto length_of = [&](i64 vertex) { return between ? graph.row_length[vertex] : 0; };
-    for_each_row(crew.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
+    for_each_row(graph_blocks.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
       const i64 start = graph.row_start[vertex];
       for (i64 arc : team.share(start, start + length_of(vertex))) {
         cut += graph.weight(arc) & -i64(label(graph.neighbours[arc]) != label(vertex));
       }
       if (team.leads()) chance += expected_inside(volume[graph.origin + vertex], graph.total);
     });
-    if (between) crew.share().report(between + g, cut);
-    crew.share().report(expected + g, chance);
+    if (between) graph_blocks.share().report(between + g, cut);
+    graph_blocks.share().report(expected + g, chance);
   }
 }
 

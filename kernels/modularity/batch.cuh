@@ -106,8 +106,8 @@ struct Share {
   }
 };
 
-// The blocks that share a graph. Crews of one block each take many small graphs in turn.
-struct Crew {
+// The blocks that share a graph. A lone block takes many small graphs in turn.
+struct GraphBlocks {
   i64 size;
 
   DEVICE i64 index() const { return block_index() / size; }

@@ -1,4 +1,4 @@
-// The steps of contracting a batch, for crews of any size: see contraction.cuh.
+// The steps of contracting a batch, on any number of blocks: see contraction.cuh.
 #include "modularity/contraction.cuh"
 
 namespace contraction {
@@ -22,20 +22,20 @@ KERNEL(list_borders, Groups groups, Borders borders, const i32* place, i64 n_ver
   list_vertices(block_span(n_vertices), groups, borders, place);
 }
 
-KERNEL(tally_heavy_groups, GraphBatch batch, Crew crew, GraphBatch coarse, Groups groups,
-       Borders borders, Spill spill) {
-  for (i64 g : crew.graphs(batch.n_graphs)) {
-    tally_heavy(coarse[g], batch[g], crew.part(batch[g].n_vertices), groups, borders, spill);
+KERNEL(sum_heavy_groups, GraphBatch batch, GraphBlocks graph_blocks, GraphBatch coarse,
+       Groups groups, Borders borders, Spill spill) {
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
+    sum_heavy(coarse[g], batch[g], graph_blocks.part(batch[g].n_vertices), groups, borders, spill);
   }
 }
 
-KERNEL(sum_rows, GraphBatch batch, Crew crew, GraphBatch coarse, Groups groups, Borders borders,
-       i64 n_listed, Spill spill, Rows rows) {
-  Tallies tallies(spill);
-  for (i64 g : crew.graphs(batch.n_graphs)) {
+KERNEL(sum_rows, GraphBatch batch, GraphBlocks graph_blocks, GraphBatch coarse, Groups groups,
+       Borders borders, i64 n_listed, Spill spill, Rows rows) {
+  HashTables hash_tables(spill);
+  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const Graph graph = coarse[g];
-    sum_into(rows, graph, crew.part(graph.n_vertices), batch[g], groups, borders, n_listed, spill,
-             tallies);
+    sum_into(rows, graph, graph_blocks.part(graph.n_vertices), batch[g], groups, borders, n_listed,
+             spill, hash_tables);
   }
 }
 

@@ -15,7 +15,8 @@ struct BlockRecord {
   i64 spill_start, spill_words;
 };
 
-// A crew's arrays, with room for the largest graph. Those in a union take turns at one memory.
+// The arrays of a graph's blocks, with room for the largest graph. Those in a union take turns at
+// one memory.
 struct Arrays {
   BlockRecord* blocks;
   moves::Inflow* inflows;
@@ -38,7 +39,7 @@ DEVICE Arrays carve(Arena from, i64 n, i64 n_blocks, bool refines) {
   arrays.blocks = from.take<BlockRecord>(n_blocks);
   arrays.stray_volume = from.take<i64>(0);
   arrays.inflows = from.take<moves::Inflow>(2 * (moves::Inflow::index(n) + 1));
-  arrays.lists = from.take<i32>(LIST_WORDS_A_SLOT * Seating::seats(n));
+  arrays.lists = from.take<i32>(LIST_WORDS_A_SLOT * RoundOrder::n_slots(n));
   arrays.leaving = from.take<i32>(n), arrays.rank = from.take<i32>(n);
   arrays.is_active = from.take<bool>(n), arrays.volume = from.take<i64>(n);
   arrays.place = from.take<i32>(n), arrays.border = from.take<i32>(n);
@@ -59,7 +60,7 @@ struct Job {
   DEVICE Steps vertices() const { return Lane::items(sweep.vertices()); }
   DEVICE BlockRecord& own() const { return arrays.blocks[share().index]; }
   DEVICE void report(i64 amount) const { share().report(totals->sums + AMOUNT, amount); }
-  DEVICE Seating seating(int round) const {
+  DEVICE RoundOrder order(int round) const {
     return {random_bits(key, at.n_sweeps + round / ROUNDS), round % ROUNDS};
   }
   DEVICE Groups groups() const { return {at.level.community, arrays.leaving}; }
@@ -74,7 +75,7 @@ struct Job {
 DEVICE Sweep sweep_of(const Progress& at, const Arrays& arrays, i64 block, const Runs& runs) {
   const Graph& graph = at.level.graph;
   const Share share{block, at.n_blocks};
-  const Span slots = share.of(Seating::seats(graph.n_vertices));
+  const Span slots = share.of(RoundOrder::n_slots(graph.n_vertices));
   i32* active = arrays.lists + LIST_WORDS_A_SLOT * slots.first;
   return {graph,
           share,

@@ -5,8 +5,8 @@
 // Sums are integers.
 #pragma once
 #include "core/appender.cuh"
+#include "core/hash_table.cuh"
 #include "core/rounds.cuh"
-#include "core/tally.cuh"
 #include "modularity/batch.cuh"
 
 namespace moves {
@@ -107,13 +107,13 @@ HOT i64 activate_loose_vertices(const Sweep& sweep, WeightOf weight_of) {
 }
 
 // With `stay_active`, they will choose in the next sweep too.
-HOT void list_active(const Sweep& sweep, Seating seating, bool stay_active) {
+HOT void list_active(const Sweep& sweep, RoundOrder order, bool stay_active) {
   Appender<Block, i32> list;
   const i32 last = sweep.graph.n_vertices - 1;
   const bool* is_active = sweep.is_active;
   i32* active = sweep.active;
   for (i64 slot : Lane::items(sweep.slots)) {
-    const i32 vertex = seating.vertex_at(slot);
+    const i32 vertex = order.vertex_at(slot);
     list.append_if((vertex <= last) & is_active[smaller(vertex, last)],
                    [&](i64 place) { active[place] = vertex; });
   }
@@ -126,7 +126,7 @@ HOT void list_active(const Sweep& sweep, Seating seating, bool stay_active) {
 // weight.
 template <class Team, class EntryOf>
 DEVICE Move best_move(Team team, const Sweep& sweep, i32 vertex, u64 key, EntryOf entry,
-                      Tallies& tallies) {
+                      HashTables& hash_tables) {
   const i32 own = sweep.community[vertex];
   const i64 *volume = sweep.volume, start = sweep.graph.row_start[vertex];
   const float price = sweep.price(vertex);
@@ -137,7 +137,7 @@ DEVICE Move best_move(Team team, const Sweep& sweep, i32 vertex, u64 key, EntryO
     const float value = float(link) - float(volume[other]) * price;
     best = larger(best, i64(u64(float_bits(value)) << 32 | (other ^ luck)));
   };
-  const i64 link = tallies.sum_row(
+  const i64 link = hash_tables.sum_row(
       team, sweep.graph.row_length[vertex], sweep.n_labels, own,
       [&](i64 place) { return entry(start + place); }, weigh);
   best = team.max(best);
@@ -153,7 +153,7 @@ DEVICE Move best_move(Team team, const Sweep& sweep, i32 vertex, u64 key, EntryO
 
 // Lists the best moves of the active vertices, and returns their count.
 template <bool MAY_BE_BOUNDED, class WeightOf>
-HOT i32 list_moves(const Sweep& sweep, u64 key, WeightOf weight_of, Tallies& tallies) {
+HOT i32 list_moves(const Sweep& sweep, u64 key, WeightOf weight_of, HashTables& hash_tables) {
   const Graph& graph = sweep.graph;
   const i32 *community = sweep.community, *bounds = MAY_BE_BOUNDED ? sweep.bounds : nullptr;
   const i64 n_active = sweep.counts->active;
@@ -163,7 +163,7 @@ HOT i32 list_moves(const Sweep& sweep, u64 key, WeightOf weight_of, Tallies& tal
       return sweep.active[smaller(place + ahead, n_active - 1)];
     };
     graph.look_ahead(coming, community,
-                     [&](i32 label) { prefetch(sweep.volume + label), tallies.expect(label); });
+                     [&](i32 label) { prefetch(sweep.volume + label), hash_tables.expect(label); });
     const i32 vertex = sweep.active[place];
     const auto entry = [&](i64 arc) {
       const i32 other = graph.neighbours[arc];
@@ -172,7 +172,7 @@ HOT i32 list_moves(const Sweep& sweep, u64 key, WeightOf weight_of, Tallies& tal
           community[bounds ? either(bounds[other] == bounds[vertex], other, vertex) : other],
           weight_of(arc)};
     };
-    const Move move = best_move(team, sweep, vertex, key, entry, tallies);
+    const Move move = best_move(team, sweep, vertex, key, entry, hash_tables);
     const bool pays = team.leads() && move.target != community[vertex];
     moves.append_if(pays, [&](i64 at) { sweep.moves[at] = move; });
   };
@@ -186,8 +186,8 @@ HOT i32 list_moves(const Sweep& sweep, u64 key, WeightOf weight_of, Tallies& tal
 }
 
 // Two lone vertices that choose each other in one round would only swap places.
-DEVICE bool may_swap(const Sweep& sweep, Seating seating, Move move) {
-  return (move.target > move.vertex) & seating.includes(move.target) &&
+DEVICE bool may_swap(const Sweep& sweep, RoundOrder order, Move move) {
+  return (move.target > move.vertex) & order.includes(move.target) &&
          sweep.community[move.target] == move.target && sweep.is_alone(move.target) &&
          sweep.is_alone(move.vertex);
 }
@@ -215,12 +215,12 @@ DEVICE bool cannot_conflict(const Sweep& sweep, Move move) {
 }
 
 // Lists the moves that could conflict, and adds them to their targets' inflows.
-HOT void contest_moves(const Sweep& sweep, Seating seating, i32 n_moves) {
+HOT void contest_moves(const Sweep& sweep, RoundOrder order, i32 n_moves) {
   Appender<Block, i32> contested;
   for (i64 place : Block::share(n_moves)) {
     Move& move = sweep.moves[place];
     bool is_safe = cannot_conflict(sweep, move);
-    if (may_swap(sweep, seating, move)) {
+    if (may_swap(sweep, order, move)) {
       sweep.is_active[move.vertex] = is_safe = true;
       move = {move.vertex, sweep.community[move.vertex], 0};
     }
@@ -230,7 +230,7 @@ HOT void contest_moves(const Sweep& sweep, Seating seating, i32 n_moves) {
   if (Block::leads()) sweep.counts->moves = n_moves, sweep.counts->contested = n_contested;
   for (i64 at : Block::share(n_contested)) {
     const auto [vertex, target, gain] = sweep.moves[sweep.contested[at]];
-    Inflow& inflow = sweep.inflow(target, seating.round);
+    Inflow& inflow = sweep.inflow(target, order.round);
     const i64 strength = sweep.graph.strength[vertex];
     sweep.share.add(&inflow.strength, u64(strength));
     sweep.share.raise(&inflow.best, u64(ranked(gain / float(strength), vertex)));
@@ -238,10 +238,11 @@ HOT void contest_moves(const Sweep& sweep, Seating seating, i32 n_moves) {
   }
 }
 
-DEVICE void choose_moves(const Sweep& sweep, Seating seating, bool activates, Tallies& tallies) {
+DEVICE void choose_moves(const Sweep& sweep, RoundOrder order, bool activates,
+                         HashTables& hash_tables) {
   for (i64 at : Block::share(sweep.counts->contested)) {
     const i32 vertex = sweep.moves[sweep.contested[at]].vertex;
-    sweep.inflow(sweep.contested_target[vertex], seating.round + 1) = {};
+    sweep.inflow(sweep.contested_target[vertex], order.round + 1) = {};
     sweep.contested_target[vertex] = NO_TARGET;
   }
   if (sweep.reads_most_of_what_others_wrote()) {
@@ -249,34 +250,34 @@ DEVICE void choose_moves(const Sweep& sweep, Seating seating, bool activates, Ta
   }
   const i32 n_moves = sweep.graph.with_weights([&](auto weight_of) {
     if constexpr (Block::size == 1) {
-      if (!sweep.bounds) return list_moves<false>(sweep, ~seating.key, weight_of, tallies);
+      if (!sweep.bounds) return list_moves<false>(sweep, ~order.key, weight_of, hash_tables);
     }
-    return list_moves<true>(sweep, ~seating.key, weight_of, tallies);
+    return list_moves<true>(sweep, ~order.key, weight_of, hash_tables);
   });
   if (activates) activate_neighbours(sweep, n_moves);
-  contest_moves(sweep, seating, n_moves);
+  contest_moves(sweep, order, n_moves);
 }
 
 // A contested move goes ahead if it is the best into its target, or if its gain covers its half
 // of what it and the others cost each other. A target with room for many but not all draws lots
 // for about half of that room: one a round would take a hub's leaves for ever.
-DEVICE bool goes_ahead(const Sweep& sweep, Seating seating, Move move, i64 link_to_others) {
-  const Inflow inflow = sweep.inflow(move.target, seating.round);
+DEVICE bool goes_ahead(const Sweep& sweep, RoundOrder order, Move move, i64 link_to_others) {
+  const Inflow inflow = sweep.inflow(move.target, order.round);
   const i64 strength = sweep.graph.strength[move.vertex];
   const float price = sweep.price(move.vertex);
   const float cost = float(i64(inflow.strength) - strength) * price - float(link_to_others);
   if (i32(inflow.best) == move.vertex || move.gain > cost / 2) return true;
-  const u32 luck = random_bits(seating.key + 1, move.vertex);
+  const u32 luck = random_bits(order.key + 1, move.vertex);
   return move.gain - 8 * float(strength) * price > 2 * cost * random_unit(luck);
 }
 
 // Turns away the contested moves that would not pay together.
-DEVICE void resolve_conflicts(const Sweep& sweep, Seating seating) {
+DEVICE void resolve_conflicts(const Sweep& sweep, RoundOrder order) {
   const Graph& graph = sweep.graph;
   // Only a move that would be turned away reads its row for links to the others, as in a clique.
   const auto length_of = [&](i64 at) {
     const Move move = sweep.moves[sweep.contested[at]];
-    return goes_ahead(sweep, seating, move, 0) ? SKIP_ROW : graph.row_length[move.vertex];
+    return goes_ahead(sweep, order, move, 0) ? SKIP_ROW : graph.row_length[move.vertex];
   };
   for_each_row(Span{0, sweep.counts->contested}, length_of, [&](auto team, i64 at) {
     Move& move = sweep.moves[sweep.contested[at]];
@@ -286,15 +287,15 @@ DEVICE void resolve_conflicts(const Sweep& sweep, Seating seating) {
       link += graph.weight(arc) & -i64(targets[graph.neighbours[arc]] == target);
     }
     link = team.sum(link), team.sync();
-    if (!team.leads() || goes_ahead(sweep, seating, move, link)) return;
+    if (!team.leads() || goes_ahead(sweep, order, move, link)) return;
     move.target = sweep.community[move.vertex], move.gain = 0;
     sweep.is_active[move.vertex] = true;
   });
 }
 
 // Returns this lane's share of the gain.
-HOT i64 make_moves(const Sweep& sweep, Seating seating) {
-  resolve_conflicts(sweep, seating);
+HOT i64 make_moves(const Sweep& sweep, RoundOrder order) {
+  resolve_conflicts(sweep, order);
   const i64 n_moves = sweep.counts->moves;
   i64 gained = 0;
   for (i64 place : Block::share(n_moves)) {

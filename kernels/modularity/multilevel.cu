@@ -9,7 +9,7 @@ constexpr i64 MOST_WORK_A_STAGE = 1 << 28;
 // See modularity/_workspace.py.
 struct Workspace {
   i64 most_vertices;
-  i64 words_a_crew;
+  i64 words_a_row;
   i64* words;
   i64* records;
   i64* arena;
@@ -17,7 +17,7 @@ struct Workspace {
   i64* status;
 };
 
-enum Status { CREWS_DONE, WORDS_WANTED };
+enum Status { ROWS_DONE, WORDS_WANTED };
 
 // What lasts from stage to stage. One stage's copy is read while the next one's is written.
 struct Record {
@@ -41,20 +41,22 @@ DEVICE void begin_graph(Progress& at, Span graphs, const GraphBatch& batch, cons
 }
 
 // A stage takes one step of a level that blocks share, or else as many as it can.
-KERNEL(cluster_graphs, GraphBatch batch, Crew crew, Runs runs, Workspace workspace, Outcome outcome,
-       i64 first_stage) {
+KERNEL(cluster_graphs, GraphBatch batch, GraphBlocks graph_blocks, Runs runs, Workspace workspace,
+       Outcome outcome, i64 first_stage) {
   BLOCK_SHARED Job job;  // a copy for each lane would take most of a GPU's registers
   BLOCK_SHARED bool is_ready;
-  const i64 stage = first_stage + stage_index(), block = crew.share().index;
-  Record& record = *reinterpret_cast<Record*>(workspace.records + RECORD_WORDS * crew.index());
+  const i64 stage = first_stage + stage_index(), block = graph_blocks.share().index;
+  Record& record =
+      *reinterpret_cast<Record*>(workspace.records + RECORD_WORDS * graph_blocks.index());
   if (block > 0 && block >= record.progress[stage % 2].n_blocks) return;
   Progress& at = job.at;
-  const Sharing sharing{crew.size, runs.most_work_unshared};
-  const Arena newest{workspace.arena + crew.index() * workspace.arena_words, workspace.arena_words};
+  const Sharing sharing{graph_blocks.size, runs.most_work_unshared};
+  const Arena newest{workspace.arena + graph_blocks.index() * workspace.arena_words,
+                     workspace.arena_words};
   if (Block::leads()) {
     at = record.progress[stage % 2];
-    job.arrays = carve({workspace.words + crew.index() * workspace.words_a_crew},
-                       workspace.most_vertices, crew.size, runs.refined_levels > 0);
+    job.arrays = carve({workspace.words + graph_blocks.index() * workspace.words_a_row},
+                       workspace.most_vertices, graph_blocks.size, runs.refined_levels > 0);
   }
 
   // Returns whether the next step can be taken in this stage.
@@ -66,14 +68,15 @@ KERNEL(cluster_graphs, GraphBatch batch, Crew crew, Runs runs, Workspace workspa
       at.has_run = false;
     }
     if (at.step == NEXT_GRAPH) {
-      begin_graph(at, crew.span(batch.n_graphs), batch, runs, outcome.labels, newest, sharing);
-      if (at.step == DONE && block == 0) atomic_add(workspace.status + CREWS_DONE, i64(1));
+      begin_graph(at, graph_blocks.span(batch.n_graphs), batch, runs, outcome.labels, newest,
+                  sharing);
+      if (at.step == DONE && block == 0) atomic_add(workspace.status + ROWS_DONE, i64(1));
     }
     if (at.step == DONE || at.n_blocks != n_blocks || work_done > MOST_WORK_A_STAGE) return false;
     i64 wanted = take_room(at);
     if (wanted && at.arena.words != newest.words) at.arena = newest, wanted = take_room(at);
-    // The crew's later graphs should find room for all their levels.
-    const bool has_more = at.graph + 1 < crew.span(batch.n_graphs).last;
+    // These blocks' later graphs should find room for all their levels.
+    const bool has_more = at.graph + 1 < graph_blocks.span(batch.n_graphs).last;
     if (wanted) atomic_max(workspace.status + WORDS_WANTED, wanted + has_more * at.arena.used);
     if (wanted) return false;
     if (is_first || !was_sweeping || (at.step != CHOOSE && at.step != MOVE)) {
@@ -85,15 +88,15 @@ KERNEL(cluster_graphs, GraphBatch batch, Crew crew, Runs runs, Workspace workspa
     return at.has_run = true;
   };
 
-  Tallies tallies({});
+  HashTables hash_tables({});
   for (i64 work_done = 0, n_steps = 0;; ++n_steps) {
     if (Block::leads()) is_ready = plan(n_steps == 0, work_done);
     Block::sync();
     if (!is_ready) break;
     if (at.step <= MOVE) {
-      take_moving_step(job, runs.effort, tallies);
+      take_moving_step(job, runs.effort, hash_tables);
     } else if (at.step <= SUM_ROWS) {
-      take_contracting_step(job, tallies);
+      take_contracting_step(job, hash_tables);
     } else {
       take_finishing_step(job, outcome);
     }

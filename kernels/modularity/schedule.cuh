@@ -26,7 +26,7 @@ enum Step : i32 {
   MEASURE_BORDERS,
   LAY_OUT,
   LIST_BORDERS,
-  TALLY_HEAVY,
+  SUM_HEAVY,
   SUM_ROWS,
   // Connected pieces, and their score.
   CLEAR_PIECES,
@@ -142,7 +142,7 @@ struct Sharing {
 
   DEVICE i64 blocks_for(const Level& level) const {
     if (level.work() <= most_work_unshared) return 1;
-    const i64 n_slots = Seating::seats(level.graph.n_vertices);
+    const i64 n_slots = RoundOrder::n_slots(level.graph.n_vertices);
     return smaller(smaller(16 * level.work() / most_work_unshared, n_slots), most_blocks);
   }
 };

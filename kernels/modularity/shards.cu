@@ -47,7 +47,7 @@ struct Round {
   i64 number;
   double penalty;
 
-  DEVICE Seating seating() const { return {key, int(number)}; }
+  DEVICE RoundOrder order() const { return {key, int(number)}; }
 };
 
 DEVICE Sweep sweep_of(Graph graph, Labels labels, Round round, moves::Counts* counts) {
@@ -62,16 +62,16 @@ KERNEL(choose_shard_moves, Shard shard, Labels labels, Round round, Spill spill,
        i32* chosen, i64* n_chosen) {
   BLOCK_SHARED moves::Counts counts;
   BLOCK_SHARED i64 place;
-  Tallies tallies({spill.words, spill.start ? spill.start + block_index() : nullptr});
+  HashTables hash_tables({spill.words, spill.start ? spill.start + block_index() : nullptr});
   Sweep sweep = sweep_of(shard.graph(labels.n_vertices, labels.strength), labels, round, &counts);
-  sweep.slots = {shard.own().first / ROUNDS, Seating::seats(shard.own().last)};
+  sweep.slots = {shard.own().first / ROUNDS, RoundOrder::n_slots(shard.own().last)};
   sweep.is_active = const_cast<bool*>(shard.has_arcs) - shard.first;
   sweep.active = lists + 4 * (sweep.slots.first - shard.first / ROUNDS);
   sweep.moves = reinterpret_cast<Move*>(sweep.active + sweep.slots.size());
-  moves::list_active(sweep, round.seating(), true);
+  moves::list_active(sweep, round.order(), true);
   Block::sync();
   const i64 count = sweep.graph.with_weights([&](auto weight_of) {
-    return moves::list_moves<true>(sweep, ~round.key, weight_of, tallies);
+    return moves::list_moves<true>(sweep, ~round.key, weight_of, hash_tables);
   });
   if (Block::leads()) place = atomic_add(n_chosen, count);
   Block::sync();
@@ -102,9 +102,9 @@ KERNEL(make_shard_moves, Labels labels, Round round, i32* chosen, i64 n_chosen, 
   sweep.contested = conflicts.contested + own.first;
   sweep.contested_target = conflicts.contested_target, sweep.is_active = conflicts.is_active;
   if (first_stage + stage_index() == 0) {
-    moves::contest_moves(sweep, round.seating(), own.size());
+    moves::contest_moves(sweep, round.order(), own.size());
   } else {
-    sweep.share.report(gain, moves::make_moves(sweep, round.seating()));
+    sweep.share.report(gain, moves::make_moves(sweep, round.order()));
   }
 }
 

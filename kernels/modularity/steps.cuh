@@ -13,36 +13,36 @@ struct Outcome {
   i64* expected;
 };
 
-// Reserves room for the tally of the block's longest row.
+// Reserves room for the hash table of the block's longest row.
 DEVICE void plan_spill(const Job& job) {
   if constexpr (Block::size > 1) {
     i32 longest = 0;
     for (i64 vertex : job.vertices()) longest = larger(longest, job.graph().row_length[vertex]);
-    const i64 slots = tally_slots(Block::max(longest), job.at.n_labels);
+    const i64 slots = table_slots(Block::max(longest), job.at.n_labels);
     if (!Block::leads()) return;
-    const i64 words = slots > Tallies::SLOTS_ON_CHIP ? Spill::words_for(slots) : 0;
+    const i64 words = slots > HashTables::SLOTS_ON_CHIP ? Spill::words_for(slots) : 0;
     job.own().spill_words = words;
     job.own().spill_start = words ? atomic_add(job.totals->sums + SPILL_WORDS, words) : 0;
   }
 }
 
-DEVICE void open_spill(const Job& job, Tallies& tallies) {
+DEVICE void open_spill(const Job& job, HashTables& hash_tables) {
   if constexpr (Block::size > 1) {
     i64* words = job.at.spill + job.own().spill_start;
-    tallies.spill_into({words});
+    hash_tables.spill_into({words});
     if (!job.at.is_first_choice()) return;
     for (i64 word : Block::share(job.own().spill_words)) words[word] = 0;
     Block::sync();
   }
 }
 
-DEVICE void take_moving_step(const Job& job, Effort effort, Tallies& tallies) {
+DEVICE void take_moving_step(const Job& job, Effort effort, HashTables& hash_tables) {
   const Progress& at = job.at;
   const Sweep& sweep = job.sweep;
   const Graph& graph = job.graph();
   const auto list_round = [&](int round) {
     Block::sync();
-    moves::list_active(sweep, job.seating(round), at.keeps_all_active);
+    moves::list_active(sweep, job.order(round), at.keeps_all_active);
   };
   switch (at.step) {
     case START:
@@ -67,13 +67,13 @@ DEVICE void take_moving_step(const Job& job, Effort effort, Tallies& tallies) {
           [&](auto weight_of) { return moves::activate_loose_vertices(sweep, weight_of); }));
       return list_round(0);
     case CHOOSE: {
-      open_spill(job, tallies);
+      open_spill(job, hash_tables);
       const bool has_next_sweep = at.sweep + 1 < at.most_sweeps(effort);
-      return moves::choose_moves(sweep, job.seating(at.round),
-                                 has_next_sweep && !at.keeps_all_active, tallies);
+      return moves::choose_moves(sweep, job.order(at.round), has_next_sweep && !at.keeps_all_active,
+                                 hash_tables);
     }
     default:
-      job.report(moves::make_moves(sweep, job.seating(at.round)));
+      job.report(moves::make_moves(sweep, job.order(at.round)));
       list_round(at.round + 1);
   }
 }
@@ -101,7 +101,7 @@ DEVICE void rank_flags(const Job& job, Visit visit) {
   Lane::for_each_if(run, is_flagged, [&](i64 vertex) { visit(vertex, rank[vertex] = earlier++); });
 }
 
-DEVICE void take_contracting_step(const Job& job, Tallies& tallies) {
+DEVICE void take_contracting_step(const Job& job, HashTables& hash_tables) {
   const Progress& at = job.at;
   const Arrays& arrays = job.arrays;
   const Coarse& coarse = at.coarse;
@@ -142,19 +142,19 @@ DEVICE void take_contracting_step(const Job& job, Tallies& tallies) {
           coarse.community[label[vertex]] = arrays.first_group[arrays.bounds[vertex]];
         }
       }
-      return contraction::lay_out(groups, job.borders(), coarse.n_groups, Tallies::SLOTS_ON_CHIP,
+      return contraction::lay_out(groups, job.borders(), coarse.n_groups, HashTables::SLOTS_ON_CHIP,
                                   coarse.row_start, coarse.spill_start, job.totals->sums);
     case LIST_BORDERS:
       for (i64 word : Lane::items(job.share().of(at.spill_words))) at.spill[word] = 0;
       return contraction::list_vertices(job.sweep.vertices(), job.groups(), job.borders(),
                                         arrays.place);
-    case TALLY_HEAVY:
-      return contraction::tally_heavy(coarse_graph(at), graph, job.sweep.vertices(), job.groups(),
-                                      job.borders(), spill);
+    case SUM_HEAVY:
+      return contraction::sum_heavy(coarse_graph(at), graph, job.sweep.vertices(), job.groups(),
+                                    job.borders(), spill);
     default:
-      tallies.spill_into(spill);
+      hash_tables.spill_into(spill);
       job.report(contraction::sum_into(coarse.rows, coarse_graph(at), groups, graph, job.groups(),
-                                       job.borders(), coarse.n_listed, spill, tallies));
+                                       job.borders(), coarse.n_listed, spill, hash_tables));
   }
 }
 

@@ -30,11 +30,11 @@ KERNEL(draw_bernoulli_counts, const u64* keys, i64 n_variants, const double* wei
 
 // For links that kept their ends. `edge_links` holds each edge's two arcs, with -1 for one that
 // is absent, and is null if the links are the edges.
-KERNEL(sum_links_by_edge, Crew crew, Variants drawn, const i32* edge_links, i64 n_edges,
-       i64* edge_weights) {
-  for (i64 variant : crew.graphs(drawn.n_variants)) {
+KERNEL(sum_links_by_edge, GraphBlocks graph_blocks, Variants drawn, const i32* edge_links,
+       i64 n_edges, i64* edge_weights) {
+  for (i64 variant : graph_blocks.graphs(drawn.n_variants)) {
     const auto weight = [&](i64 link) { return link < 0 ? 0 : drawn.weight(variant, link); };
-    for (i64 edge : Lane::items(crew.part(n_edges))) {
+    for (i64 edge : Lane::items(graph_blocks.part(n_edges))) {
       edge_weights[variant * n_edges + edge] =
           edge_links ? weight(edge_links[2 * edge]) + weight(edge_links[2 * edge + 1])
                      : weight(edge);
@@ -78,10 +78,10 @@ KERNEL(fill_rows_from_links, Variants drawn, i64 n_vertices, i64* row_start, i32
 }
 
 // Adds up a hash of each link, so that the order of the links does not matter.
-KERNEL(fingerprint_variants, Crew crew, Variants drawn, u64* fingerprints) {
-  for (i64 variant : crew.graphs(drawn.n_variants)) {
+KERNEL(fingerprint_variants, GraphBlocks graph_blocks, Variants drawn, u64* fingerprints) {
+  for (i64 variant : graph_blocks.graphs(drawn.n_variants)) {
     u64 sum = 0;
-    for (i64 link : Lane::items(crew.part(drawn.n_links))) {
+    for (i64 link : Lane::items(graph_blocks.part(drawn.n_links))) {
       const double count = drawn.count(variant, link);
       u64 count_bits;
       memcpy(&count_bits, &count, sizeof count);

@@ -5,15 +5,15 @@
 namespace planted {
 
 // `by_bin` counts each bin's links between communities, and then those inside.
-KERNEL(measure_communities, Links links, Fit fits, Crew crew) {
+KERNEL(measure_communities, Links links, Fit fits, GraphBlocks graph_blocks) {
   const Adjacency& adjacency = links.adjacency;
   BLOCK_SHARED i64 by_bin[2 * MOST_BINS];
-  for (i64 run : crew.graphs(fits.n_runs)) {
+  for (i64 run : graph_blocks.graphs(fits.n_runs)) {
     const Fit fit = fits.row(run, links.n_vertices);
     for (i64 bin : Block::share(2 * MOST_BINS)) by_bin[bin] = 0;
     Block::sync();
     const auto length_of = [&](i64 vertex) { return adjacency.degree(vertex); };
-    for_each_row(crew.part(links.n_vertices), length_of, [&](auto team, i64 vertex) {
+    for_each_row(graph_blocks.part(links.n_vertices), length_of, [&](auto team, i64 vertex) {
       const i32 own = fit.labels[vertex];
       i32 degree = 0, inside = 0;
       for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
@@ -30,12 +30,12 @@ KERNEL(measure_communities, Links links, Fit fits, Crew crew) {
       degree = team.sum(degree), inside = team.sum(inside);
       if (!team.leads()) return;
       fit.degree[vertex] = degree;
-      add(crew, fit.size + own, i64(1));
-      add(crew, fit.volume + own, i64(degree));
-      add(crew, fit.inside + own, i64(inside));
+      add(graph_blocks, fit.size + own, i64(1));
+      add(graph_blocks, fit.volume + own, i64(degree));
+      add(graph_blocks, fit.inside + own, i64(inside));
     });
     Block::sync();
-    for (i64 bin : Block::share(2 * MOST_BINS)) add(crew, fit.by_bin + bin, by_bin[bin]);
+    for (i64 bin : Block::share(2 * MOST_BINS)) add(graph_blocks, fit.by_bin + bin, by_bin[bin]);
     Block::sync();
   }
 }

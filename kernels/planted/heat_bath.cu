@@ -1,6 +1,6 @@
 // Heat-bath sweeps of the planted-partition model: each vertex redraws its community.
+#include "core/hash_table.cuh"
 #include "core/rounds.cuh"
-#include "core/tally.cuh"
 #include "planted/model.cuh"
 
 namespace planted {
@@ -26,8 +26,8 @@ DEVICE float with_gumbel_noise(float size, u64 key, i32 community) {
 
 // Sets `drawn`, and any `sample`, which is a draw among all communities.
 template <class Team>
-DEVICE void draw(Team team, const Links& links, const Fit& fit, Tally<Team> tally, i32 vertex,
-                 u64 key, bool is_warm, i32* drawn, i32* sample) {
+DEVICE void draw(Team team, const Links& links, const Fit& fit, HashTable<Team> hash_table,
+                 i32 vertex, u64 key, bool is_warm, i32* drawn, i32* sample) {
   const Adjacency& adjacency = links.adjacency;
   const i32 degree = fit.degree[vertex], own = fit.labels[vertex];
   // One random vertex stands for all the communities that this one has no link to.
@@ -39,8 +39,8 @@ DEVICE void draw(Team team, const Links& links, const Fit& fit, Tally<Team> tall
     const i64 link = ONE_LINK + fit.evidence_of(mark);
     own_sum += link & -i64((other == own) & fit.sees(mark));
     // A lone lane saves a branch by adding to its own community what it has no use for.
-    if (team.size == 1) tally.add(either(fit.sees(mark), other, own), link);
-    if (team.size > 1 && other != own && fit.sees(mark)) tally.add(other, link);
+    if (team.size == 1) hash_table.add(either(fit.sees(mark), other, own), link);
+    if (team.size > 1 && other != own && fit.sees(mark)) hash_table.add(other, link);
   }
   own_sum = team.sum(own_sum);
   const float staying = fit.log_odds(own, own_sum, degree, true);
@@ -52,7 +52,7 @@ DEVICE void draw(Team team, const Links& links, const Fit& fit, Tally<Team> tall
   };
   i64 best = LOWEST_RANK;
   i32 knows_stranger = may_stay && stranger == own;
-  tally.drain([&](i32 community, i64 sum) {
+  hash_table.drain([&](i32 community, i64 sum) {
     if (community == own) return;
     knows_stranger |= community == stranger;
     const float odds = fit.log_odds(community, sum, degree, false);
@@ -83,8 +83,8 @@ struct Turn {
   int first_round;
 
   DEVICE i32 vertex_at(i64 place) const {
-    return Seating{key, first_round + int(place % ROUNDS_AT_ONCE)}.vertex_at(place /
-                                                                             ROUNDS_AT_ONCE);
+    return RoundOrder{key, first_round + int(place % ROUNDS_AT_ONCE)}.vertex_at(place /
+                                                                                ROUNDS_AT_ONCE);
   }
 };
 
@@ -102,23 +102,23 @@ DEVICE void look_ahead(const Links& links, const Fit& fit, Turn turn, i64 place,
   }
 }
 
-DEVICE void join(const Fit& fit, Crew crew, i32 vertex, i32 to) {
+DEVICE void join(const Fit& fit, GraphBlocks graph_blocks, i32 vertex, i32 to) {
   const i32 from = fit.labels[vertex];
-  add(crew, fit.size + from, i64(-1));
-  add(crew, fit.size + to, i64(1));
-  add(crew, fit.volume + from, -i64(fit.degree[vertex]));
-  add(crew, fit.volume + to, i64(fit.degree[vertex]));
+  add(graph_blocks, fit.size + from, i64(-1));
+  add(graph_blocks, fit.size + to, i64(1));
+  add(graph_blocks, fit.volume + from, -i64(fit.degree[vertex]));
+  add(graph_blocks, fit.volume + to, i64(fit.degree[vertex]));
   fit.labels[vertex] = to;
 }
 
-// Two steps a turn: its vertices draw against a frozen state, and then move. A crew of several
+// Two steps a turn: its vertices draw against a frozen state, and then move. A grid of several
 // blocks takes one step a stage. Only the labels, sizes and volumes of `fits` are kept current.
-KERNEL(redraw_communities, Links links, Fit fits, Crew crew, Chain chain, Spill spill,
-       const u64* keys, i64 first_stage, i64 n_steps) {
+KERNEL(redraw_communities, Links links, Fit fits, GraphBlocks graph_blocks, Chain chain,
+       Spill spill, const u64* keys, i64 first_stage, i64 n_steps) {
   const i64 n = links.n_vertices, first_step = first_stage + stage_index();
-  const Span places = crew.part(ROUNDS_AT_ONCE * Seating::seats(n));
-  Tallies tallies(spill);
-  for (i64 run : crew.graphs(fits.n_runs)) {
+  const Span places = graph_blocks.part(ROUNDS_AT_ONCE * RoundOrder::n_slots(n));
+  HashTables hash_tables(spill);
+  for (i64 run : graph_blocks.graphs(fits.n_runs)) {
     const Fit fit = fits.row(run, n);
     i32* drawn = chain.drawn + run * n;
     for (i64 step = first_step; step < first_step + n_steps; ++step) {
@@ -138,8 +138,8 @@ KERNEL(redraw_communities, Links links, Fit fits, Crew crew, Chain chain, Spill 
         for_each_row(places, length_of, [&](auto team, i64 place) {
           const i32 vertex = turn.vertex_at(place);
           const i64 length = links.adjacency.degree(vertex);
-          draw(team, links, fit, tallies.open(team, run * n + vertex, length, fit.width), vertex,
-               random_bits(~turn.key, vertex), is_warm, drawn + vertex,
+          draw(team, links, fit, hash_tables.open(team, run * n + vertex, length, fit.width),
+               vertex, random_bits(~turn.key, vertex), is_warm, drawn + vertex,
                sample ? sample + vertex : nullptr);
         });
       } else {
@@ -148,7 +148,7 @@ KERNEL(redraw_communities, Links links, Fit fits, Crew crew, Chain chain, Spill 
           if (vertex >= n) continue;
           if (fit.degree[vertex] == 0 && sample) sample[vertex] = fit.labels[vertex];
           if (fit.degree[vertex] && drawn[vertex] != fit.labels[vertex])
-            join(fit, crew, vertex, drawn[vertex]);
+            join(fit, graph_blocks, vertex, drawn[vertex]);
           if (chain.states && is_warm)
             chain.states[(run * n + vertex) * chain.n_warm_sweeps + sweep] = fit.labels[vertex];
         }

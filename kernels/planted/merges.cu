@@ -1,5 +1,5 @@
 // Prices the merging of linked communities under the planted-partition model.
-#include "core/tally.cuh"
+#include "core/hash_table.cuh"
 #include "planted/model.cuh"
 
 namespace planted {
@@ -11,7 +11,7 @@ constexpr double LARGEST_SHARE = 0.9;
 // Two communities with fewer links between them, for each one inside either, are not worth pricing.
 constexpr double FEWEST_BETWEEN = 1.0 / 16;
 
-// A hash table for each run. A slot holds a pair as one key, or 0, and a tally of its links.
+// A hash table for each run. A slot holds a pair as one key, or 0, and the sum of its links.
 struct Pairs {
   i64 n_slots;
   u64* key;
@@ -25,12 +25,12 @@ struct Pair {
   DEVICE u64 key() const { return u64(low) << 32 | high; }
 };
 
-KERNEL(tally_pairs, Links links, Fit fits, Crew crew, EdgeList edges, const u8* edge_marks,
-       i64 n_edges, Pairs pairs) {
-  for (i64 run : crew.graphs(fits.n_runs)) {
+KERNEL(sum_pairs, Links links, Fit fits, GraphBlocks graph_blocks, EdgeList edges,
+       const u8* edge_marks, i64 n_edges, Pairs pairs) {
+  for (i64 run : graph_blocks.graphs(fits.n_runs)) {
     const Fit fit = fits.row(run, links.n_vertices);
     u64* keys = pairs.key + run * pairs.n_slots;
-    for (i64 edge : Lane::items(crew.part(n_edges))) {
+    for (i64 edge : Lane::items(graph_blocks.part(n_edges))) {
       const i32 a = fit.labels[edges.source[edge]], b = fit.labels[edges.destination[edge]];
       if (a == b || !fit.sees(edge_marks[edge])) continue;
       const Pair pair{smaller(a, b), larger(a, b)};
@@ -40,7 +40,7 @@ KERNEL(tally_pairs, Links links, Fit fits, Crew crew, EdgeList edges, const u8* 
         if (held == 0) held = atomic_swap_if(keys + slot, u64(0), pair.key());
         if (held == 0 || held == pair.key()) break;
       }
-      add(crew, pairs.sum + run * pairs.n_slots + slot,
+      add(graph_blocks, pairs.sum + run * pairs.n_slots + slot,
           ONE_LINK + fit.evidence_of(edge_marks[edge]));
     }
   }
@@ -93,16 +93,16 @@ KERNEL(list_merges, Links links, Fit fits, Pairs pairs, i64* n_listed, i64* firs
 //
 // Two communities stand for all the ways of placing the vertices in doubt, where the merged one
 // stands for itself alone. Without this credit, noisy graphs merge into a few lumps.
-KERNEL(sum_doubt, Links links, Fit fits, Crew crew, const i64* partner, i64* doubt) {
+KERNEL(sum_doubt, Links links, Fit fits, GraphBlocks graph_blocks, const i64* partner, i64* doubt) {
   const Adjacency& adjacency = links.adjacency;
-  for (i64 run : crew.graphs(fits.n_runs)) {
+  for (i64 run : graph_blocks.graphs(fits.n_runs)) {
     const Fit fit = fits.row(run, links.n_vertices);
     const i64 origin = run * fit.width;
     const auto other_of = [&](i64 vertex) { return partner[origin + fit.labels[vertex]] - origin; };
     const auto length_of = [&](i64 vertex) {
       return other_of(vertex) == fit.labels[vertex] ? SKIP_ROW : adjacency.degree(vertex);
     };
-    for_each_row(crew.part(links.n_vertices), length_of, [&](auto team, i64 vertex) {
+    for_each_row(graph_blocks.part(links.n_vertices), length_of, [&](auto team, i64 vertex) {
       const i32 own = fit.labels[vertex], other = other_of(vertex), degree = fit.degree[vertex];
       i64 to_own = 0, to_other = 0;
       for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
@@ -117,7 +117,7 @@ KERNEL(sum_doubt, Links links, Fit fits, Crew crew, const i64* partner, i64* dou
       const double lead = fabs(log(sizes) + fit.log_odds(own, to_own, degree, true) -
                                fit.log_odds(other, to_other, degree, false));
       const double odds = exp(-lead), entropy = log(1 + odds) + lead * odds / (1 + odds);
-      add(crew, doubt + origin + own, i64(rint(entropy / EVIDENCE_UNIT)));
+      add(graph_blocks, doubt + origin + own, i64(rint(entropy / EVIDENCE_UNIT)));
     });
   }
 }

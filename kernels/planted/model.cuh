@@ -9,7 +9,7 @@ constexpr int MOST_BINS = 12;
 constexpr float EVIDENCE_UNIT = 1.0f / 256;
 constexpr double PRIOR_LINKS = 8;  // what the prior on a community's rate is worth
 
-// A tally holds a count of links above this bit, and the evidence of their weights below it.
+// A sum of links holds a count of links above this bit, and the evidence of their weights below it.
 constexpr int COUNT_BIT = 36;
 constexpr i64 ONE_LINK = i64(1) << COUNT_BIT;
 
@@ -23,9 +23,9 @@ struct Links {
   i64 n_bins;
 };
 
-// Adds to memory that only a run's crew writes.
-DEVICE void add(Crew crew, i64* at, i64 x) {
-  crew.size == 1 ? Block::add(at, x) : atomic_add(at, x);
+// Adds to memory that only a run's blocks write.
+DEVICE void add(GraphBlocks graph_blocks, i64* at, i64 x) {
+  graph_blocks.size == 1 ? Block::add(at, x) : atomic_add(at, x);
 }
 
 // What one run's communities add up to. Rates are multiples of chance.
@@ -78,7 +78,7 @@ struct Fit {
   DEVICE bool sees(u8 mark) const { return mark >> 4 != first_fold; }
   DEVICE i64 evidence_of(u8 mark) const { return bin_evidence[mark & 15]; }
 
-  // For a vertex being in a community, given the tally of its links to it, and leaving out sizes.
+  // For a vertex being in a community, given the sum of its links to it, and leaving out sizes.
   DEVICE float log_odds(i32 community, i64 sum, i32 own_degree, bool is_member) const {
     const i64 others = volume[community] - (is_member ? own_degree : 0);
     return float(links_in(sum)) * affinity[community] + evidence_in(sum) -

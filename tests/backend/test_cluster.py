@@ -72,9 +72,9 @@ def sent(monkeypatch):
     """The worker that each copy of shared data went to."""
     workers, scatter = [], _cluster.Cluster._scatter
 
-    def spy(cluster, parcel, worker):
+    def spy(cluster, payload, worker):
         workers.append(worker)
-        return scatter(cluster, parcel, worker)
+        return scatter(cluster, payload, worker)
 
     monkeypatch.setattr(_cluster.Cluster, "_scatter", spy)
     return workers
@@ -148,12 +148,12 @@ def test_commands_take_a_scheduler(client, sent, capsys, command):
 
 def test_a_worker_gets_the_bare_graph_once_and_builds_its_arrays_once(client):
     graph = read_graph([(f"secret {i}", f"secret {i // 2}") for i in range(1, 50)])
-    graph._adjacency(select_device("cpu"))
+    graph.adjacency_on(select_device("cpu"))
 
     def inspect(dask_worker):
-        (parcel,) = (value for key, value in dask_worker.data.items() if key.startswith("Parcel"))
-        copy = parcel.open()
-        return parcel._packed, id(copy), id(copy._adjacency(select_device("cpu")).offsets)
+        (payload,) = (value for key, value in dask_worker.data.items() if key.startswith("Payload"))
+        copy = payload.open()
+        return payload._packed, id(copy), id(copy.adjacency_on(select_device("cpu")).offsets)
 
     wait_until(lambda: not any(held(client).values()))
     spread = select_device("cpu", client)

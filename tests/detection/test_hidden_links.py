@@ -21,7 +21,7 @@ from gpucommunity.graph import datasets
 @pytest.mark.parametrize("seed", range(3))
 def test_a_link_is_hidden_once_a_repeat_and_no_run_loses_a_vertex(device, seed):
     graph = read_graph(random_table(seed, n=200, rows=330))
-    source, destination, _ = map(to_host, graph._edge_list(device))
+    source, destination, _ = map(to_host, graph.edges_on(device))
 
     folds = to_host(Folds(seed, 2).of(graph, device))
 

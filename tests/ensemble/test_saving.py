@@ -81,7 +81,7 @@ def test_ids_come_back_as_they_were(ids, tmp_path):
     ensemble = reloaded(Ensemble.from_labels([[0, 0, 1]], graph=graph), tmp_path / "ensemble")
 
     for loaded in load(tmp_path / "result").vertices.vertex, ensemble.best().vertex:
-        pd.testing.assert_series_equal(loaded, graph._index.ids, check_names=False)
+        pd.testing.assert_series_equal(loaded, graph.index.ids, check_names=False)
 
 
 def test_other_nodes_come_back_as_text(tmp_path):

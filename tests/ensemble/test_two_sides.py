@@ -58,7 +58,7 @@ def test_no_link_of_a_variant_moves_to_within_a_side(graph, roles):
     pool = gc.sample_pool(graph, n_samples=20, generator="block", roles=roles)
 
     for variant in pool.variants(range(20)):
-        source, destination, _ = variant._edges
+        source, destination, _ = variant.edge_list
         assert (source < 4).all()
         assert (destination >= 4).all()
     assert "side" in pool.roles(within=pool.consensus())

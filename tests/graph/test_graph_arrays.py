@@ -15,7 +15,7 @@ def test_adjacency_lists_each_link_from_both_ends_in_order(device, n, rows):
     links = [(u, v, edge) for edge, (u, v) in enumerate(pairs) if u != v]
     expected = sorted(links + [(v, u, edge) for u, v, edge in links])
 
-    offsets, neighbours, edges = map(to_host, graph._adjacency(device))
+    offsets, neighbours, edges = map(to_host, graph.adjacency_on(device))
 
     owners = np.repeat(np.arange(n), np.diff(offsets))
     assert list(zip(owners, neighbours, edges, strict=True)) == expected

@@ -25,14 +25,16 @@ def drawn(values, count):
 
 
 @pytest.mark.parametrize(("n_rows", "n_keys"), [(1, 1), (300, 2), (300, 2**63), (30_000, 5000)])
-def test_equal_keys_have_one_twin(device, n_rows, n_keys):
+def test_equal_keys_have_one_representative(device, n_rows, n_keys):
     keys = np.random.default_rng(0).integers(n_keys, size=n_rows, dtype=np.uint64)
 
-    twins, is_own_twin = map(to_host, _hashing.find_twins(device.asarray(keys), device))
+    representatives, is_representative = map(
+        to_host, _hashing.deduplicate(device.asarray(keys), device)
+    )
 
-    assert (keys[twins] == keys).all()
-    assert is_own_twin[twins].all()
-    assert sorted(keys[is_own_twin]) == sorted(set(keys))
+    assert (keys[representatives] == keys).all()
+    assert is_representative[representatives].all()
+    assert sorted(keys[is_representative]) == sorted(set(keys))
 
 
 def test_a_hash_depends_on_all_of_its_text_and_nothing_else(device):

@@ -32,7 +32,7 @@ def test_the_graph_of_some_rows_is_what_reading_them_gives(device, options, n_ch
     graph, expected = log.graph(chosen), read_graph(table.iloc[chosen], **options)
 
     assert (edges_of(graph), graph.report) == (edges_of(expected), expected.report)
-    assert graph._index.keys() == expected._index.keys()
+    assert graph.index.keys() == expected.index.keys()
     assert log.time.tolist() == [*range(300)]
 
 

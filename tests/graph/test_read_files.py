@@ -101,7 +101,7 @@ def test_integer_edge_lists(read, text):
     graph = read(text)
 
     assert edges_of(graph) == [(1, 2, 1), (2, 3, 1)]
-    assert graph._index.ids.dtype == np.int64
+    assert graph.index.ids.dtype == np.int64
 
 
 @pytest.mark.parametrize("text", [b"#", b"\n,", b"---"])

@@ -66,7 +66,7 @@ def test_a_whole_number_of_any_type_is_the_integer(number, other):
     expected, graph = read_graph(plain), read_graph(typed)
 
     assert [*map(repr, ids_of(graph))] == [*map(repr, ids_of(expected))]
-    assert sorted(expected._index.codes_of(list(typed))) == [0, 1, 2]
+    assert sorted(expected.index.codes_of(list(typed))) == [0, 1, 2]
 
 
 def test_a_networkx_multigraph_is_summed(device):
@@ -86,7 +86,7 @@ def test_networkx_nodes_stay_the_callers_objects(device, given):
     graph = read_graph(given, device=device.name)
 
     assert {frozenset(edge[:2]) for edge in edges_of(graph)} == set(map(frozenset, given.edges))
-    assert [ids_of(graph)[code] for code in graph._index.codes_of(list(given))] == list(given)
+    assert [ids_of(graph)[code] for code in graph.index.codes_of(list(given))] == list(given)
 
 
 @pytest.mark.parametrize(

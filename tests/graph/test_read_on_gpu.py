@@ -45,7 +45,7 @@ def test_arrays_and_matrices_are_read_where_they_are():
     for on_host, on_gpu in pairs:
         graph, expected = read_graph(on_gpu), read_graph(on_host, device="cpu")
 
-        assert device_of(graph._edges.weight).xp is cupy
+        assert device_of(graph.edge_list.weight).xp is cupy
         assert (edges_of(graph), graph.report) == (edges_of(expected), expected.report)
         assert edges_of(read_graph(on_gpu, device="cpu")) == edges_of(expected)
 

@@ -298,10 +298,10 @@ def test_a_computing_call_points_to_read_graph():
 def test_codes_of_match_by_text():
     numbers, words = read_graph([(7, 10), (10, BIG)]), read_graph([("7", "007"), ("7", "x")])
 
-    assert numbers._index.codes_of([10, BIG - 1, BIG, None]).tolist() == [1, -1, 2, -1]
-    assert numbers._index.codes_of(pd.Series(["007", "7", "x"])).tolist() == [-1, 0, -1]
-    assert words._index.codes_of(np.array([8, 7, 7])).tolist() == [-1, 1, 1]
-    assert words._index.codes_of([]).tolist() == []
+    assert numbers.index.codes_of([10, BIG - 1, BIG, None]).tolist() == [1, -1, 2, -1]
+    assert numbers.index.codes_of(pd.Series(["007", "7", "x"])).tolist() == [-1, 0, -1]
+    assert words.index.codes_of(np.array([8, 7, 7])).tolist() == [-1, 1, 1]
+    assert words.index.codes_of([]).tolist() == []
 
 
 def test_reading_needs_no_compiled_kernels(monkeypatch):
@@ -348,7 +348,7 @@ def test_cudf_tables_come_back_as_cudf(kind, device_name):
 
     assert isinstance(graph.edges, cudf.DataFrame)
     assert (edges_of(graph), graph.report) == (edges_of(expected), expected.report)
-    assert to_host(graph._index.codes_of([ids_of(graph)[4], "x"])).tolist() == [4, -1]
+    assert to_host(graph.index.codes_of([ids_of(graph)[4], "x"])).tolist() == [4, -1]
 
 
 def test_arrow_text_of_either_width_is_one_type():
@@ -357,7 +357,7 @@ def test_arrow_text_of_either_width_is_one_type():
 
     graph = read_graph(pd.DataFrame(ends), vertices=["z"])
 
-    assert graph._index.ids.tolist() == ["a", "b", "c", "z"]
+    assert graph.index.ids.tolist() == ["a", "b", "c", "z"]
 
 
 @pytest.mark.parametrize("hold", [list, np.array, pd.DataFrame])

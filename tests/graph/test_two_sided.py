@@ -19,7 +19,7 @@ VERTICES = [(7, "user"), (8, "user"), (9, "user"), (1, "film"), (7, "film"), (8,
 
 
 def vertices_of(graph):
-    return rows_of(graph._index.table({}))
+    return rows_of(graph.index.table({}))
 
 
 @pytest.mark.parametrize("kind", ["int64", "category"])
@@ -35,7 +35,7 @@ def test_the_sides_stay_apart_with_their_own_ids(device, kind):
 @pytest.fixture(params=["pandas", pytest.param("cudf", marks=pytest.mark.rapids)])
 def index(request):
     frames = __import__(request.param)
-    return read_graph(frames.DataFrame(RATINGS), bipartite=True)._index
+    return read_graph(frames.DataFrame(RATINGS), bipartite=True).index
 
 
 def test_a_vertex_is_found_by_its_side_and_id(index):
@@ -59,7 +59,7 @@ def test_an_unclear_vertex_is_refused(index):
     with pytest.raises(InputError, match="'movie' is none"):
         index.codes_in(pd.DataFrame({"vertex": [7], "side": ["movie"]}))
     with pytest.raises(InputError, match="--bipartite"):
-        index.codes_from(read_graph([(7, 8)])._index)
+        index.codes_from(read_graph([(7, 8)]).index)
 
 
 def test_later_rows_are_read_as_the_earlier_were():

@@ -59,9 +59,9 @@ def test_the_gpu_answers_as_the_cpu_does(call, name):
         assert_frame_equal(found, expected)
 
 
-def test_the_tour_runs_every_kernel_on_several_blocks_and_makes_every_tally_spill():
+def test_the_tour_runs_every_kernel_on_several_blocks_and_makes_every_hash_table_spill():
     launches = [launch for stop in STOPS for launch in visit(*stop)[1]]
-    with_tallies = {launch.kernel for launch in launches if launch.spill_words is not None}
+    with_tables = {launch.kernel for launch in launches if launch.spill_words is not None}
 
     assert {launch.kernel for launch in launches if launch.blocks > 1} == set(kernel_files())
-    assert {launch.kernel for launch in launches if launch.spill_words} == with_tallies != set()
+    assert {launch.kernel for launch in launches if launch.spill_words} == with_tables != set()

@@ -176,7 +176,7 @@ def test_twenty_middling_graphs_get_many_blocks_each(monkeypatch):
     monkeypatch.setattr(gpu, "_multiprocessors", 132)
     batch = GraphBatch.of(read_graph(datasets.planted(2000).edges), gpu)
 
-    assert batch.repeated(20).crews(ROUNDS, "cluster_graphs")[1].size > 10
+    assert batch.repeated(20).grid(ROUNDS, "cluster_graphs")[1].size > 10
 
 
 def test_fixed_point_keeps_proportions_and_loses_no_edge(device):

@@ -175,7 +175,7 @@ def test_the_gpu_gives_the_cpus_labels_for_rows_of_every_length(find, hub_degree
     assert on_gpu.modularity == on_cpu.modularity
 
 
-def test_labels_do_not_depend_on_whether_tallies_hash_or_rows_are_prefetched():
+def test_labels_do_not_depend_on_whether_tables_hash_or_rows_are_prefetched():
     """The host does both only in a large graph, which lone vertices make this one."""
     edges = random_table(0, n=1500, rows=20_000)
 

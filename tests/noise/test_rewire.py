@@ -106,7 +106,7 @@ def test_an_lfr_graph_matches_degrees_sizes_mixing_and_weights():
     table, truth = datasets.planted(1000, group_size=50, mixing=0.2)
     groups = truth.group.to_numpy()
     graph = read_graph(table, device="cpu")
-    edges = graph._edge_list(select_device("cpu"))
+    edges = graph.edges_on(select_device("cpu"))
     crossed = groups[edges.source] != groups[edges.destination]
     edges = edges._replace(weight=np.where(crossed, 1.0, 5.0))
     (source, destination, weight), planted = matched_lfr(edges, groups, np.random.default_rng(0))
@@ -122,7 +122,7 @@ def test_an_lfr_graph_matches_degrees_sizes_mixing_and_weights():
 
 def test_an_lfr_graph_of_triangles_loses_none():
     device = select_device("cpu")
-    edges = read_graph(nx.caveman_graph(100, 3), device="cpu")._edge_list(device)
+    edges = read_graph(nx.caveman_graph(100, 3), device="cpu").edges_on(device)
     lfr, planted = matched_lfr(edges, np.arange(300) // 3, np.random.default_rng(0))
     assert (np.bincount(planted[lfr.source], minlength=100) == 3).all()
 

@@ -134,7 +134,7 @@ def test_louvain_gets_each_variant_with_opposite_arcs_summed(device, generator, 
         to_host, (batch.row_start, batch.row_length, batch.neighbours, batch.weights)
     )
     for i, variant in enumerate(drawn.graphs()):
-        u, v, weight = map(to_host, variant._edge_list(device))
+        u, v, weight = map(to_host, variant.edges_on(device))
         expected, found = np.zeros((2, n, n))
         expected[u, v] = weight * drawn.scale
         expected += expected.T

@@ -54,7 +54,7 @@ def test_each_run_is_fitted_to_the_links_that_it_sees(device, seed):
     links = Links.of(graph, device).hiding(device.asarray(folds))
     fit = Fit(links, device.asarray(labels), 7, first_fold=1)
 
-    source, destination, _ = map(to_host, graph._edge_list(device))
+    source, destination, _ = map(to_host, graph.edges_on(device))
     for run, own in enumerate(labels):
         seen = (folds != 1 + run) & (source != destination)
         expected = plain_nats(source[seen], destination[seen], own)

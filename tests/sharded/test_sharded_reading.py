@@ -35,7 +35,7 @@ def with_gaps():
 
 def assert_same(graph, expected):
     assert graph.summary() == expected.summary()
-    everything = expected._index.table({"partition": np.zeros(expected.n_vertices, int)})
+    everything = expected.index.table({"partition": np.zeros(expected.n_vertices, int)})
     whole = graph.subgraph(everything, 0)
     assert_frame_equal(whole.edges, expected.edges, check_exact=True)
     assert whole.n_vertices == expected.n_vertices

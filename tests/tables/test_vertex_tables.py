@@ -205,7 +205,7 @@ def test_a_word_above_codes_is_in_doubt(read):
         (["0123", "4567"], ["0123", "4567"]),
         (["10.0.0.1", "10.0.0.2"], ["10.0.0.1", "10.0.0.2"]),
         (["13.03.2024", "14.03.2024"], ["13.03.2024", "14.03.2024"]),
-        (["1", "2", "crew"], ["1", "2", "crew"]),
+        (["1", "2", "graph_blocks"], ["1", "2", "graph_blocks"]),
     ],
 )
 def test_gaps_flags_and_amounts(read, cells, expected):

@@ -29,7 +29,7 @@ def model_steps(graph, device):
     graph, device = as_graph(graph, device), select_device(device)
     xp, n = device.xp, graph.n_vertices
     links = Links.of(graph, device).hiding(Folds(0).of(graph, device)[0])
-    # Halves of cliques merge; vertices that are alone make the hubs' tallies spill.
+    # Halves of cliques merge; vertices that are alone make the hubs' hash tables spill.
     labels = xp.arange(n, dtype=np.int32) // (12 if n < 1000 else 1)
     fit = merge_alike(Fit(links, xp.tile(labels, (2, 1)), n, first_fold=0))
     samples = xp.empty((2, 1, n), np.int32)

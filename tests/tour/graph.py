@@ -16,9 +16,9 @@ def text_ids(samples, device):
     column = pa.chunked_array([texts])
     assert _hashing.texts_match(column, device.asarray(codes), ids, device)
     hashes = _hashing.hash_texts(column, device)
-    twins, _ = _hashing.find_twins(hashes, device)
+    representatives, _ = _hashing.deduplicate(hashes, device)
     order = _hashing.sorting_order(texts, device)
-    return [pd.DataFrame([to_host(hashes[twins]), codes[order]])]
+    return [pd.DataFrame([to_host(hashes[representatives]), codes[order]])]
 
 
 def fingerprints(samples, device):

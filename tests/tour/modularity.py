@@ -41,7 +41,7 @@ def from_a_start(graph, device):
 
 
 def a_hub_of_pairs():
-    """Its hub is a group that all the blocks must tally."""
+    """Its hub is a group that all the blocks must sum."""
     pairs = range(0, 4200, 2)
     return table([(v, v + 1, 1000) for v in pairs] + [(4200, v, 1) for v in pairs])
 

@@ -50,7 +50,7 @@ def test_a_window_is_the_graph_of_its_rows_in_any_order():
         graph = read_graph(log[log.time.between(row.window, row.end, "left")])
         found = history.vertices.vertex[history.vertices.window == row.window]
         assert (row.rows, row.n_edges) == (graph.report.rows, graph.n_edges)
-        assert found.tolist() == graph._index.keys()
+        assert found.tolist() == graph.index.keys()
     assert_frame_equal(history.graph.edges, graph.edges)
     assert_same(track(log.sample(frac=1), time="time", window="2D", step="1D"), history)
     other = track(log, time="time", window="2D", step="1D", random_state=1)

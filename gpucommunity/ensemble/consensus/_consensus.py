@@ -123,7 +123,7 @@ def _by_edges(ensemble: Samples, key: int, resolution: float) -> tuple[Array, fl
     )
     shares = edge_shares(graph, ensemble.partitions, device)
     labels = edge_consensus(graph, shares, device, key=key, resolution=resolution)
-    edges = graph._edge_list(device)
+    edges = graph.edges_on(device)
     inside = labels[edges.source] == labels[edges.destination]
     return labels, float(xp.abs(inside - shares).sum())
 

@@ -39,7 +39,7 @@ class PointGraph(Graph):
     """Points, each linked to its nearest others. Make one with `read_points`."""
 
     def __init__(self, links: Graph, report: ReadReport, space: Space) -> None:
-        super().__init__(links._index, links._edges, report)
+        super().__init__(links.index, links.edge_list, report)
         self._space = space
 
     @public_call
@@ -59,7 +59,7 @@ class PointGraph(Graph):
         rows = home.asarray(self._space.first)[found.rows[point, place]]
         rows, neighbour = home.xp.unique(rows, return_inverse=True)
 
-        old = PANDAS.adopt(self._index.table({})["vertex"])
+        old = PANDAS.adopt(self.index.table({})["vertex"])
         counted = range(self.n_vertices, self.n_vertices + n_new)
         own = id_series(counted) if new.ids is None else PANDAS.adopt(new.ids)
         (own, old), _ = one_type([own, old], PANDAS)
@@ -141,7 +141,7 @@ def read_points(
     options = TableOptions(separator, decimal, header, skip_lines, comment, encoding, device)
     read = _read(points, facts, source, options)
     graph = _neighbour_graph(read, facts, _device_for(read, device, read.values.shape[0]))
-    graph._sources = sources_in(points)
+    graph.sources = sources_in(points)
     return graph
 
 

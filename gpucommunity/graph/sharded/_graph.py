@@ -67,13 +67,13 @@ class ShardedGraph:
         weights: tuple[float, float],
         report: ReadReport,
     ) -> None:
-        self._client, self._shards, self._index = client, shards, index
+        self._client, self._shards, self.index = client, shards, index
         self.n_edges, self.report = n_edges, report
         self._largest_weight, self._total_weight = weights
 
     @property
     def n_vertices(self) -> int:
-        return len(self._index)
+        return len(self.index)
 
     def summary(self) -> dict[str, Any]:
         """Return the graph's size and what reading did, as plain values."""
@@ -99,7 +99,7 @@ class ShardedGraph:
         table = PANDAS.adopt(table[table["partition"].isin(wanted)])
         if absent := {*wanted} - {*table["partition"].unique()}:
             raise InputError(f"the partition has no community {absent.pop()!r}; choose another")
-        members = np.unique(to_host(self._index.codes_in(table)))
+        members = np.unique(to_host(self.index.codes_in(table)))
         if len(members) == 0 or members[0] < 0:
             raise InputError("the communities are empty, or have vertices that this graph lacks")
         with Tasks.open(self._client, "Subgraph") as tasks:
@@ -108,7 +108,7 @@ class ShardedGraph:
             columns = zip(*tasks.gather(parts), strict=True)
             source, destination, weight = map(np.concatenate, columns)
         log = EdgeLog(
-            self._index.take(members),
+            self.index.take(members),
             source,
             destination,
             weight.astype(np.float64),

@@ -15,7 +15,7 @@ from ...backend import (
 )
 from ...graph import sort_with_order
 from ...graph.sharded import Arcs
-from .._batch import plan_crews
+from .._batch import plan_grid
 from .._contraction import Forest
 from .._native import ROUNDS
 from .._weights import WEIGHT_BITS
@@ -41,7 +41,7 @@ class Shard(NamedTuple):
     ) -> "Shard":
         xp, n_rows = device.xp, len(row_length)
         rows, steps = n_rows / ROUNDS, (4 * n_rows + len(neighbours)) / ROUNDS
-        each = ROUNDS * math.ceil(rows / plan_crews(device, 1, rows, steps)[0])
+        each = ROUNDS * math.ceil(rows / plan_grid(device, 1, rows, steps)[0])
         padded = xp.concatenate([row_length, xp.zeros(-n_rows % each, xp.int32)])
         return Shard(
             first,

@@ -23,7 +23,7 @@ struct Slots {
 };
 
 template <class Team>
-struct Tally {
+struct HashTable {
   Slots slots;
   u32 capacity;
   bool direct;  // every possible key has a slot of its own
@@ -42,7 +42,7 @@ struct Tally {
   template <class AddAt>
   DEVICE void add_all(Steps places, AddAt entry) {
     if (Team::size == 1 && direct && slots.filled) {
-      Tally known{slots, capacity, true, n_filled};
+      HashTable known{slots, capacity, true, n_filled};
       for (i64 place : places) entry(place, [&](i32 key, i64 weight) { known.add(key, weight); });
       n_filled = known.n_filled;
     } else {
@@ -54,7 +54,7 @@ struct Tally {
     if (direct) prefetch(slots.sums + key);
   }
 
-  // Calls `visit(key, sum)` on some lane for each key added. Every tally must end with this.
+  // Calls `visit(key, sum)` on some lane for each key added. Every use must end with this.
   template <class Visit>
   DEVICE void drain(Visit visit) const {
     const auto take = [&](u32 slot) {
@@ -89,9 +89,9 @@ struct Tally {
 };
 
 // The slots for up to `length` keys below `n_keys`.
-DEVICE i64 tally_slots(i64 length, i64 n_keys) { return smaller(2 * length, n_keys); }
+DEVICE i64 table_slots(i64 length, i64 n_keys) { return smaller(2 * length, n_keys); }
 
-// Zeroed room in global memory for the tallies of some rows; see modularity/_spill.py.
+// Zeroed room in global memory for the hash tables of some rows; see modularity/_spill.py.
 // With no `start`, one block's rows use the same room in turn.
 struct Spill {
   i64* words;
@@ -101,25 +101,25 @@ struct Spill {
   static DEVICE i64 words_for(i64 slots) { return slots + (slots + 1) / 2; }
 
   template <class Team>
-  DEVICE Tally<Team> open(i64 row, i64 length, i64 n_keys) const {
-    const u32 capacity = tally_slots(length, n_keys);
+  DEVICE HashTable<Team> open(i64 row, i64 length, i64 n_keys) const {
+    const u32 capacity = table_slots(length, n_keys);
     i64* sums = words + (start ? start[row] : 0);
     return {{sums, reinterpret_cast<i32*>(sums + capacity)}, capacity, capacity == n_keys};
   }
 };
 
-// Where some lanes keep their tallies. They all make this together.
+// Where some lanes keep their hash tables. They all make this together.
 //
-// `open` returns an empty tally for up to `length` keys below `n_keys`. `for_each_row` must have
+// `open` returns an empty table for up to `length` keys below `n_keys`. `for_each_row` must have
 // chosen the team for a row at least that long.
 template <class Lanes, bool ALONE = Lanes::size == 1>
-class TalliesOf {
+class HashTablesOf {
   static constexpr int SLOTS_PER_LANE = 2 * ENTRIES_PER_LANE;
 
  public:
   static constexpr int SLOTS_ON_CHIP = SLOTS_PER_LANE * Lanes::size;
 
-  DEVICE explicit TalliesOf(Spill spill) : spill(spill) {
+  DEVICE explicit HashTablesOf(Spill spill) : spill(spill) {
     BLOCK_SHARED i64 sums[SLOTS_ON_CHIP];
     BLOCK_SHARED i32 inverted_keys[SLOTS_ON_CHIP];
     for (i64 slot : Lanes::share(SLOTS_ON_CHIP)) sums[slot] = inverted_keys[slot] = 0;
@@ -128,8 +128,8 @@ class TalliesOf {
   }
 
   template <class Team>
-  DEVICE Tally<Team> open(Team, i64 row, i64 length, i64 n_keys) {
-    const u32 capacity = tally_slots(length, n_keys);
+  DEVICE HashTable<Team> open(Team, i64 row, i64 length, i64 n_keys) {
+    const u32 capacity = table_slots(length, n_keys);
     // Only all the lanes take a row this long.
     if (Team::size == Lanes::size && capacity > SLOTS_ON_CHIP) {
       return spill.open<Team>(row, length, n_keys);
@@ -142,13 +142,13 @@ class TalliesOf {
   // `apart` too, may also be visited with a sum of zero. `entry(place)` gives a key and a weight.
   template <class Team, class EntryAt, class Visit>
   DEVICE i64 sum_row(Team team, i64 length, i64 n_keys, i32 apart, EntryAt entry, Visit visit) {
-    Tally tally = open(team, 0, length, n_keys);
+    HashTable hash_table = open(team, 0, length, n_keys);
     i64 sum_apart = 0;  // most lanes would wait their turn at this one slot
     for (i64 place : team.share(length)) {
       const auto [key, weight] = entry(place);
-      key == apart ? void(sum_apart += weight) : tally.add(key, weight);
+      key == apart ? void(sum_apart += weight) : hash_table.add(key, weight);
     }
-    tally.drain(visit);
+    hash_table.drain(visit);
     return team.sum(sum_apart);
   }
 
@@ -162,17 +162,17 @@ class TalliesOf {
 
 // A lone lane has a core's cache to itself, and roomy tables save it mispredicted branches.
 template <class Lanes>
-class TalliesOf<Lanes, true> {
+class HashTablesOf<Lanes, true> {
   static constexpr i64 SPARE_SLOTS = 1024, SHORT_ROW = 24;
   static constexpr i64 DIRECT_KEYS_OF_ALL_LANES = 1 << 22;  // since each keeps its own table
 
  public:
   static constexpr i64 SLOTS_ON_CHIP = i64(1) << 62;
 
-  DEVICE explicit TalliesOf(Spill) {}
+  DEVICE explicit HashTablesOf(Spill) {}
   DEVICE void spill_into(Spill) {}
 
-  DEVICE Tally<Lane> open(Lane, i64, i64 length, i64 n_keys) {
+  DEVICE HashTable<Lane> open(Lane, i64, i64 length, i64 n_keys) {
     const i64 hashed = 2 * length + SPARE_SLOTS;
     const bool direct = n_keys <= larger(hashed, most_direct_keys);
     const u32 capacity = direct ? n_keys : hashed;
@@ -184,10 +184,11 @@ class TalliesOf<Lanes, true> {
   template <class EntryAt, class Visit>
   DEVICE i64 sum_row(Lane lane, i64 length, i64 n_keys, i32 apart, EntryAt entry, Visit visit) {
     if (n_keys > direct_room) [[unlikely]] {
-      Tally tally = open(lane, 0, length, n_keys);
+      HashTable hash_table = open(lane, 0, length, n_keys);
       i64 sum_apart = 0;
-      for (i64 place = 0; place < length; ++place) tally.add(entry(place).key, entry(place).weight);
-      tally.drain(
+      for (i64 place = 0; place < length; ++place)
+        hash_table.add(entry(place).key, entry(place).weight);
+      hash_table.drain(
           [&](i32 key, i64 sum) { key == apart ? void(sum_apart = sum) : visit(key, sum); });
       return sum_apart;
     }
@@ -231,4 +232,4 @@ class TalliesOf<Lanes, true> {
   i64 room = 0, direct_room = 0;
 };
 
-using Tallies = TalliesOf<Block>;
+using HashTables = HashTablesOf<Block>;
