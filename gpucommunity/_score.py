@@ -29,8 +29,8 @@ def score(
     ----------
     partition
         A result, a table of `vertex` and `partition`, a Series or dict by vertex, or a list of
-        sets; also an array of labels, if the graph has an order of its own. A vertex that it leaves
-        out is alone. It is refused if a quarter of its IDs are then unknown too.
+        sets; also a file, or an array of labels if the graph has an order of its own. A vertex that
+        it leaves out is alone. It is refused if a quarter of its IDs are then unknown too.
     by
         "modularity", or "sbm" for the log posterior weight under the block model, which is the
         `score` of the samples of `sample_sbm` at its defaults.

@@ -15,7 +15,7 @@ def without_secrets(path: object) -> str:
     if (start := _START.search(text)) is None:
         return text
     login, rest = split_login(text[start.end() :])
-    query = re.compile(r"[?#]") if re.search("https?:", start[0], re.IGNORECASE) else _QUERY
+    query = re.compile(r"[?#;]") if re.search("https?:", start[0], re.IGNORECASE) else _QUERY
     if query.search(login):  # either may hold the other's sign, so nothing is safe to show
         return f"{text[: start.end()]}..."
     return text[: start.end()] + query.split(without_secrets(rest))[0]

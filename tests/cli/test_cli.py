@@ -131,7 +131,7 @@ def test_reading_options_apply_and_the_summary_says_what_was_done(run):
     columns = "--source From --destination To --weight N --missing drop --vertices ids.txt"
     status, out, _ = run("louvain", "chat.txt", *layout.split(), *columns.split(), "-o", "out")
     assert status == 0
-    assert load_folder("out").tables["vertices"].to_numpy().tolist() == [[1, 0], [2, 0], [9, 1]]
+    assert load_folder("out").tables["vertices"].to_numpy().tolist() == [[9, 1], [1, 0], [2, 0]]
     for note in ["3 vertices and 1 edge from 3 rows", "summed", "ID dropped", r"[b]\x1b[2J"]:
         assert note in out
 

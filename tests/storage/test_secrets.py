@@ -71,6 +71,10 @@ def test_a_name_without_secrets_is_shown_whole(name):
     assert without_secrets(name) == name
 
 
+def test_a_session_in_a_path_is_not_shown():
+    assert without_secrets(f"https://host/e.csv;jsessionid={HEAD}") == "https://host/e.csv"
+
+
 @pytest.mark.parametrize("sign", ["/", "@", "?", "::", " "])
 def test_such_a_password_still_works(sign, s3):
     place_of(s3("secret/e.csv")).write_bytes(b"a,b\nb,c\n")
