@@ -29,6 +29,8 @@ from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
 
+# The command noise has a --search of its own.
+_POINT_FLAGS = {name: name for name in POINT_OPTIONS} | {"search": "neighbor_search"}
 _EDGE_OPTIONS = "source", "destination", "weight", "unweighted", "vertices", "directed", "bipartite"
 _TEXT_OPTIONS = "separator", "decimal", "header", "skip_lines", "comment"
 
@@ -77,7 +79,7 @@ class Input:
         Metric | None,
         Option(help="precomputed takes distances.  [default: euclidean]", show_default=False),
     ] = None
-    search: Annotated[
+    neighbor_search: Annotated[
         Search | None, Option(help="auto is exact but for many points.", show_default=False)
     ] = None
     columns: Annotated[
@@ -134,8 +136,8 @@ class Input:
             raise InputError("--weight and --unweighted contradict each other; drop one")
         if self.points:
             raise InputError("--points needs a FILE, and a command other than track")
-        self._refuse(POINT_OPTIONS, "is for points; add --points, or drop it")
-        own = {"file", "example", "unweighted", "points", *RECORD_OPTIONS, *POINT_OPTIONS}
+        self._refuse(_POINT_FLAGS.values(), "is for points; add --points, or drop it")
+        own = {"file", "example", "unweighted", "points", *RECORD_OPTIONS, *_POINT_FLAGS.values()}
         options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in own} | {
             "weight": False if self.unweighted else self.weight,
             "vertices": self._listed_vertices(),
@@ -155,7 +157,8 @@ class Input:
 
     def _point_options(self) -> dict[str, Any]:
         self._refuse((*_EDGE_OPTIONS, *RECORD_OPTIONS, "missing"), "is not for points; drop it")
-        options = {name: getattr(self, name) for name in (*POINT_OPTIONS, *_TEXT_OPTIONS)}
+        flags = _POINT_FLAGS | {name: name for name in _TEXT_OPTIONS}
+        options = {name: getattr(self, flag) for name, flag in flags.items()}
         return options | {"columns": _names(self.columns), "encoding": self.encoding}
 
     def attributes(

@@ -144,8 +144,9 @@ def _described(
     tested = profiled.tables["profile"]
     attributes = table.drop(columns=[*ids.columns.drop("name", "ignore"), name], errors="ignore")
     # Nullable types, so that a vertex without a row does not turn the others' integers into floats.
-    attributes = attributes.convert_dtypes(convert_string=False, convert_floating=False)
-    attributes = attributes.reindex(ids.index)
+    nullable = attributes.convert_dtypes().dtypes.items()
+    whole = {name: dtype for name, dtype in nullable if dtype.kind in "biu"}
+    attributes = attributes.astype(whole).reindex(ids.index)
     for flag in attributes.select_dtypes("boolean"):
         if attributes[flag].all():  # a list of the marked says that the others are not
             attributes[flag] = attributes[flag].fillna(False)

@@ -189,7 +189,7 @@ def test_cudf_tables_have_a_zone_that_cudf_takes(zone, shown):
 def test_any_window_can_be_used():
     log = story().assign(time=lambda rows: pd.to_datetime(rows.time, unit="D", origin="2024-05-01"))
     history = track(log, time="time", window="1D")
-    history.vertices.sort_values("vertex", inplace=True, ignore_index=True)
+    history.vertices["partition"] = 0  # the caller's edits must not reach a window
 
     day = history.at("2024-05-03")
     assert (day.as_sets(), day.summary["rows"]) in [([{*A, *B}, {*C}], 81), ([{*C}, {*A, *B}], 81)]
