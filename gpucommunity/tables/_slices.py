@@ -1,5 +1,6 @@
 """Slices of a large file, which several processes can read apart."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,9 @@ from ._options import TableOptions
 _BYTES_A_SLICE = 2**25
 _ROWS_A_SLICE = 2**21
 _SEARCHED_BYTES = 2**20  # for the end of a line
+_CLOSED_LINE = re.compile(rb'\n(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+\n')
+"""A slice ends with one, since a quote that its last line opened would pass unnoticed."""
+_JSON_LINE = re.compile(rb"\s*\{.*\}\s*\n")
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,16 @@ def _slices_of_text(whole: Slice, options: TableOptions) -> list[Slice]:
             return [whole]
     first, *others = (replace(whole, span=range(*pair)) for pair in pairwise(bounds))
     file = first.open(options)
+    if file.suffix == ".json" and not _JSON_LINE.match(file.text):
+        return [whole]
     if (text := open_table([file], options).text) is None:  # JSON lines
         return [first, *others]
     start = file.text[: 2 * text.layout.start].replace(b"\r\n", b"\n")[: text.layout.start]
     n_lines = start.count(b"\n")
     head = b"".join(line + b"\n" for line in file.content.split(b"\n", n_lines)[:n_lines])
-    layout = {"separator": text.layout.separator} | ({} if text.named else {"header": False})
+    layout: dict[str, Any] = {"separator": text.layout.separator}
+    if not text.named:  # or a slice's first row might pass for a header or a title
+        layout |= {"header": False, "skip_lines": n_lines}
     later = replace(whole, head=head, repeated_lines=len(text.layout.above), layout=layout)
     return [first, *(replace(later, span=each.span) for each in others)]
 
@@ -86,8 +94,8 @@ def _slices_of_text(whole: Slice, options: TableOptions) -> list[Slice]:
 def _line_starts(stream: Any, size: int) -> Iterator[int]:
     for offset in range(_BYTES_A_SLICE, size, _BYTES_A_SLICE):
         stream.seek(offset)
-        if length := stream.read(_SEARCHED_BYTES).find(b"\n") + 1:
-            yield offset + length
+        if line := _CLOSED_LINE.search(stream.read(_SEARCHED_BYTES)):
+            yield offset + line.end()
 
 
 def _seekable(place: Place) -> Any:

@@ -61,6 +61,7 @@ WRITERS = {
     ),
     "bare.txt": lambda table, path: table.to_csv(path, sep=" ", header=False, index=False),
     "lines.jsonl": lambda table, path: table.to_json(path, orient="records", lines=True),
+    "array.json": lambda table, path: table.to_json(path, orient="records", indent=1),
     "packed.csv.gz": lambda table, path: table.to_csv(path, index=False),
 }
 
@@ -72,7 +73,7 @@ def test_a_file_is_read_in_slices(client, tmp_path, monkeypatch, name):
     WRITERS[name](rows(), path := tmp_path / name)
 
     slices = _slices.slices_of(_slices.Slice(path, {}), gc.tables.TableOptions())
-    assert (len(slices) > 2) != name.endswith(".gz")
+    assert (len(slices) > 2) != name.endswith((".gz", ".json"))
     assert_same(sharded(client, path), gc.read_graph(path))
 
 
@@ -97,6 +98,24 @@ def test_files_that_would_be_read_differently_are_refused(client, tmp_path, firs
     (tmp_path / "b.tsv").write_text("src\tdst\tweight\n2\t3\t1.200\n")
     with pytest.raises(gc.InputError, match=message):
         sharded(client, tmp_path)
+
+
+def test_a_slice_never_makes_a_row_of_half_a_quoted_field(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(_slices, "_BYTES_A_SLICE", 100)
+    field = '"' + "long " * 20 + '\nwell,yes,no"'
+    (path := tmp_path / "a.csv").write_text(f"src,dst,note\na1,a2,{field}\n" + "a2,a3,x\n" * 20)
+    assert_same(sharded(client, path), gc.read_graph(path))
+
+    path.write_text(path.read_text().replace("\nwell", "\nwell,yes,no\nwell"))
+    with pytest.raises(gc.InputError, match="does not close its field"):
+        sharded(client, path)
+
+
+def test_a_slice_does_not_take_its_first_row_for_a_title(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(_slices, "_BYTES_A_SLICE", 100)
+    (path := tmp_path / "a.csv").write_text("10,20\n" * 18 + "oops\n" + "20,30\n" * 9)
+    with pytest.raises(gc.InputError, match="from byte 108, the line 'oops'"):
+        sharded(client, path)
 
 
 def purchases():
