@@ -118,6 +118,22 @@ def test_a_slice_does_not_take_its_first_row_for_a_title(client, tmp_path, monke
         sharded(client, path)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("src dst weight\n1 2 1.200.000\n", "src dst weight\n2 3 1.200\n", "two points"),
+        ("1,2,4\n2,3,1\n", "weight,src,dst\n9,1,3\n", "headers differ"),
+        ("1 2\n2 3\n", "1 3 5\n3 4 9\n", "may be weights"),
+        ("src,dst\n1,2\n", "src,dst,calls\n9,1,3\n", "may be weights"),
+    ],
+)
+def test_the_first_file_does_not_speak_for_an_unlike_one(client, tmp_path, first, second, message):
+    (tmp_path / "a.txt").write_text(first)
+    (tmp_path / "b.txt").write_text(second)
+    with pytest.raises(gc.InputError, match=message):
+        sharded(client, tmp_path)
+
+
 def purchases():
     rng = np.random.default_rng(0)
     return pd.DataFrame({"user": rng.integers(300, size=900), "film": rng.integers(40, size=900)})

@@ -58,7 +58,7 @@ def parts_of(
 def _partition_rows(part: Frame, labels: dict[str, Any], chosen: Any, options: ReadOptions) -> Rows:
     columns = {role: id_series(PANDAS.adopt(part[label])) for role, label in labels.items()}
     if "weight" in columns and options.decimal is None:
-        _refuse_commas(columns["weight"])
+        _refuse_unclear_marks(columns["weight"])
     return Rows(**columns, sides=chosen.sides, facts=chosen.facts)
 
 
@@ -80,12 +80,14 @@ def _file_rows(part: Slice, options: ReadOptions) -> Rows | None:
     if options.decimal is None and (name := rows.facts.get("columns", {}).get("weight")):
         table = open_table(files, options)
         at = table.find(name, "weight")
-        _refuse_commas(table.load([at]).values(at))
+        _refuse_unclear_marks(table.load([at]).values(at))
     skipped = rows.facts.get("skipped_lines", 0) - part.repeated_lines
     return replace(rows, facts={**rows.facts, "skipped_lines": skipped})
 
 
-def _refuse_commas(weight: Series) -> None:
-    """A part that has 2,5 would read 1.200 as 1200, and the others as 1.2."""
-    if weight.dtype.kind not in "biuf" and weight.astype(TEXT).str.contains(",", regex=False).any():
-        raise InputError("a weight has a comma; name the decimal mark with decimal= (--decimal)")
+def _refuse_unclear_marks(weight: Series) -> None:
+    """A part that has 2,5 or 1.200.000 would read 1.200 as 1200, and the others as 1.2."""
+    if weight.dtype.kind not in "biuf" and weight.astype(TEXT).str.contains(r",|\.\d+\.").any():
+        raise InputError(
+            "a weight has a comma or two points; name the decimal mark with decimal= (--decimal)"
+        )

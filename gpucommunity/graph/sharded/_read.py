@@ -11,6 +11,7 @@ import numpy as np
 
 from ...backend import Array, count_true, select_device
 from ...errors import EmptyInputError, InputError
+from ...tables import fold
 from .._build import build_log, unite
 from .._listed import with_vertices
 from .._log import EdgeLog, _like_gaps
@@ -112,16 +113,28 @@ def _check_parts(
         (checked[at],) = tasks.start([delayed(partial(check, vertices=vertices))(*parts[at])])
     checked = [part for part, report in zip(checked, reports, strict=True) if report]
     reports = [*filter(None, reports)]
-    if len({"weight" in each.columns for each in reports}) > 1:
-        raise InputError(
-            "only some files have weights; add them, or pass weight=False (--unweighted)"
-        )
+    _refuse_unlike_columns(reports, options)
     report = replace(
         reports[0],
         **{name: sum(getattr(each, name) for each in reports) for name in _COUNTS},
         ids_as_text=any(each.ids_as_text for each in reports),
     )
     return checked, report, callers
+
+
+def _refuse_unlike_columns(reports: list[ReadReport], options: ReadOptions) -> None:
+    if len({"weight" in each.columns for each in reports}) > 1:
+        raise InputError(
+            "only some files have weights; add them, or pass weight=False (--unweighted)"
+        )
+    if len({(*map(fold, each.columns.values()),) for each in reports}) > 1:
+        raise InputError("the files' headers differ; give them all the same one")
+    is_open = "weight" not in reports[0].columns and all(name is None for name in options.names)
+    if is_open and len({frozenset(map(fold, each.unused_columns)) for each in reports}) > 1:
+        raise InputError(
+            "some rows have columns that others lack, which may be weights; give them all the "
+            "same columns, or pass weight=False (--unweighted)"
+        )
 
 
 def _check(
