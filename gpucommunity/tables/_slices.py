@@ -37,6 +37,8 @@ class Slice:
     """The titles and comments in `head`."""
     layout: dict[str, Any] = field(default_factory=dict)
     """Options that read a later slice as the first is read."""
+    ids_are_text: bool = False
+    """Whether another slice has shown them to be, so that 7.0 is not 7."""
 
     @property
     def name(self) -> str:

@@ -134,6 +134,12 @@ def test_the_first_file_does_not_speak_for_an_unlike_one(client, tmp_path, first
         sharded(client, tmp_path)
 
 
+def test_ids_that_look_whole_in_one_file_stay_text_if_another_has_text(client, tmp_path):
+    (tmp_path / "a.csv").write_text("src,dst\n250.0,250.1\n")
+    (tmp_path / "b.csv").write_text("src,dst\n250.0,251.00\n")
+    assert_same(sharded(client, tmp_path), gc.read_graph(tmp_path))
+
+
 def purchases():
     rng = np.random.default_rng(0)
     return pd.DataFrame({"user": rng.integers(300, size=900), "film": rng.integers(40, size=900)})

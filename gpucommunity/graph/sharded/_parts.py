@@ -81,6 +81,10 @@ def _file_rows(part: Slice, options: ReadOptions) -> Rows | None:
         table = open_table(files, options)
         at = table.find(name, "weight")
         _refuse_unclear_marks(table.load([at]).values(at))
+    if part.ids_are_text and (table := open_table(files, options)).text:
+        ends = {end: table.find(getattr(options, end), end) for end in ("source", "destination")}
+        columns = table.load(ends.values())
+        rows = replace(rows, **{end: columns.values(at) for end, at in ends.items()})
     skipped = rows.facts.get("skipped_lines", 0) - part.repeated_lines
     return replace(rows, facts={**rows.facts, "skipped_lines": skipped})
 

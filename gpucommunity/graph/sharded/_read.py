@@ -11,7 +11,7 @@ import numpy as np
 
 from ...backend import Array, count_true, select_device
 from ...errors import EmptyInputError, InputError
-from ...tables import fold
+from ...tables import Slice, fold, is_integer
 from .._build import build_log, unite
 from .._listed import with_vertices
 from .._log import EdgeLog, _like_gaps
@@ -107,6 +107,12 @@ def _check_parts(
     parts, read, callers = parts_of(data, options, tasks)
     check = partial(_check, read=read, options=options)
     checked = tasks.start([delayed(check)(*part) for part in parts])
+    are_integers = tasks.gather(tasks.map(_has_integer_ids, checked))
+    if False in are_integers:
+        for at, (part, name) in enumerate(parts):
+            if are_integers[at] and isinstance(part, Slice):
+                parts[at] = replace(part, ids_are_text=True), name
+                (checked[at],) = tasks.start([delayed(check)(*parts[at])])
     reports = tasks.gather(tasks.map(_report, checked))
     if vertices is not None:
         at = max(range(len(parts)), key=lambda at: reports[at].rows if reports[at] else -1)
@@ -154,6 +160,10 @@ def _complete(log: EdgeLog) -> _Checked:
         report = replace(report, zero_weight_rows=count_true(whole.weight == 0))
     rows = _Part(whole.source, whole.destination, whole.weight)
     return _Checked(rows, whole.index, log.index, report)
+
+
+def _has_integer_ids(checked: _Checked | None) -> bool | None:
+    return is_integer(checked.index.ids) if checked and len(checked.index) else None
 
 
 def _report(checked: _Checked | None) -> ReadReport | None:
