@@ -140,6 +140,11 @@ def test_ids_that_look_whole_in_one_file_stay_text_if_another_has_text(client, t
     assert_same(sharded(client, tmp_path), gc.read_graph(tmp_path))
 
 
+def test_a_subgraph_takes_one_community_by_its_name(client):
+    table = pd.DataFrame({"vertex": [0, 1, 4], "partition": ["ab", "a", "b"]})
+    assert sharded(client, rows()).subgraph(table, "ab").n_vertices == 1
+
+
 def purchases():
     rng = np.random.default_rng(0)
     return pd.DataFrame({"user": rng.integers(300, size=900), "film": rng.integers(40, size=900)})

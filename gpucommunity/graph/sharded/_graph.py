@@ -95,7 +95,9 @@ class ShardedGraph:
                 f"partition is a {type_name(partition)}; pass a result of louvain or leiden, or a "
                 "table of vertex and partition"
             )
-        wanted = [*communities] if isinstance(communities, Iterable) else [communities]
+        wanted: list[Any] = [communities]
+        if isinstance(communities, Iterable) and not isinstance(communities, str):
+            wanted = [*communities]
         table = PANDAS.adopt(table[table["partition"].isin(wanted)])
         if absent := {*wanted} - {*table["partition"].unique()}:
             raise InputError(f"the partition has no community {absent.pop()!r}; choose another")
