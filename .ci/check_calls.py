@@ -1,7 +1,7 @@
 """Hold the calls that the test doubles logged against the real packages' signatures.
 
 Usage: check_calls.py LOG, with the packages on the path; they need no dependencies and no GPU.
-cuDF and cuGraph are read by griffe, and pylibcugraph ships its Cython source.
+cuDF and cuGraph are read by griffe, and cuVS and pylibcugraph ship their Cython source.
 """
 
 import inspect
@@ -43,10 +43,10 @@ def cython_signature(declaration: str) -> Signature:
     return Signature(parameters)
 
 
-def pylibcugraph_signature(name: str) -> Signature:
-    name = name.removeprefix("pylibcugraph.")
+def pyx_signature(name: str) -> Signature:
+    package, *folders, name = name.split(".")
     start = rf"^(?:def {name}|cdef class {name}\b(?:(?!^cdef class).)*?def __cinit__)"
-    for path in Path(find_spec("pylibcugraph").origin).parent.glob("*.pyx"):
+    for path in Path(find_spec(package).origin).parent.joinpath(*folders).glob("*.pyx"):
         if declared := re.search(start + r"\((.*?)\):", path.read_text(), re.MULTILINE | re.DOTALL):
             return cython_signature(declared[1])
     raise AttributeError(name)
@@ -89,7 +89,8 @@ def _is_generated(owner: griffe.Object, method: str) -> bool:
 READERS = {
     "cudf": python_signature,
     "cugraph": python_signature,
-    "pylibcugraph": pylibcugraph_signature,
+    "cuvs": pyx_signature,
+    "pylibcugraph": pyx_signature,
 }
 
 

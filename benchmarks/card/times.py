@@ -81,7 +81,7 @@ def cold_start(step):
 
 def louvain(step):
     planted = Planted(step)
-    for n_vertices, target in (10**5, None), (10**6, None), (10**7, 0.25):
+    for n_vertices, target in (10**5, None), (10**6, None), (10**7, 0.15):
         for engine in "native", "cugraph":
             measure(
                 step,
@@ -176,6 +176,7 @@ def _time_every_launch():
                 end.record()
                 events[name].append((start, end))
 
+            launch.kernel = function.kernel  # for the query of its occupancy
             return launch
 
     cupy.RawModule = TimedModule

@@ -18,8 +18,10 @@ DEVICE i32 either(bool condition, i32 a, i32 b) { return b ^ ((a ^ b) & -i32(con
 // as fast in order as it would one line at a time.
 template <class T>
 DEVICE void fetch_all(const T* array, i64 count) {
-  if (!PREFETCHES || count > CACHED_LABELS) return;
-  for (i64 i = 0; i < count; i += 64 / sizeof(T)) atomic_load(array + i);
+  if constexpr (PREFETCHES) {
+    if (count > CACHED_LABELS) return;
+    for (i64 i = 0; i < count; i += 64 / sizeof(T)) atomic_load(array + i);
+  }
 }
 
 // first, first + step, ... below last, for a range-based loop.
