@@ -6,8 +6,9 @@ EXTRA ?= test
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 BIN := $(VENV)/bin
-BUILD_INPUTS := pyproject.toml setup.py $(wildcard kernels/*.* kernels/*/*.c*)
-CPP := $(wildcard kernels/*.cpp kernels/*/*.c* tests/kernels/*.cu tests/emulator/*.cu tests/emulator/*/driver/*)
+KERNEL_SOURCES := $(wildcard kernels/*.cpp kernels/*/*.cu kernels/*/*.cuh)
+BUILD_INPUTS := pyproject.toml setup.py $(KERNEL_SOURCES)
+CPP := $(KERNEL_SOURCES) $(wildcard tests/kernels/*.cu tests/emulator/*.cu tests/emulator/*/driver/*)
 INSTALL := GPUCOMMUNITY_REQUIRE_CPU=1 $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
 PYTEST := $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 # The tests that the sanitizers watch.
