@@ -9,7 +9,7 @@ import pandas as pd
 
 import gpucommunity as gc
 from gpucommunity.backend import select_device
-from gpucommunity.cli._self_check import check_engines, installed_versions
+from gpucommunity.cli._info import check_engines, installed_versions
 
 from .step import Skip
 

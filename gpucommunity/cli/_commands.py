@@ -4,17 +4,17 @@ import os
 import re
 import signal
 import sys
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from importlib import import_module
-from inspect import getdoc
+from inspect import Signature, getdoc, signature
 from typing import Annotated, Any
 
 import typer
 
 from ..errors import GPUCommunityError
-from ._groups import with_option_groups
 from ._terminal import complain
 
-# Each is a function in the module of its name, which is imported only if the command is named.
 COMMANDS = {
     "detect": "Find communities, and say how far they can be trusted.",
     "track": "Follow the communities of a timestamped log through time.",
@@ -30,6 +30,8 @@ COMMANDS = {
     "predict": "Tag the new vertices in FILE with the communities saved in DIR.",
     "info": "Show what is installed, and try each device and engine.",
 }
+# A command is a function in one of these modules, or else in the module of its own name.
+_MODULES = {"leiden": "louvain", "rewind": "track", "explain": "saved", "export": "saved"}
 
 BAD_INPUT = 2
 PIPE_CLOSED = 128 + signal.SIGPIPE
@@ -49,9 +51,9 @@ def load(arguments: list[str]) -> Any:
     )
     app.callback()(_main_options)
     for name, summary in COMMANDS.items():
-        if name in arguments:
-            command = getattr(import_module(f"._{name}", __package__), name)
-            app.command(help=f"{summary}\n\n{getdoc(command) or ''}")(with_option_groups(command))
+        if name in arguments:  # the others are not worth importing
+            command = getattr(import_module(f"._{_MODULES.get(name, name)}", __package__), name)
+            app.command(help=f"{summary}\n\n{getdoc(command) or ''}")(_with_option_groups(command))
         else:
             app.command(name, help=summary)(lambda: None)
     return typer.main.get_command(app)
@@ -102,3 +104,24 @@ def _discard_output() -> None:
     """Python flushes standard output on exit, and would report a failed write once more."""
     if sys.stdout is sys.__stdout__:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter, and hand the command the dataclass."""
+    own = signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+
+    def run(**options: Any) -> None:
+        for name, group in groups.items():
+            options[name] = group(**{f.name: options.pop(f.name) for f in fields(group)})
+        command(**options)
+
+    # A command's own options come first in its help.
+    parameters = [p for p in own if p.name not in groups]
+    for group in groups.values():
+        parameters += signature(group).parameters.values()
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+    run.__name__ = command.__name__
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return run

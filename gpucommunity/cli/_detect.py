@@ -9,10 +9,9 @@ from .. import detection
 from ..errors import InputError
 from ..storage import STATE, Basis, Saved, without_secrets
 from ._attributes import Attributes
-from ._contents import detect_contents
 from ._options import Input, Output, Spread, optional
 from ._repeating import is_same_place
-from ._report import Report
+from ._report import Report, detect_contents
 
 NOT_CLEAR = 3
 _START = "started_from"

@@ -1,4 +1,4 @@
-"""`gpucommunity louvain`."""
+"""`gpucommunity louvain` and `leiden`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -56,10 +56,35 @@ def louvain(
     engine: Engine = "auto",
 ) -> None:
     find = partial(modularity.louvain, resolution=resolution, objective=objective, engine=engine)
-    find_partition("louvain", find, data, compute, output)
+    _run("louvain", find, data, compute, output)
 
 
-def find_partition(
+def leiden(
+    data: Input,
+    compute: Sharding,
+    output: Output,
+    resolution: Resolution = 1.0,
+    objective: Objective = "modularity",
+    n_iterations: Annotated[
+        int,
+        Option(
+            metavar="N",
+            help="How often to run it from its last answer; -1 is until that gains nothing.",
+        ),
+    ] = 2,
+    engine: Engine = "auto",
+) -> None:
+    find = partial(
+        modularity.leiden,
+        resolution=resolution,
+        objective=objective,
+        n_iterations=n_iterations,
+        engine=engine,
+    )
+    _run("leiden", find, data, compute, output)
+
+
+def _run(
     kind: str,
     find: Callable[..., modularity.ModularityPartition],
     data: Input,

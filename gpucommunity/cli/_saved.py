@@ -1,15 +1,17 @@
-"""What the commands that read a saved result share."""
+"""`gpucommunity explain` and `export`, and how any command opens a saved result."""
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
+from ..backend import PANDAS
 from ..detection import Result
 from ..errors import InputError
 from ..graph import Graph
-from ..storage import load_folder
+from ..storage import check_output_file, load_folder, to_json, without_secrets
 from ..tracking import History
-from ._options import Input, optional
+from ._options import AsJson, Input, optional
+from ._terminal import say
 
 Folder = Annotated[str, Argument(metavar="DIR", help="A folder that detect or track wrote.")]
 Level = Annotated[int | None, optional("N", "Use this level of the result; 0 is the finest.")]
@@ -40,3 +42,42 @@ def load_with_graph(folder: str, data: Input, level: int | None) -> tuple[Result
     else:
         raise InputError("a history holds its last window's rows; give no FILE or reading option")
     return (result if level is None else result.at(level)), graph
+
+
+def explain(
+    saved: Folder,
+    vertex: Annotated[str, Argument(metavar="VERTEX", help="Its ID.")],
+    data: Input,
+    side: Annotated[str | None, optional("COLUMN", "Of an ID that is on both sides.")] = None,
+    level: Level = None,
+    as_json: AsJson = False,
+) -> None:
+    """FILE is the graph that detect read. A folder of track needs one only for records."""
+    result, graph = load_with_graph(saved, data, level)
+    found = result.explain(vertex if side is None else (side, vertex), graph)
+    tables = {"communities": found.communities, "neighbours": found.neighbours}
+    if found.shared is not None:
+        tables["shared"] = found.shared
+    if as_json:
+        rows = {name: PANDAS.adopt(table).to_dict("records") for name, table in tables.items()}
+        say(to_json(found.summary | rows).splitlines())
+    else:
+        say(repr(found).splitlines())
+
+
+def export(
+    saved: Folder,
+    data: Input,
+    path: Annotated[
+        str, Option("-o", "--output", metavar="PATH", help="It ends in .graphml or .gexf.")
+    ],
+    community: Annotated[
+        list[int] | None, optional("N", "Write only this one. It may be given several times.")
+    ] = None,
+    level: Level = None,
+) -> None:
+    """FILE is the graph that detect read. A folder of track needs none."""
+    check_output_file(path, data.paths)
+    result, graph = load_with_graph(saved, data, level)
+    result.export(path, graph, communities=community or None)
+    say([f"Wrote {without_secrets(path)}"])

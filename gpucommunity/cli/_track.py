@@ -1,18 +1,18 @@
-"""`gpucommunity track`."""
+"""`gpucommunity track` and `rewind`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from .. import tracking
 from ..backend import connect
 from ..errors import InputError
+from ..storage import load_folder
 from ._attributes import Attributes
-from ._contents import track_contents
 from ._detect import Detecting, Previous, first_day_note
 from ._options import Input, Output, Spread, optional
-from ._report import Report
+from ._report import Report, track_contents
 
 
 @dataclass(frozen=True)
@@ -86,3 +86,16 @@ def track(
     lines = history.describe() + (profiled.lines() if profiled else [])
     facts = history.summary | ({"profile": profiled.facts()} if profiled else {})
     output.show(facts, lines + first_day_note(previous, earlier))
+
+
+def rewind(
+    saved: Annotated[str, Argument(metavar="DIR", help="A folder that track wrote.")],
+    window: Annotated[str, Argument(metavar="WINDOW", help="The start of the first one to undo.")],
+    output: Output,
+) -> None:
+    """Without -o, DIR itself is rewound."""
+    output = replace(output, folder=output.folder or saved)
+    output.check(tracking.TABLES, [], kind="track")
+    history = tracking.History._from_saved(load_folder(saved, "track")).rewind(window)
+    history.save(str(output.folder), csv=output.csv)
+    output.show(history.summary, history._sentences()[0])

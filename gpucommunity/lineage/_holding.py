@@ -2,17 +2,49 @@
 
 import numpy as np
 
-from ..backend import Array, Device, any_true, sum_by, to_host
+from ..backend import Array, Device, any_true, max_at, pair_keys, split_keys, sum_by, to_host
 from ..graph import Graph
-from ..partition import main_communities, number_by_size
-from ._numbers import NOBODY
-from ._pieces import Pieces, first_of_each
+from ..partition import main_communities, number_by_size, overlaps
+from ._numbers import NOBODY, first_of_each
 
 _LEAST_SUPPORT, _ODDS_TO_CHANGE = 0.3, 2
 """With new links, a piece stays if this share of the samples agree, and not twice as many don't."""
 _NEWS_TO_BE_BORN = 0.25
 """The share of a community's vertices whose links must have changed for it to be taken whole."""
 _MOST_STEPS = 8
+
+
+class Pieces:
+    """The vertices that share an old number and a new label, and what the samples make of them.
+
+    The largest piece is first.
+    """
+
+    def __init__(self, old: Array, labels: Array, samples: Array, device: Device) -> None:
+        xp = device.xp
+        keys, piece, sizes = xp.unique(
+            pair_keys(old, labels), return_inverse=True, return_counts=True
+        )
+        order = xp.argsort(-sizes, kind="stable")
+        self.of_vertex, self.sizes = xp.argsort(order).take(piece), to_host(sizes[order])
+        self.old, self.new = map(to_host, split_keys(keys[order]))
+        cells = overlaps(samples, self.of_vertex, device)
+        best = xp.zeros(len(samples) * len(keys), xp.int64)
+        max_at(
+            best, cells.sample * len(keys) + cells.reference, pair_keys(cells.size, cells.community)
+        )
+        most, self._homes = (part.reshape(len(samples), -1) for part in split_keys(best))
+        self.whole = to_host(most.astype(xp.int64).sum(axis=0)) / len(samples) / self.sizes
+        """The mean share of a piece that a sample keeps in one community."""
+        self._device = device
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def together(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return the share of the samples that put most of two pieces in one community."""
+        ours, theirs = (self._homes[:, self._device.asarray(pieces)] for pieces in (first, second))
+        return to_host((ours == theirs).astype(np.int64).sum(axis=0)) / len(self._homes)
 
 
 def hold(

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backend import Array, Device, pair_keys, split_keys, to_host
-from ._pieces import first_of_each
 
 NOBODY = -1
 EVENTS = ("continued", "born", "ended", "merged", "split", "returned")
@@ -135,3 +134,11 @@ def _one_to_one(flows: Flows) -> Flows:
 
 def _is_first(values: np.ndarray) -> np.ndarray:
     return first_of_each(values) == np.arange(len(values))
+
+
+def first_of_each(groups: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
+    """Return, for each item, the one of its group that comes first, in any given order."""
+    _, first, group = np.unique(
+        groups if order is None else groups[order], return_index=True, return_inverse=True
+    )
+    return first[group] if order is None else order[first][group][np.argsort(order)]

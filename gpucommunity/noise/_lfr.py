@@ -22,7 +22,7 @@ def matched_lfr(
     crosses = groups[given[:, 0]] != groups[given[:, 1]]
     degree = np.bincount(given.ravel(), minlength=len(groups))
     inner, sizes = np.bincount(given[~crosses].ravel(), minlength=len(groups)), np.bincount(groups)
-    planted = _seat(inner, sizes, rng)
+    planted = _assign_groups(inner, sizes, rng)
     inside = _wire(inner, pool=planted, kin=np.arange(len(groups)), rng=rng)
     # What found no place inside goes between groups, so that degrees are kept.
     outer = degree - np.bincount(inside.ravel(), minlength=len(groups))
@@ -41,16 +41,16 @@ def matched_lfr(
     return EdgeList(source, destination, np.concatenate(weights)), planted
 
 
-def _seat(inner: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Give each vertex a random free seat in a group that can hold its inner degree.
+def _assign_groups(inner: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Give each vertex a random free slot in a group that can hold its inner degree.
 
-    Vertices choose from the highest degree down. The given groups show that all can be seated.
+    Vertices choose from the highest degree down. The given groups show that all will fit.
     """
     by_size, by_degree = np.argsort(-sizes, kind="stable"), np.argsort(-inner, kind="stable")
-    seats = by_size.repeat(sizes[by_size])
-    fitting = np.searchsorted(-sizes[seats], -inner[by_degree])
-    chosen = seats.tolist()
-    for first, pick in enumerate(rng.integers(np.arange(len(seats)), fitting).tolist()):
+    slots = by_size.repeat(sizes[by_size])
+    fitting = np.searchsorted(-sizes[slots], -inner[by_degree])
+    chosen = slots.tolist()
+    for first, pick in enumerate(rng.integers(np.arange(len(slots)), fitting).tolist()):
         chosen[first], chosen[pick] = chosen[pick], chosen[first]
     return np.array(chosen, np.int32)[np.argsort(by_degree)]
 

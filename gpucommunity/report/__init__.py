@@ -3,6 +3,7 @@
 Each `plot_` function draws on `ax`, or on a new pyplot figure, and returns the axes.
 """
 
+from ._bands import plot_levels, plot_modes
 from ._certainty import plot_coassignment, plot_confidence, plot_pairs, plot_stability
 from ._curves import plot_information, plot_k, plot_monitor, plot_rewiring, plot_traces
 from ._data import PageData
@@ -10,8 +11,6 @@ from ._flows import plot_flows
 from ._history import plot_streams, plot_timeline
 from ._html import notebook_summary, short_id, summary_html, text_table
 from ._kinds import draw, partition_pictures
-from ._levels import plot_levels
-from ._modes import plot_modes
 from ._network import MOST_VERTICES, plot_communities, plot_network, plot_pies
 from ._page import page
 from ._sections import MOST_ROWS, Section, distinct_findings

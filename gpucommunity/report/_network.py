@@ -7,8 +7,7 @@ import pandas as pd
 
 from ..backend import Array, Frame, to_host
 from ..errors import InputError
-from ._given import names_given, places_given
-from ._groups import NOUNS, Edges, Groups, host_edges
+from ._groups import NOUNS, Edges, Groups, host_edges, names_given, places_given
 from ._labels import Labels
 from ._layout import place_discs, radius_among
 from ._marks import add_discs, add_links, add_wedges, frame, swatches, text_colour

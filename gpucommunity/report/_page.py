@@ -1,18 +1,21 @@
 """The report: one HTML page that needs no other file and no network, and reads without scripts."""
 
 import base64
+import hashlib
 import io
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.metadata import version
+from importlib.resources import files
 from typing import NamedTuple
 
 from ._data import PageData, encoded
 from ._fitting import take_heading
 from ._holding import held
 from ._html import Table, render, table_of
-from ._script import script, script_hash
 from ._sections import MOST_ROWS, Section, fallback_sections
 from ._style import MAP_INCHES, Picture
 from ._words import printable
@@ -20,6 +23,7 @@ from ._words import printable
 _WIDE_KINDS = ("network", "communities", "flows", "pies", "levels", "timeline")
 _HALF_PAGE_INCHES, _PHONE_INCHES, _BAND_INCHES = (4.8, 3.5), (5.4, 4.8), (8.4, 2.8)
 _DOTS_PER_INCH = 170
+_IMPORT_OR_EXPORT = re.compile(r"^(import [^;]*;\n|export )", re.MULTILINE)
 
 
 class _Image(NamedTuple):
@@ -74,8 +78,8 @@ def page(
         method_lines=[*map(printable, method_lines)],
         cuts=cuts,
         data=encoded(kept),
-        script=script(),
-        script_hash=script_hash(),
+        script=_script(),
+        script_hash=_script_hash(),
         command=" ".join(map(_quoted, command)),
         cautions=cautions,
         version=version("gpucommunity"),
@@ -110,3 +114,19 @@ def _quoted(word: str) -> str:
     if word.isprintable():
         return shlex.quote(word)
     return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) + "'"
+
+
+@cache
+def _script() -> str:
+    """Return the modules in `templates/script` as one, so no two may declare the same name."""
+    folder = files(__package__) / "templates" / "script"
+    names = sorted(each.name for each in folder.iterdir() if each.name.endswith(".js"))
+    names.sort(key="main.js".__eq__)
+    return "\n".join(
+        _IMPORT_OR_EXPORT.sub("", (folder / name).read_text("utf-8")) for name in names
+    )
+
+
+def _script_hash() -> str:
+    """Return what lets this script, and no other, run under the page's security policy."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(_script().encode()).digest()).decode()}"

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..backend import Frame
-from ._given import names_given
-from ._groups import Edges, Groups, column
+from ._groups import Edges, Groups, column, names_given
 from ._labels import Labels
 from ._layout import place_discs, place_vertices, radius_among, spiral
 from ._marks import add_discs, add_lines, add_links, frame

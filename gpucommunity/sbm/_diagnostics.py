@@ -1,13 +1,15 @@
-"""Whether the chains can be believed."""
+"""Whether the chains can be believed, and what a saved ensemble keeps of them."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..backend import Frame, Frames, Picklable
+from ..backend import PANDAS, Frame, Frames, Picklable
 from ..ensemble import shares_of_values
+from ..storage import Saved
 from ._chains import MOVES
 
 FEWEST_CHECKS = 8
@@ -17,6 +19,7 @@ _HIGHEST_R_HAT = 1.1
 _NEARLY_THE_SAME = 0.99
 _ESS_WANTED = 100
 _MANY_CHAINS = 256
+_SAVED = ("chains", "warmup", "thin", "agreement", "weights_ignored", "shared_start")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -187,3 +190,29 @@ def _r_hat_and_ess(trace: np.ndarray) -> tuple[float, float]:
         return (1.0, trace.size) if (trace == trace[0, 0]).all() else (math.inf, n_chains)
     with np.errstate(divide="ignore", invalid="ignore"):
         return float(array_stats.rhat(trace)), float(array_stats.ess(trace))
+
+
+def diagnostics_to_save(chains: Diagnostics) -> tuple[dict[str, Frame], dict[str, Any]]:
+    moves = {"move": np.array(MOVES), "proposed": chains._proposed, "accepted": chains._accepted}
+    tables = {
+        "traces": PANDAS.table({name: trace.ravel() for name, trace in chains._traces.items()}),
+        "group_counts": PANDAS.table({"k": chains._k}),
+        "moves": PANDAS.table(moves),
+    }
+    facts = {name: getattr(chains, name) for name in _SAVED}
+    return tables, facts | ({"restarts": True} if chains._are_related else {})
+
+
+def saved_diagnostics(saved: Saved) -> Diagnostics:
+    facts, traces = {"shared_start": False} | saved.summary["diagnostics"], saved.tables["traces"]
+    moves = saved.tables["moves"].set_index("move").reindex(MOVES, fill_value=0)
+    return Diagnostics(
+        **{name: facts[name] for name in _SAVED},
+        _traces={name: traces[name].to_numpy().reshape(facts["chains"], -1) for name in traces},
+        _k=saved.tables["group_counts"]["k"].to_numpy(),
+        _proposed=moves["proposed"].to_numpy(),
+        _accepted=moves["accepted"].to_numpy(),
+        _frames=PANDAS,
+        # Format 1 may hold chains that restarted from others. Errors between those would be false.
+        _are_related=bool(facts.get("restarts")),
+    )

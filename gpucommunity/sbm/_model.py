@@ -8,13 +8,28 @@ import numpy as np
 from ..backend import Array, Device, any_true, pair_keys
 from ..errors import InputError
 from ..graph import Adjacency, EdgeList, Graph
-from ._hubs import Hubs, find_hubs
 
 Weights: TypeAlias = Literal["ignore", "counts"]
 
 FIXED_ONE = 2**26  # as in kernels/sbm/model.cuh
 _LONGEST_TABLE = 2**20
 _MOST_ENDS = 2**31 - 2
+_HUB_DEGREE, _HUB_TIMES_THE_MEAN = 16, 3
+
+
+class Hubs(NamedTuple):
+    """The vertices whose rows would keep a GPU's other lanes waiting, if one lane walked them."""
+
+    vertices: Array  # int32
+    n_hubs: int
+    least_degree: int
+
+
+def find_hubs(adjacency: Adjacency, device: Device) -> Hubs:
+    xp, degree = device.xp, adjacency.offsets[1:] - adjacency.offsets[:-1]
+    least = max(_HUB_DEGREE, _HUB_TIMES_THE_MEAN * len(adjacency.neighbours) // len(degree))
+    vertices = xp.flatnonzero(degree >= least).astype(xp.int32)
+    return Hubs(vertices, len(vertices), least)
 
 
 class Bundles(NamedTuple):

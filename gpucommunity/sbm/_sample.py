@@ -26,13 +26,11 @@ from ..partition import agreement, number_by_size, read_partition
 from ..storage import Saved
 from ._chains import Leg, advance
 from ._counts import score_of
-from ._diagnostics import Diagnostics
+from ._diagnostics import Diagnostics, diagnostics_to_save, saved_diagnostics
 from ._grid import compile_ahead
 from ._model import Model, Weights, build_model, has_weights, paper_scores
-from ._saving import diagnostics_to_save, saved_diagnostics
 from ._schedule import PAPER_WARMUP, Moves, plan_chains, refuse_endless
-from ._starts import random_starts, rival_starts
-from ._trials import run_trials
+from ._starts import random_starts, rival_starts, run_trials
 from ._warmup import WarmUp
 
 _log = logging.getLogger(__name__)

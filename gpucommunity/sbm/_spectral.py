@@ -13,7 +13,7 @@ import numpy as np
 from ..backend import BLOCK_LANES, Array, Device, sample_keys, to_host
 from ..graph import Adjacency, EdgeList, Graph, build_adjacency
 from ..partition import number_by_size
-from ._hubs import Hubs, find_hubs
+from ._model import Hubs, find_hubs
 
 _TILE = 4  # as in kernels/spectral/eigenvectors.cu
 _WIDTHS = (4, 32)

@@ -20,10 +20,9 @@ from ._describe import findings, input_notes
 from ._ledger import BY_WINDOW
 from ._looking_back import Window, profile_windows
 from ._reading import in_time_order, read_rows
-from ._rewinding import rewound
 from ._rows import TimedRows
 from ._saving import from_saved, shown, to_save
-from ._state import State
+from ._state import State, rewound
 from ._windows import read_time
 
 

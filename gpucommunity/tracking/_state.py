@@ -1,5 +1,6 @@
 """All that a history holds."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..detection import Options, Result
+from ..errors import InputError
 from ..graph import ReadReport
 from ._ledger import Ledger
 from ._rows import TimedRows
@@ -74,3 +76,31 @@ class State:
         if not self.open_tables:
             return None
         return TimedRows.from_saved(self.open_tables, self.report, self.facts["directed"])
+
+
+def rewound(state: State, place: int) -> State:
+    """Return it as it was before a window: up to the last one that has rows."""
+    (starts, ends), clock = state.bounds, state.windows.clock
+    cut = max(starts[place], ends[place - 1]) if place else -np.inf
+    if starts[place] < min(cut, state.digests_from):
+        raise InputError(
+            f"the windows overlap, and the history has no digests of the rows before "
+            f"{clock.text(state.digests_from)}; rewind no further, or track the whole log afresh"
+        )
+    digests = state.digests[state.digests["time"] < cut]
+    filled = state.ledger.of("windows", 0, place).query("rows > 0")
+    last = digests["time"].iloc[-1].item() if len(digests) else None
+    n_windows = int(filled["window"].iloc[-1]) + 1 if len(filled) else 0
+    facts: dict[str, Any] = state.facts | {
+        "last_time": last,
+        "rewound_to": starts[place].item(),
+        "input": state.facts["input"] | {"rows": 0},
+        "left_out": {},
+    }
+    if n_windows:
+        facts["options"] = json.loads(filled["handed_on"].iloc[-1])["options"]
+    if facts["digests_from"] is not None:
+        facts["digests_from"] = (
+            min(state.digests_from, ends[n_windows - 1].item()) if n_windows else None
+        )
+    return State(state.ledger.head(n_windows), facts, digests, state.batches, {}, None)

@@ -25,9 +25,8 @@ from ..options import check_choice, check_count
 from ._following import follow
 from ._history import History, read_history
 from ._reading import in_time_order, input_facts, read_rows
-from ._sifting import Late, sift
+from ._sifting import Late, refuse_after, refuse_strays, sift
 from ._state import State
-from ._strays import refuse_after, refuse_strays
 from ._times import Clock
 from ._windows import Length, Windows, read_time
 

@@ -14,7 +14,7 @@ import pytest
 
 import gpucommunity
 from gpucommunity import modularity
-from gpucommunity.cli import _self_check, main
+from gpucommunity.cli import _info, main
 from gpucommunity.graph import datasets
 from gpucommunity.sbm import sample_sbm
 from gpucommunity.storage import load_folder
@@ -308,7 +308,7 @@ def test_info_checks_each_device(run, device):
     ],
 )
 def test_info_exits_0_with_no_working_engine(louvain, verdict, run, monkeypatch):
-    monkeypatch.setattr(_self_check, "louvain", louvain)
+    monkeypatch.setattr(_info, "louvain", louvain)
     status, out, _ = run("info")
     assert status == 0
     assert verdict in out

@@ -12,7 +12,7 @@ from gpucommunity import InputError, detect, load, read_graph
 from gpucommunity.backend import select_device
 from gpucommunity.cli import main
 from gpucommunity.graph import datasets
-from gpucommunity.lineage._events import event_table
+from gpucommunity.lineage._carrying import event_table
 from gpucommunity.lineage._numbers import NO_FLOWS, Flows, trace
 from gpucommunity.partition import agreement
 

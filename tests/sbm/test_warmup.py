@@ -7,8 +7,7 @@ from gpucommunity.backend import to_host
 from gpucommunity.graph import read_graph
 from gpucommunity.graph.datasets import ring_of_cliques
 from gpucommunity.sbm._model import build_model
-from gpucommunity.sbm._starts import rival_starts
-from gpucommunity.sbm._trials import run_trials
+from gpucommunity.sbm._starts import rival_starts, run_trials
 from gpucommunity.sbm._warmup import WarmUp
 
 
