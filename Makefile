@@ -4,13 +4,17 @@ VENV ?= .venv
 EXTRA ?= test
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# Without cached bytecode, each process that a test starts would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 BIN := $(VENV)/bin
 KERNEL_SOURCES := $(wildcard kernels/*.cpp kernels/*/*.cu kernels/*/*.cuh)
 BUILD_INPUTS := pyproject.toml setup.py $(KERNEL_SOURCES)
 CPP := $(KERNEL_SOURCES) $(wildcard tests/kernels/*.cu tests/emulator/*.cu tests/emulator/*/driver/*)
 INSTALL := GPUCOMMUNITY_REQUIRE_CPU=1 $(BIN)/python -m pip install --quiet $(PIP_FLAGS)
-PYTEST := $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+# The workers fill the cores, so the libraries' own threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --quiet \
+  --numprocesses auto --maxprocesses 4
 # The tests that the sanitizers watch.
 WATCHED ?= tests/kernels/test_every_kernel.py
 SANITIZER ?= compute-sanitizer
@@ -20,19 +24,22 @@ CUPY ?= newest
 EMULATOR := build/emulator
 KERNELS = $(shell grep -ohP '^KERNEL.\K\w+' kernels/*/*.cu)
 
-.PHONY: demo docs gpu-check notebooks test test-notebooks emulator test-emulated lint
+.PHONY: demo docs gpu-check notebooks test test-integration test-notebooks emulator test-emulated lint
 .PHONY: sanitize $(SANITIZER_TOOLS) sanitize-emulated
 
 demo: $(VENV)/installed
 	$(BIN)/gpucommunity detect --example lesmis
 
 test: $(VENV)/installed-$(EXTRA)
-	$(PYTEST) $(TEST_FLAGS)
+	$(PYTEST) --dist worksteal -m 'not integration' $(TEST_FLAGS)
+
+test-integration: $(VENV)/installed-$(EXTRA)
+	$(PYTEST) --dist loadfile -m integration $(TEST_FLAGS)
 
 emulator: $(EMULATOR)/toolkit $(EMULATOR)/newest $(EMULATOR)/oldest
 
 test-emulated: $(VENV)/installed-$(EXTRA) emulator
-	EMULATED_CUPY=$(CUPY) $(PYTEST) --emulate-gpu $(TEST_FLAGS)
+	EMULATED_CUPY=$(CUPY) $(PYTEST) --dist loadfile --emulate-gpu $(TEST_FLAGS)
 
 # It installs nothing, so that it needs no network.
 gpu-check:
@@ -97,4 +104,4 @@ $(VENV)/installed: $(BUILD_INPUTS) | $(VENV)/pyvenv.cfg
 
 $(VENV)/installed-%: $(BUILD_INPUTS) | $(VENV)/pyvenv.cfg
 	$(INSTALL) --editable '.[$*]'
-	@touch $@ $(VENV)/installed
+	@touch $@ $(VENV)/installed $(if $(filter dev,$*),$(VENV)/installed-test)

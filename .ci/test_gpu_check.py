@@ -11,8 +11,6 @@ from types import SimpleNamespace
 
 import pytest
 
-pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("meter")]
-
 ROOT = Path(__file__).parents[1]
 PLANT = """
 import os, subprocess, sys, time
