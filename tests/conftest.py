@@ -14,9 +14,12 @@ import pytest
 from gpucommunity import backend
 from gpucommunity.backend import _compiling, _libraries, _select, select_device
 from gpucommunity.errors import UnavailableError
+from gpucommunity.report import _page
 
 EMULATOR, DOUBLES = Path(__file__).parent / "emulator", Path(__file__).parent / "doubles"
 collect_ignore = ["doubles", "emulator/gpu_emulator", "emulator/sitecustomize.py"]
+SERVED = {"browser", "s3", "store"}
+"""The fixtures that make a test one of integration."""
 
 
 def pytest_addoption(parser):
@@ -47,6 +50,22 @@ def _emulate(config):
     inherited = filter(None, [os.environ.get("PYTHONPATH")])
     os.environ["PYTHONPATH"] = os.pathsep.join([*folders, *inherited])
     config.option.markexpr = config.option.markexpr or "gpu or rapids"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SERVED & {*item.fixturenames}:
+            item.add_marker("integration")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would search every library and test again
+
+
+def pytest_report_teststatus(report):
+    """Print no letter for a skipped test, as the summary counts those."""
+    return ("skipped", "", "SKIPPED") if report.skipped else None
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -117,3 +136,9 @@ def memory_cap():
     gc.unfreeze()
     for pool in pools:
         pool.free_all_blocks()
+
+
+@pytest.fixture
+def no_charts(monkeypatch):
+    """The charts take most of the time that a report does."""
+    monkeypatch.setattr(_page, "_image", lambda *_: _page._Image("", "", ""))

@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"(?m)^(?:\$ )?(?:\S*/)?(gpucommunity (?!.*--scheduler)[a-z].+|mkdir .+)")
 
 
+@cache
 def examples(page):
     """Return the page's Python as one script, and the arguments of each of its commands."""
     script, commands = "", []
@@ -49,9 +51,12 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name
-)
+def as_parameter(page):
+    starts_servers = "LocalCluster" in examples(page)[0]
+    return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * starts_servers)
+
+
+@pytest.mark.parametrize("page", [as_parameter(page) for page in PAGES if any(examples(page))])
 def test_the_examples_run(page, folder, monkeypatch):
     script, commands = examples(page)
     (folder / "page.py").write_text(script, encoding="utf-8")

@@ -139,7 +139,7 @@ def test_the_commands_print_values_and_write_none(run, table, tmp_path):
     assert not traces_in(tmp_path / "out")
 
 
-def test_a_job_survives_a_retry_and_a_day_without_rows(run, table, tmp_path):
+def test_a_job_survives_a_retry_and_a_day_without_rows(run, table, tmp_path, no_charts):
     (tmp_path / "job").mkdir()
     log_of(table)[:0].to_csv("quiet.csv", index=False)
     daily = *FLAGS, "--time", "day", "--window", "1", "--previous", "job", "-o", "job", "--report"
@@ -167,7 +167,7 @@ def test_a_value_cannot_be_found_again_from_a_digest():
     assert 1940 < digests["digest"].nunique() < 1990  # 16 bits give 1,970 on average
 
 
-def test_values_are_kept_if_asked_for(run, tmp_path):
+def test_values_are_kept_if_asked_for(run, tmp_path, no_charts):
     run("detect", "customers.csv", *FLAGS, "--keep-values", "--report", "-o", "out")
     assert "none@example.org" in (tmp_path / "out/report.html").read_text()
     assert len(load("out").shared)

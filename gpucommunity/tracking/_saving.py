@@ -59,7 +59,8 @@ def from_saved(saved: Saved) -> State:
     latest = summary and Result._from_saved(replace(saved, tables=own, summary=summary))
     starts = pd.Index(tables["windows"]["window"]).sort_values()
     ledger = Ledger({name: _by_place(tables[name], starts) for name in _ANSWERS})
-    facts = {name: value for name, value in facts.items() if name not in ledger.summary()}
+    counted = ledger.summary()
+    facts = {name: value for name, value in facts.items() if name not in counted}
     open_tables = {name: tables[name] for name in OPEN_TABLES if name in tables}
     if saved.version == 2:
         return _from_version_2(

@@ -182,6 +182,7 @@ def test_large_inputs_and_errors_reach_the_other_side(client):
         Task(too_large, 10**15, "a whale").map(example("karate"), range(2), spread, heard.append)
 
 
+@pytest.mark.integration
 def test_killed_workers_change_nothing(monkeypatch):
     graph, runs = example("lesmis"), LouvainRuns(3, exponential_noise)
     with cluster_of(3) as client:

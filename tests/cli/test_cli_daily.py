@@ -11,16 +11,15 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from gpucommunity import InputError, datasets, load, report
+from gpucommunity import InputError, datasets, load
 from gpucommunity.cli import main
 from gpucommunity.storage import load_folder
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, capsys, no_charts):
     """Run a command beside three days of a log, on the last of which two cliques merge."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(report._page, "_image", lambda *_: report._page._Image("", "", ""))
     edges = datasets.ring_of_cliques(6, 6).edges.set_axis(["payer", "payee"], axis=1)
     joined = pd.DataFrame([(a, b) for a in range(6) for b in range(6, 12)], columns=edges.columns)
     for day, rows in enumerate([edges, edges[1:], pd.concat([edges, joined])], start=1):

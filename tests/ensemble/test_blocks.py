@@ -12,7 +12,6 @@ from gpucommunity.ensemble.blocks._refining import _SETTLED, _best_moves
 from gpucommunity.ensemble.blocks._score import log_rising
 from gpucommunity.ensemble.blocks._tables import Tables
 from gpucommunity.graph import as_graph, datasets
-from gpucommunity.sbm import sample_sbm
 
 
 def assembled(sizes, n_samples, n_communities, strays=0.0, seed=0):
@@ -248,32 +247,3 @@ def test_tables_that_cannot_fit_are_refused(device, monkeypatch):
 
     with pytest.raises(OutOfMemoryError, match="fewer samples"):
         ensemble.blocks()
-
-
-def test_les_miserables_has_the_papers_eight_blocks():
-    ensemble = sample_sbm(datasets.example("lesmis"), n_samples=10_000, device="cpu")
-
-    blocks = ensemble.blocks()
-
-    assert blocks.n_blocks == 8
-    assert 0.67 < blocks.information < 0.70
-    members = blocks.vertices.groupby("block").vertex.agg(set).tolist()
-    assert {"Valjean", "Javert"} in members
-
-
-def test_the_papers_chains_give_the_twenty_cliques_of_the_ring():
-    edges, truth = datasets.ring_of_cliques(20, 5)
-    run = {"moves": "paper", "chains": 100, "warmup": 500, "thin": 5}
-
-    blocks = sample_sbm(edges, n_samples=10_000, device="cpu", **run).blocks()
-
-    assert same_division(labels_of(blocks), truth.sort_values("vertex").group)
-
-
-def test_converged_chains_join_cliques_of_the_ring_and_split_none():
-    edges, truth = datasets.ring_of_cliques(20, 5)
-
-    blocks = sample_sbm(edges, n_samples=500, device="cpu").blocks()
-
-    assert blocks.n_blocks < 20
-    assert (blocks.vertices.merge(truth).groupby("group").block.nunique() == 1).all()

@@ -104,14 +104,23 @@ def test_the_command_saves_the_librarys_answer(tmp_path):
     assert json.loads((tmp_path / "out/summary.json").read_text())["kind"] == "leiden"
 
 
-@pytest.mark.parametrize("threads", ["1", "3"])
-@pytest.mark.parametrize("sizes", [(700,), (1000, 100), (2500, 5)])
-@pytest.mark.parametrize("find", [gc.louvain, gc.leiden])
-def test_a_dominant_clique_is_whole(find, sizes, threads, monkeypatch):
-    monkeypatch.setattr(select_device("cpu"), "threads", int(threads))
-    cliques = scipy.linalg.block_diag(*(1 - np.eye(size) for size in sizes))
+@pytest.fixture(scope="module", params=[(700,), (1000, 100), (2500, 5)])
+def sizes(request):
+    return request.param
 
-    found = find(scipy.sparse.csr_array(cliques), device="cpu")
+
+@pytest.fixture(scope="module")
+def cliques(sizes):
+    matrix = scipy.linalg.block_diag(*(1 - np.eye(size, dtype=np.int8) for size in sizes))
+    return gc.read_graph(scipy.sparse.csr_array(matrix), device="cpu")
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+@pytest.mark.parametrize("find", [gc.louvain, gc.leiden])
+def test_a_dominant_clique_is_whole(find, sizes, cliques, threads, monkeypatch):
+    monkeypatch.setattr(select_device("cpu"), "threads", int(threads))
+
+    found = find(cliques, device="cpu")
 
     assert tuple(map(len, found.as_sets())) == sizes
     for finer, coarser in pairwise(found.levels):

@@ -5,8 +5,6 @@ import socket
 
 import pytest
 
-from gpucommunity.report import _page
-
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
@@ -61,9 +59,3 @@ def visit(browser, faults):
     yield visit
     for tab in tabs:
         tab.close()
-
-
-@pytest.fixture
-def no_charts(monkeypatch):
-    """The charts take most of the time that a report does."""
-    monkeypatch.setattr(_page, "_image", lambda *_: _page._Image("", "", ""))
