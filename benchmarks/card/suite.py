@@ -21,7 +21,7 @@ SANITIZER_TOOLS = {
 }
 
 
-class HashTable:
+class Reporter:
     """A pytest plugin that reports as it goes, takes the kernels first and stops in time."""
 
     def __init__(self, step):
@@ -65,7 +65,7 @@ def gpu_tests(step):
     tests = [TESTS / "backend/test_rapids.py", TESTS / "partition"] if step.emulated else [TESTS]
     flags = ["--emulate-gpu"] * step.emulated + ["--cupy-only"] * step.cupy_only
     choice = ["-m", "gpu or rapids", "--continue-on-collection-errors"]
-    status = pytest.main([*map(str, tests), *PYTEST_OPTIONS, *flags, *choice], [HashTable(step)])
+    status = pytest.main([*map(str, tests), *PYTEST_OPTIONS, *flags, *choice], [Reporter(step)])
     if status not in (status.OK, status.TESTS_FAILED, status.INTERRUPTED):
         sys.exit(status)
 

@@ -18,15 +18,15 @@ from ._terminal import complain
 COMMANDS = {
     "detect": "Find communities, and say how far they can be trusted.",
     "track": "Follow the communities of a timestamped log through time.",
-    "rewind": "Take the history in DIR back to before WINDOW, to track its rows again.",
-    "split": "Divide COMMUNITY, as saved in DIR, and leave the others as they are.",
+    "rewind": "Take the history in DIR back to before WINDOW.",
+    "split": "Divide COMMUNITY, as saved in DIR, and leave the others.",
     "explain": "Say why VERTEX is in its community, as saved in DIR.",
     "profile": "Rank the communities in DIR by the attributes in FILE.",
     "export": "Write the graph and the communities in DIR for Gephi or igraph.",
     "louvain": "Find one partition of high modularity, fast.",
     "leiden": "As louvain, with a higher modularity for a little more time.",
     "blocks": "Find the building blocks that plausible partitions share.",
-    "noise": "See which groups and leaders survive noisy records, and whom to monitor.",
+    "noise": "See which communities and leaders survive noisy records.",
     "predict": "Tag the new vertices in FILE with the communities saved in DIR.",
     "info": "Show what is installed, and try each device and engine.",
 }

@@ -34,6 +34,8 @@ def load_latest(folder: str) -> tuple[Result, History | None]:
 def load_with_graph(folder: str, data: Input, level: int | None) -> tuple[Result, Graph]:
     result, history = load_latest(folder)
     if history is None:
+        if not data.file and data.example is None:
+            raise InputError("a result of detect holds no edges; also give the FILE that it read")
         graph = data.read("auto", like=result.input)
     elif data.file and result.input.records:
         graph = history.graph_of(data.file, **data.options(history.input))

@@ -95,7 +95,7 @@ def rewind(
 ) -> None:
     """Without -o, DIR itself is rewound."""
     output = replace(output, folder=output.folder or saved)
-    output.check(tracking.TABLES, [], kind="track")
     history = tracking.History._from_saved(load_folder(saved, "track")).rewind(window)
+    output.check(tracking.TABLES, [], kind="track")
     history.save(str(output.folder), csv=output.csv)
     output.show(history.summary, history._sentences()[0])

@@ -66,7 +66,7 @@ def carry(
         "events": index.frames.adopt(event_table(events, numbers, confidence)),
         "flows": index.frames.table(_flow_columns(flows, numbers)),
         "remembered": index.frames.adopt(remembered),
-        "neighbourhoods": partial(_hash_table, graph, device.local),
+        "neighbourhoods": partial(_neighbourhood_table, graph, device.local),
     }
     return Carried(labels, numbers, tables, {"next_partition": next_number, "previous": changes})
 
@@ -78,7 +78,7 @@ def after_silence(past: Past, remember: int) -> tuple[Past, pd.DataFrame]:
     return Past(past.vertices.head(0), np.empty(0), remembered, past.next_number), events
 
 
-def _hash_table(graph: Graph, device: Device) -> Frame:
+def _neighbourhood_table(graph: Graph, device: Device) -> Frame:
     """The next run knows these vertices by their rows in a table."""
     index, rows = graph.index, device.xp.arange(graph.n_vertices, dtype=np.int32)
     hashes = neighbourhoods(graph, index.to_codes(rows), device)

@@ -245,6 +245,7 @@ def test_no_arguments_list_the_commands(run):
     status, out, _ = run()
     assert status == 0
     assert "louvain" in out
+    assert "..." not in out.partition("Commands:")[2]
 
 
 def in_a_new_process(preamble, *arguments):

@@ -178,3 +178,10 @@ def test_attributes_are_sought_in_every_window(run):
     Path("ids.csv").write_text("31\n32\n33\n34\n35\n")
     facts = json.loads(run("profile out ids.csv --json"))
     assert [row["window"] for row in facts["findings"]] == ["2024-05-01T00:00:00"]
+
+
+def test_a_folder_of_detect_is_no_history_and_has_no_edges(run):
+    run("detect --example karate -o out")
+    assert "also give the FILE that it read" in run("explain out 0", 2)
+    assert "holds a result of 'detect'" in (refusal := run("rewind out 1", 2))
+    assert "another folder" not in refusal
