@@ -9,8 +9,9 @@ from typing import Any
 import griffe
 
 import gpucommunity as gc
-from gpucommunity import ensemble, graph, insight, noise, sbm
+from gpucommunity import ensemble, graph, insight, modularity, noise, sbm
 from gpucommunity.ensemble import blocks
+from gpucommunity.graph import points
 
 SOURCE = griffe.load("gpucommunity", search_paths=[Path(__file__).parents[1]])
 CHAPTERS = {
@@ -19,6 +20,8 @@ CHAPTERS = {
         gc.read_records,
         gc.read_points,
         gc.Graph,
+        graph.RecordGraph,
+        points.PointGraph,
         graph.ShardedGraph,
         graph.ReadReport,
     ],
@@ -30,17 +33,19 @@ CHAPTERS = {
         gc.louvain,
         gc.leiden,
         gc.Partition,
+        modularity.ModularityPartition,
         gc.score,
         gc.Clusterer,
     ],
     "Over time": [gc.track, gc.History],
-    "Ensembles": [gc.Ensemble, ensemble.Consensus, ensemble.Entropy],
+    "Ensembles": [gc.Ensemble, ensemble.Consensus, ensemble.Modes, ensemble.Entropy],
     "Block model": [gc.sample_sbm, sbm.SBMEnsemble, sbm.Diagnostics],
     "Building blocks": [blocks.Blocks, blocks.Assembly, gc.reduced_mutual_information],
     "Noise": [gc.sample_pool, noise.Pool, gc.rewire, noise.Rewiring, gc.validate, noise.Validation],
     "Datasets": [getattr(gc.datasets, name) for name in gc.datasets.__all__ if name != "EXAMPLES"],
     "Errors": [gc.GPUCommunityError, gc.InputError, gc.UnavailableError, gc.OutOfMemoryError],
 }
+INNER_BASES = {"object", "tuple", "Picklable", "CodedGraph"}
 PREFACE = """\
 <!-- Built from the docstrings by `make docs`. -->
 # API reference
@@ -121,13 +126,13 @@ def attributes(cls: type) -> dict[str, str]:
 
 def entry(item: Any) -> Iterator[str]:
     yield f"### {item.__name__}"
-    if inspect.isfunction(item):
+    if inspect.isfunction(item) or item is gc.Clusterer:
         yield f"`{item.__name__}{signature(item, is_method=False)}`"
-        yield from paragraphs(item)
-        return
     yield from paragraphs(item)
-    if item.__base__ not in (object, tuple):
-        yield f"Derives from `{'` and `'.join(base.__name__ for base in item.__bases__)}`."
+    if inspect.isfunction(item):
+        return
+    if bases := [base.__name__ for base in item.__bases__ if base.__name__ not in INNER_BASES]:
+        yield f"Derives from `{'` and `'.join(bases)}`."
     yield from bullets("Attributes", attributes(item))
     for name, member in sorted(vars(item).items()):
         if is_public(name) and callable(member):
