@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..backend import PANDAS, Frame, Series
 from ..errors import InputError
+from ..tables import type_name
 from ._vertices import VertexIndex
-from .readers import type_name
 
 
 def annotate(

@@ -9,7 +9,6 @@ import pandas as pd
 from ..backend import PANDAS, Array, Device, Frames, Series, any_true, count_true, device_of
 from ..errors import InputError
 from ..tables import (
-    as_numbers,
     frames_of,
     integers_if_so_spelt,
     is_blank,
@@ -34,7 +33,7 @@ def build_log(
 ) -> EdgeLog:
     """Do the work in the device's frames. `listed` has the caller's own IDs for each side."""
     frames = device.frames
-    weight = _weights(rows, options.decimal)
+    weight = _weights(rows, options)
     if rows.vertices is None:
         (source, destination, *listed_codes), index, ids_as_text = _number_table(
             rows, listed, frames
@@ -190,11 +189,11 @@ def _number(
     )
 
 
-def _weights(rows: Rows, decimal: str | None) -> Array | None:
+def _weights(rows: Rows, options: ReadOptions) -> Array | None:
     """Return the weights as float64, with NaN for a missing one."""
     if rows.weight is None:
         return None
-    weight, is_no_number = as_numbers(rows.weight, decimal)
+    weight, is_no_number = options.weights(rows.weight, rows.among_semicolons)
     if is_no_number is not None:
         _refuse(rows, is_no_number, "a weight that is not a number", _FIX_WEIGHTS)
     _refuse(rows, weight == np.inf, "an infinite weight", _FIX_WEIGHTS)

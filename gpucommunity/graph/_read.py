@@ -9,6 +9,7 @@ from typing import Any, Literal, ParamSpec, TypeVar
 from ..backend import Device, DeviceName, public_call
 from ..errors import InputError
 from ..storage import sources_in
+from ..tables import ColumnName
 from ._build import build_log
 from ._graph import Graph
 from ._listed import with_vertices
@@ -16,7 +17,7 @@ from ._log import EdgeLog
 from ._report import ReadReport, are_distances
 from ._sides import refuse_fused_sides
 from .points import read_points
-from .readers import ColumnName, ReadOptions, rows_of
+from .readers import ReadOptions, rows_of
 from .records import RECORD_OPTIONS, read_record_log
 from .sharded import ShardedGraph, read_sharded
 
@@ -107,22 +108,8 @@ def read_graph(
     >>> graph.report.merged_rows
     1
     """
-    options = ReadOptions(
-        source=source,
-        destination=destination,
-        weight=weight,
-        directed=_has_directions(data, bipartite, like) if directed is None else directed,
-        bipartite=bipartite,
-        missing=missing,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        skip_lines=skip_lines,
-        comment=comment,
-        encoding=encoding,
-        like=like,
-        device=device,
-    )
+    directed = _has_directions(data, bipartite, like) if directed is None else directed
+    options = ReadOptions.among(locals())
     return (read_sharded if shard else _graph_of)(data, vertices, options)
 
 

@@ -25,6 +25,8 @@ class Rows:
     time: Series | None = None
     extra: Sequence[Series] = ()
     """Any other columns that `read_log` was asked for."""
+    among_semicolons: bool = False
+    """Whether the weights are from a file in which 1.200 may be over a thousand."""
     repeats: Array | None = None
     """How many of the input's rows each one stands for, where a cluster has summed them."""
     vertices: Series | None = None

@@ -1,7 +1,7 @@
 """The one reader of tables: edges, logs, records, attributes, vertex lists and partitions.
 
 `open_table` finds a table's columns, `Table.load` reads those that the caller picks, and `Columns`
-gives each as IDs, as numbers or as it came.
+gives each as IDs or as it came.
 """
 
 from ._columns import Columns, row_name
@@ -10,12 +10,10 @@ from ._fields import (
     GAP_WORDS,
     MISSING_WORDS,
     NUMBER,
-    are_numbers,
     as_numbers,
     holds_numbers,
     integers_if_so_spelt,
     is_number,
-    parse_ids,
     refuse_rounded_text,
 )
 from ._files import File, open_files, reading
@@ -32,9 +30,8 @@ from ._ids import (
     plain_id,
     to_arrow,
 )
-from ._open import is_a, open_table, paths_in, type_name
+from ._open import is_a, is_dask, open_table, paths_in, type_name
 from ._options import ColumnName, TableOptions
-from ._parts import with_keys_as_columns
 from ._slices import Slice, slices_of
 from ._table import Table, find_column
 from ._vertex_tables import read_vertex_table
@@ -49,7 +46,6 @@ from ._words import (
     listing,
     may_name_ids,
     name_the_ends,
-    words,
 )
 from .text import in_doubt, split
 
@@ -69,7 +65,6 @@ __all__ = [
     "Slice",
     "Table",
     "TableOptions",
-    "are_numbers",
     "are_roles",
     "as_numbers",
     "find_column",
@@ -83,6 +78,7 @@ __all__ = [
     "integers_if_so_spelt",
     "is_a",
     "is_blank",
+    "is_dask",
     "is_integer",
     "is_number",
     "is_unnamed",
@@ -93,7 +89,6 @@ __all__ = [
     "open_files",
     "open_table",
     "packed_if_text",
-    "parse_ids",
     "paths_in",
     "plain_id",
     "read_dates",
@@ -105,6 +100,4 @@ __all__ = [
     "split",
     "to_arrow",
     "type_name",
-    "with_keys_as_columns",
-    "words",
 ]

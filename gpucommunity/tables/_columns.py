@@ -1,13 +1,12 @@
-"""Columns that have been read, as IDs, as numbers or as they came."""
+"""Columns that have been read, as IDs or as they came."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ..backend import Frames, Series, any_true, count_true
-from ..errors import InputError
-from ._fields import as_numbers, parse_ids
+from ..backend import Frames, Series, any_true
+from ._fields import parse_ids
 from ._ids import frames_of, from_arrow, to_arrow
 from ._parts import Stored
 
@@ -40,19 +39,6 @@ class Columns:
         parsed = _parsed([self.stored[at] for at in untyped], parse_ids)
         found = dict(zip(untyped, parsed, strict=True))
         return [found[at] if at in found else self.values(at) for at in positions]
-
-    def numbers(self, at: int, option: str) -> Series:
-        """Return float64, with NaN for a gap. `option` is the one that chose the column."""
-        column = self.values(at)
-        numbers, is_faulty = as_numbers(column, self.decimal, self.among_semicolons)
-        if is_faulty is not None and any_true(is_faulty):
-            n_rows, first = count_true(is_faulty), int(is_faulty.argmax())
-            raise InputError(
-                f"{n_rows:,} {'row has' if n_rows == 1 else 'rows have'} a {option} that is not a "
-                f"number, first at {self.place(first)} ({str(column.iloc[first])[:40]!r}); fix "
-                f"them, or choose another {option}= (--{option})"
-            )
-        return frames_of(column).module.Series(numbers, copy=False)
 
     def place(self, row: int) -> str:
         return row_name(row, self.files)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -45,6 +46,8 @@ _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 class File:
     row_groups: list[int] | None = None
     """Those of a Parquet file to read, if not all."""
+    layout: Any = None
+    """That of the text file which these lines continue."""
 
     def __init__(self, place: Place, keys: dict[str, str | None], encoding: str) -> None:
         self.place, self.keys, self._encoding = place, keys, encoding

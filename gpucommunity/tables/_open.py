@@ -7,6 +7,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -38,11 +39,11 @@ def paths_in(data: Any) -> Sequence[Any]:
 def _part_in_memory(data: Any, options: TableOptions) -> Part:
     if isinstance(data, pd.DataFrame) or is_a(data, "cudf", "DataFrame"):
         return frame_part(data, options)
-    if is_a(data, "dask", "DataFrame") or is_a(data, "dask_expr", "DataFrame"):
+    if is_dask(data):
         return DaskPart(data, options)
     if isinstance(data, dict):
         return lists_part(data)
-    if isinstance(data, list | tuple):
+    if isinstance(data, list | tuple | np.ndarray):
         return rows_part(data)
     if is_a(data, "pyarrow", "Dataset"):
         with reading("the dataset"):
@@ -80,14 +81,23 @@ def _part_of_file(file: File, options: TableOptions) -> Part:
         raise InputError(f"{file.suffix} files are not read; save {file.place.name!r} as CSV")
     if file.columnar_format:
         return ColumnarFile(file, options)
-    if file.suffix in (".json", ".jsonl", ".ndjson") or re.match(rb'[\s\[]*\{\s*"', file.text):
-        return json_part(file.text)
-    return TextFile(file.text, options)
+    is_json = file.suffix in (".json", ".jsonl", ".ndjson") or re.match(
+        rb'[\s\[]*\{\s*"', file.text
+    )
+    return (
+        json_part(file.text)
+        if is_json and not file.layout
+        else TextFile(file.text, options, file.layout)
+    )
 
 
 def type_name(value: object) -> str:
     kind = type(value)
     return f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+
+
+def is_dask(data: Any) -> bool:
+    return is_a(data, "dask", "DataFrame") or is_a(data, "dask_expr", "DataFrame")
 
 
 def is_a(data: Any, library: str, name: str) -> bool:

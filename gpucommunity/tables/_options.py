@@ -1,8 +1,8 @@
 """The options that every table is read with."""
 
-from collections.abc import Sized
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Mapping, Sized
+from dataclasses import dataclass, fields
+from typing import Any, Self, TypeAlias
 
 from ..backend import Device, DeviceName, select_device
 from ..errors import InputError
@@ -27,6 +27,17 @@ class TableOptions:
     """Those that such a table often has, or had before. Two of them mark the header."""
     of_edges: bool = False
     """Whether each row has two IDs, which may recur in either column."""
+    in_parts: bool = False
+    """Whether other processes read the other rows, so that these cannot settle a decimal mark."""
+    ids_are_text: bool = False
+    """Whether those other rows have shown them to be, so that 7.0 is not 7."""
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any], **others: Any) -> Self:
+        """Pick the options from the arguments of a public call."""
+        return cls(
+            **{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments} | others
+        )
 
     def __post_init__(self) -> None:
         if self.separator == r"\t":  # as it is typed in a shell

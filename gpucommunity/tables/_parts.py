@@ -50,7 +50,7 @@ class MemoryPart(Part):
 
 def frame_part(frame: Frame, options: TableOptions) -> Part:
     """Unless a pandas or cuDF frame holds edges, its index is its first column."""
-    frame = with_keys_as_columns(frame, [*frame.index.names], options)
+    frame = _with_keys_as_columns(frame, [*frame.index.names], options)
     index = "" if frame.index.name in (None, *frame.columns) else frame.index.name
     first = int(not options.of_edges and frame.index.nlevels == 1)
     part = MemoryPart(
@@ -70,23 +70,23 @@ def lists_part(columns: Mapping[Any, Any]) -> Part:
     return MemoryPart(columns, lambda at: id_series(lists[at]))
 
 
-def rows_part(rows: Sequence[Any]) -> Part:
-    """Take a dictionary for each row, or lists of one length."""
-    if rows and all(isinstance(row, Mapping) for row in rows):
+def rows_part(rows: Any) -> Part:
+    """Take a dictionary for each row, lists of one length, or an array."""
+    if len(rows) and all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
         return lists_part({name: [row.get(name) for row in rows] for name in names})
-    if (table := np.array(rows or np.empty((0, 2)), dtype=object)).ndim != 2:
-        raise InputError(
-            "the list is not a table; pass rows of one length, as pairs or triples are"
-        )
-    part = lists_part(dict(enumerate(table.T)))
-    part.named = False
+    if not isinstance(rows, np.ndarray):
+        rows = np.array(rows or np.empty((0, 2)), dtype=object)
+    if rows.ndim != 2:
+        raise InputError("the list is no table; pass rows of one length, such as pairs or triples")
+    part = lists_part(dict(enumerate(np.asarray(rows).T)))
+    part.named, part.n_rows = False, len(rows)
     return part
 
 
 class DaskPart(Part):
     def __init__(self, frame: Any, options: TableOptions) -> None:
-        self.frame = with_keys_as_columns(frame, [*frame._meta.index.names], options)
+        self.frame = _with_keys_as_columns(frame, [*frame._meta.index.names], options)
         self.names, self.callers = [*map(str, self.frame.columns)], frames_of(frame._meta)
 
     def holds_numbers(self, at: int) -> bool:
@@ -106,7 +106,7 @@ def _head(column: Series) -> Series:
     return column.dropna().iloc[:SAMPLE_ROWS]
 
 
-def with_keys_as_columns(frame: Frame, levels: list[Any], options: TableOptions) -> Frame:
+def _with_keys_as_columns(frame: Frame, levels: list[Any], options: TableOptions) -> Frame:
     """Take an index for columns if it has a name that is wanted, or a group-by's keys."""
     is_wanted = not options.of_edges or levels[0] in options.names or fold(levels[0]) in SURE_NAMES
     is_free = None not in levels and not {*levels} & {*frame.columns}

@@ -1,9 +1,8 @@
 """Slices of a large file, which several processes can read apart."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from typing import Any
@@ -31,12 +30,8 @@ class Slice:
     keys: dict[str, str | None]
     row_groups: list[int] | None = None
     span: range | None = None  # of bytes
-    head: bytes = b""
-    """The header and the lines above it, which each later slice of a text file repeats."""
-    repeated_lines: int = 0
-    """The titles and comments in `head`."""
-    layout: dict[str, Any] = field(default_factory=dict)
-    """Options that read a later slice as the first is read."""
+    layout: Any = None
+    """That of a text file's first slice, by which the later ones are read."""
     ids_are_text: bool = False
     """Whether another slice has shown them to be, so that 7.0 is not 7."""
 
@@ -47,11 +42,11 @@ class Slice:
 
     def open(self, options: TableOptions) -> File:
         file = File(self.place, self.keys, options.encoding)
-        file.row_groups = self.row_groups
+        file.row_groups, file.layout = self.row_groups, self.layout
         if self.span is not None:
             with reading(self.place), _seekable(self.place) as stream:
-                stream.seek(self.span.start)
-                file._unpacked = self.head + stream.read(len(self.span)), file.suffix
+                stream.seek(start := max(self.span.start - 1, 0))  # from the line break before it
+                file._unpacked = stream.read(self.span.stop - start), file.suffix
         return file
 
 
@@ -73,31 +68,19 @@ def slices_of(whole: Slice, options: TableOptions) -> list[Slice]:
 
 def _slices_of_text(whole: Slice, options: TableOptions) -> list[Slice]:
     with _seekable(whole.place) as stream:
-        size = stream.seek(0, 2)
-        bounds = sorted({0, *_line_starts(stream, size), size})
-        if len(bounds) <= 2:
-            return [whole]
-    first, *others = (replace(whole, span=range(*pair)) for pair in pairwise(bounds))
+        bounds = {0, size := stream.seek(0, 2)}
+        for offset in range(_BYTES_A_SLICE, size, _BYTES_A_SLICE):
+            stream.seek(offset)
+            if line := _CLOSED_LINE.search(stream.read(_SEARCHED_BYTES)):
+                bounds.add(offset + line.end())
+    if len(bounds) <= 2:
+        return [whole]
+    first, *others = (replace(whole, span=range(*pair)) for pair in pairwise(sorted(bounds)))
     file = first.open(options)
     if file.suffix == ".json" and not _JSON_LINE.match(file.text):
         return [whole]
-    if (text := open_table([file], options).text) is None:  # JSON lines
-        return [first, *others]
-    start = file.text[: 2 * text.layout.start].replace(b"\r\n", b"\n")[: text.layout.start]
-    n_lines = start.count(b"\n")
-    head = b"".join(line + b"\n" for line in file.content.split(b"\n", n_lines)[:n_lines])
-    layout: dict[str, Any] = {"separator": text.layout.separator}
-    if not text.named:  # or a slice's first row might pass for a header or a title
-        layout |= {"header": False, "skip_lines": n_lines}
-    later = replace(whole, head=head, repeated_lines=len(text.layout.above), layout=layout)
-    return [first, *(replace(later, span=each.span) for each in others)]
-
-
-def _line_starts(stream: Any, size: int) -> Iterator[int]:
-    for offset in range(_BYTES_A_SLICE, size, _BYTES_A_SLICE):
-        stream.seek(offset)
-        if line := _CLOSED_LINE.search(stream.read(_SEARCHED_BYTES)):
-            yield offset + line.end()
+    text = open_table([file], options).text  # which JSON lines have none of
+    return [first, *(replace(each, layout=text and text.layout.continued()) for each in others)]
 
 
 def _seekable(place: Place) -> Any:

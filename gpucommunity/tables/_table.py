@@ -68,7 +68,7 @@ class Table:
         texts = [part for part in self.parts if isinstance(part, TextFile)]
         return Columns(
             stored,
-            untyped={at for at in positions if texts or at in self.keys},
+            untyped=() if self.options.ids_are_text else positions if texts else self.keys,
             decimal=self.options.decimal,
             among_semicolons=any(part.layout.separator == ";" for part in texts),
             files=[(str(file.place), n) for file, n in zip(self._files, sizes, strict=False)],

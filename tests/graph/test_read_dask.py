@@ -74,9 +74,9 @@ def test_a_cudf_partition_gives_the_same_terms():
 
     table, labels = log("str", [0.1, 7, 0, np.nan]), {"source": "src", "weight": "weight"}
 
-    terms = _dask._terms(cudf.from_pandas(table), labels, None)
+    terms = _dask._terms(cudf.from_pandas(table), labels, ReadOptions())
 
-    pd.testing.assert_frame_equal(terms.to_pandas(), _dask._terms(table, labels, None))
+    pd.testing.assert_frame_equal(terms.to_pandas(), _dask._terms(table, labels, ReadOptions()))
 
 
 def test_a_spare_column_of_numbers_is_noticed_in_text():

@@ -1,20 +1,21 @@
 """From files and other libraries' objects to `Rows`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import IOBase
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...tables import ColumnName, is_a, open_files, open_table, paths_in, type_name
+from ...errors import InputError
+from ...tables import File, is_a, is_dask, open_files, open_table, paths_in, reading
 from .._rows import Rows
-from . import _dask, _graphs, _matrices, _tables
-from ._columns import choose_columns
-from ._files import rows_of_files
+from . import _graphs, _matrices, _tables
+from ._dask import dask_columns, dask_rows
+from ._graph_files import graph_file_rows
 from ._options import ReadOptions
 
-__all__ = ["ColumnName", "ReadOptions", "choose_columns", "rows_of", "rows_of_files", "type_name"]
+__all__ = ["ReadOptions", "dask_columns", "rows_of", "rows_of_files"]
 
 
 def rows_of(data: Any, options: ReadOptions) -> Rows:
@@ -25,8 +26,8 @@ def rows_of(data: Any, options: ReadOptions) -> Rows:
     is_frame = isinstance(data, pd.DataFrame) or is_a(data, "cudf", "DataFrame")
     if is_frame and (rows := _matrices.labelled_matrix_rows(data, options)):
         return rows
-    if is_a(data, "dask", "DataFrame") or is_a(data, "dask_expr", "DataFrame"):
-        return _dask.dask_rows(data, options)
+    if is_dask(data):
+        return dask_rows(data, options)
     if isinstance(data, np.ndarray) or is_a(data, "cupy", "ndarray"):
         return _tables.array_rows(data, options)
     if is_a(data, "cugraph", "Graph"):
@@ -40,3 +41,14 @@ def rows_of(data: Any, options: ReadOptions) -> Rows:
     if not is_frame and hasattr(data, "tocoo"):
         return _matrices.matrix_rows(data, options)
     return _tables.table_rows(open_table(data, options), options)
+
+
+def rows_of_files(files: Sequence[File], options: ReadOptions) -> Rows:
+    for file in files:
+        with reading(file.place):
+            if (rows := graph_file_rows(file, options)) is None:
+                continue
+            if len(files) > 1:
+                raise InputError(f"{str(file.place)!r} holds a graph and no table; read it alone")
+            return rows
+    return _tables.table_rows(open_table(files, options), options)

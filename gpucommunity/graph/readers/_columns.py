@@ -1,15 +1,12 @@
 """Which columns of a table are the two ends and the weight."""
 
-import re
 import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from ...backend import PANDAS, Series
 from ...errors import InputError
 from ...tables import (
     AMOUNTS,
-    SURE_NAMES,
     USUAL_NAMES,
     Table,
     fold,
@@ -21,8 +18,6 @@ from .._report import ReadReport, are_distances
 from ._options import ReadOptions
 
 ENDS = ("source", "destination")
-_SAMPLE_ROWS = 200
-_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -109,19 +104,6 @@ def unclear_ends(names: list[str]) -> InputError:
         "weight= (--weight). To link rows by shared values, use read_records or --entity and --via"
         "; for points or distances, read_points or --points"
     )
-
-
-def refuse_points(ends: list[Series], names: list[str], options: ReadOptions) -> None:
-    """Refuse ends that are mostly fractions and hardly recur, as coordinates are."""
-    if options.source is not None or options.like or SURE_NAMES & {*map(fold, names)}:
-        return
-    sample = [str(value) for end in ends for value in PANDAS.adopt(end.iloc[:_SAMPLE_ROWS])]
-    fractions = {value for value in sample if _FRACTION.fullmatch(value)}
-    if len(fractions) > max(0.8 * len(sample), 10):
-        raise InputError(
-            f"the rows hold fractions such as {min(fractions)[:40]}, as points do; use read_points "
-            "or --points or, if they are IDs, name source= (--source)"
-        )
 
 
 def refuse_spare_numbers(kind: str, names: list[str]) -> None:

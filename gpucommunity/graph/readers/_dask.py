@@ -1,15 +1,17 @@
 """Rows from a Dask frame of pandas or cuDF, summed on the cluster before they come here."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...backend import Array, Frame, device_of
 from ...errors import InputError
-from ...tables import as_numbers, frames_of, open_table, with_keys_as_columns
+from ...tables import frames_of, open_table
 from .._merge import LIMB_BITS, limbs
 from .._rows import Rows
-from ._columns import choose_columns
+from ._columns import Choice, choose_columns
 from ._options import ReadOptions
 
 _SCALE_STEP = 12  # so that a float's 53 bits fit in two limbs, wherever in its step it lies
@@ -17,17 +19,21 @@ _ODD_WEIGHTS = np.array([0.0, np.nan, np.inf, -1.0])
 _FIRST_ODD_SCALE = 2000  # past any float's
 
 
+def dask_columns(frame: Any, options: ReadOptions) -> tuple[Any, dict[str, Any], Choice]:
+    """Return the columns that are needed, and the label of each by its role."""
+    table = open_table(frame, options)
+    chosen, frame = choose_columns(table, options), table.parts[0].frame  # type: ignore[attr-defined]
+    roles = chosen.positions | {f"extra {n}": at for n, at in enumerate(chosen.extra)}
+    labels = {role: frame.columns[at] for role, at in roles.items()}
+    return frame[[*dict.fromkeys(labels.values())]], labels, chosen
+
+
 def dask_rows(frame: Any, options: ReadOptions) -> Rows:
     """Sum in integers, so that how the rows are split among partitions changes no bit."""
-    frame = with_keys_as_columns(frame, list(frame._meta.index.names), options)
-    columns = choose_columns(open_table(frame, options), options)
-    extra = {f"extra {number}": at for number, at in enumerate(columns.extra)}
-    labels = {role: frame.columns[at] for role, at in (columns.positions | extra).items()}
+    frame, labels, columns = dask_columns(frame, options)
     keys = [role for role in labels if role != "weight"]
-    chosen = frame[[*dict.fromkeys(labels.values())]]
-    terms = chosen.map_partitions(
-        _terms, labels, options.decimal, meta=_terms(chosen._meta, labels, options.decimal)
-    )
+    terms_of = partial(_terms, labels=labels, options=replace(options, in_parts=True, device="cpu"))
+    terms = frame.map_partitions(terms_of, meta=terms_of(frame._meta))
     by_pair = terms.groupby(keys + ["scale"] * ("weight" in labels), dropna=False, sort=False)
     # A tree of sums holds a few copies of the merged graph, where a shuffle would hold them all.
     table = by_pair.sum(split_out=1, split_every=4).compute().reset_index()
@@ -42,7 +48,7 @@ def dask_rows(frame: Any, options: ReadOptions) -> Rows:
         table["weight"] = weight
     return Rows(
         **{role: table[role] for role in columns.positions},
-        extra=[table[name] for name in extra],
+        extra=[table[role] for role in labels if role not in columns.positions],
         repeats=repeats,
         sides=columns.sides,
         callers=frames,
@@ -50,7 +56,7 @@ def dask_rows(frame: Any, options: ReadOptions) -> Rows:
     )
 
 
-def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:
+def _terms(part: Frame, labels: dict[str, Any], options: ReadOptions) -> Frame:
     """Return each row's keys and what is to be summed: a count, and its weight in fixed point."""
     frames = frames_of(part)
     xp = frames.xp
@@ -61,15 +67,7 @@ def _terms(part: Frame, labels: dict[str, Any], decimal: str | None) -> Frame:
             terms[role] = column.astype("Int64" if kind.kind == "i" else kind)
     terms["repeats"] = xp.ones(len(part), np.int64)
     if "weight" in labels:
-        column = part[labels["weight"]]
-        # Each partition would find a decimal mark of its own.
-        if (
-            decimal is None
-            and column.dtype.kind in "OU"
-            and column.astype(str).str.contains(",").any()
-        ):
-            raise InputError("the weights hold commas; pass decimal=',' or decimal='.' (--decimal)")
-        weight, is_no_number = as_numbers(column, decimal)
+        weight, is_no_number = options.weights(column := part[labels["weight"]])
         if is_no_number is not None:
             raise InputError(
                 f"the weight {str(column.iloc[int(is_no_number.argmax())])[:40]!r} is not a "

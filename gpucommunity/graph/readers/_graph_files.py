@@ -1,18 +1,18 @@
-"""The files that hold a graph and not a table: GML, GraphML, GEXF, Pajek and SIF."""
+"""The files that hold a graph and no table: GML, GraphML, GEXF, Pajek, SIF and Matrix Market."""
 
 import io
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
-
 from ...errors import InputError
-from ...tables import fold, is_number, name_the_ends, parse_ids, split, words
-from .._rows import check_size
-from ._graphs import Network, networkx_network
+from ...tables import File, fold, id_series, integers_if_so_spelt, is_number, name_the_ends, split
+from .._rows import Rows, check_size
+from ._graphs import Network, network_rows, networkx_network
+from ._matrices import matrix_rows
+from ._options import ReadOptions
 
 _GEXF = b"http://gexf.net/1.3"
 _GML_TOKEN = re.compile(
@@ -22,7 +22,50 @@ _GML_TOKEN = re.compile(
 )
 
 
-def gml_network(text: str) -> Network:
+def graph_file_rows(file: File, options: ReadOptions) -> Rows | None:
+    """Return None for a file that holds a table."""
+    if file.layout or file.columnar_format or not file.is_read:
+        return None
+    data, suffix = file.content, file.suffix
+    if suffix == ".gexf" or (data.startswith(b"<") and b"<gexf" in data[:1000]):
+        earlier = options.like.columns.get("weight") if options.like else None
+        weight = (earlier or "weight") if options.weight is None else options.weight
+        return _network_rows(options, _gexf, data, weight)
+    if suffix == ".graphml" or data.startswith((b"<?xml", b"<graphml")):
+        return _network_rows(options, _graphml, data)
+    if parse := {".gml": _gml, ".sif": _sif}.get(suffix):
+        return _network_rows(options, parse, file.text.decode())
+    if re.match(rb"(?i)\s*+(%.*+\s*+)*+\*(vertices|network)\s", file.text):
+        return _network_rows(options, _pajek, file.text.decode())
+    is_matrix = suffix == ".mtx" or file.text.startswith(b"%%MatrixMarket")
+    return _matrix_market_rows(file.text, options) if is_matrix else None
+
+
+def _matrix_market_rows(data: bytes, options: ReadOptions) -> Rows:
+    import scipy.io
+    import scipy.sparse
+
+    *shape, n_entries = scipy.io.mminfo(io.BytesIO(data))[:3]
+    check_size(rows=n_entries, vertices=max(shape))
+    # SciPy cuts a number short at what it does not expect, and crashes without a last line break.
+    data = re.sub(rb"\A(.*) integer ", rb"\1 real ", data) + b"\n"
+    entries = re.sub(rb"\A(\s*%.*)*", b"", data)
+    if stray := entries.lower().translate(None, b"0123456789.+-einfa \t\r\n"):
+        raise InputError(f"the matrix holds {chr(stray[0])!r}; write its numbers as in 2.5 or 1e3")
+    return matrix_rows(scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data))), options)
+
+
+def _network_rows(options: ReadOptions, parse: Callable[..., Network], *given: Any) -> Rows:
+    from networkx import NetworkXException
+
+    try:
+        network = parse(*given)
+    except (NetworkXException, SyntaxError, LookupError, TypeError, AttributeError) as error:
+        raise ValueError(error) from error
+    return network_rows(network, options)
+
+
+def _gml(text: str) -> Network:
     import networkx
 
     def respelt(token: re.Match[str]) -> str:
@@ -37,7 +80,7 @@ def gml_network(text: str) -> Network:
     return _named(graph, ["name", "label"] if by_igraph else ["label", "name"])
 
 
-def graphml_network(content: bytes) -> Network:
+def _graphml(content: bytes) -> Network:
     from networkx.readwrite.graphml import GraphMLReader
 
     class Keys(dict):
@@ -61,7 +104,7 @@ def graphml_network(content: bytes) -> Network:
     return _named(graph, ["name", "label"] if _are_positions(graph, "n") else [])
 
 
-def gexf_network(content: bytes, weight: object) -> Network:
+def _gexf(content: bytes, weight: object) -> Network:
     from networkx.readwrite.gexf import GEXFReader
 
     class Reader(GEXFReader):
@@ -125,10 +168,10 @@ def _are_names(names: Sequence[Any]) -> bool:
 
 
 def _ids(names: Sequence[Any]) -> list[Any]:
-    return parse_ids(pa.chunked_array([[*map(str, names)]], pa.large_string()))[0].to_pylist()
+    return integers_if_so_spelt(id_series(map(str, names))).tolist()
 
 
-def pajek_network(text: str) -> Network:
+def _pajek(text: str) -> Network:
     """networkx misreads lists and files without labels, and drops a weight that it cannot parse."""
     lines = (line.strip() for line in text.replace("\t", " ").splitlines())
     kept = (line for line in lines if line and not line.startswith("%"))
@@ -168,7 +211,7 @@ def pajek_network(text: str) -> Network:
     )
 
 
-def sif_network(text: str) -> Network:
+def _sif(text: str) -> Network:
     """Each line is a vertex, alone or with a kind of interaction and any number of partners."""
     position: dict[str, int] = defaultdict(lambda: len(position))
     ends, kinds, separator = [], [], "\t" if "\t" in text else None
@@ -192,5 +235,5 @@ def _not_of_sif(source: str, rest: list[str], text: str, is_first: bool) -> str 
         return "ends in a weight"
     if not is_first:
         return None
-    names_the_kinds = words(rest[0]) & {"interaction", "type"} and text.count(rest[0]) == 1
+    names_the_kinds = re.search("(?i)interaction|type", rest[0]) and text.count(rest[0]) == 1
     return "is a header" if names_the_kinds or name_the_ends(source, rest[1]) else None

@@ -1,10 +1,11 @@
 """The options of `read_graph` that say how to get rows from the input."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from ...backend import Array
 from ...errors import InputError
-from ...tables import SURE_NAMES, ColumnName, TableOptions
+from ...tables import SURE_NAMES, TEXT, ColumnName, TableOptions, as_numbers
 from .._report import ReadReport
 
 
@@ -41,6 +42,15 @@ class ReadOptions(TableOptions):
         if not ((implied or bool(earlier)) if self.bipartite is None else self.bipartite):
             return ()
         return names if named else earlier or names
+
+    def weights(self, column: Any, among_semicolons: bool = False) -> tuple[Array, Array | None]:
+        """As `as_numbers`. One part that has 2,5 would read 1.200 as 1200, and another as 1.2."""
+        is_open = self.in_parts and self.decimal is None and column.dtype.kind in "OU"
+        if is_open and column.astype(TEXT).str.contains(r",|\.\d+\.").any():
+            raise InputError(
+                "a weight has a comma or two points; pass decimal=',' or decimal='.' (--decimal)"
+            )
+        return as_numbers(column, self.decimal, among_semicolons)
 
     def refuse_columns(self, kind: str, *roles: str) -> None:
         for role in roles:

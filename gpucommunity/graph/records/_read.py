@@ -86,29 +86,12 @@ def read_records(
     1       1            3     0.7
     2       2            3     0.7
     """
-    log = read_record_log(
-        table,
-        entity=entity,
-        via=via,
-        max_shared=max_shared,
-        ignore=ignore,
-        keep_values=keep_values,
-        missing=missing,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        skip_lines=skip_lines,
-        comment=comment,
-        encoding=encoding,
-        like=like,
-        device=device,
-    )
-    return log.graph()
+    return read_record_log(**locals()).graph()
 
 
-def read_record_log(data: Any, **given: Any) -> RecordLog:
+def read_record_log(table: Any, **given: Any) -> RecordLog:
     """Read the rows and number their entities. The options are those of `read_log`."""
-    if isinstance(data, Graph):
+    if isinstance(table, Graph):
         raise InputError("table is a Graph already; pass it straight to the call that needs it")
     rules = Rules.of(given.pop("like", None), **{n: given.pop(n, None) for n in RECORD_OPTIONS})
     for name in _EDGE_OPTIONS:
@@ -119,7 +102,7 @@ def read_record_log(data: Any, **given: Any) -> RecordLog:
     time, extra = given.pop("time", None), [*given.pop("extra", ())]
     check_choice("missing", missing := given.pop("missing", "error"), Missing)
     options = TableOptions(names=(rules.entity, *rules.via, time, *extra), **given)
-    table = open_table(data, options)
+    table = open_table(table, options)
     entity_at = table.find(rules.entity, "entity")
     via_at = {name: table.find(name, "via") for name in rules.via}
     time_at = [] if time is None else [table.find(time, "time")]

@@ -56,7 +56,7 @@ def read_sharded(data: Any, vertices: Any, options: ReadOptions) -> ShardedGraph
     client = current_client()
     with Tasks.open(client, "Reading") as tasks:
         checked, report, callers = _check_parts(
-            data, vertices, replace(options, device="cpu"), tasks
+            data, vertices, replace(options, device="cpu", in_parts=True), tasks
         )
         united, tree = _unite(_field("index", checked, tasks), tasks)
         index = tasks.result(united)

@@ -19,7 +19,7 @@ from .._ids import is_blank
 from .._options import TableOptions
 from .._parts import Part, Stored
 from . import _strays
-from ._layout import WHITESPACE, find_layout
+from ._layout import WHITESPACE, Layout, find_layout
 from ._tidying import tidy
 
 _BLOCK_BYTES = 2**24  # also the longest row
@@ -28,10 +28,10 @@ _BLOCK_BYTES = 2**24  # also the longest row
 class TextFile(Part):
     """UTF-8 text whose layout has been found, and from which comments have been taken."""
 
-    def __init__(self, data: bytes, options: TableOptions) -> None:
+    def __init__(self, data: bytes, options: TableOptions, layout: Layout | None = None) -> None:
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        self.layout = layout = find_layout(data, options)
+        self.layout = layout = layout or find_layout(data, options)
         self.names, self.named, self._options = layout.names, layout.named, options
         self._data, self._start, comments = tidy(data, layout, options)
         self.skipped_lines = len(layout.above) + len(comments)

@@ -41,7 +41,9 @@ def _words_among(names: Iterable[object]) -> set[str]:
 class Body:
     """The rows below a line in doubt: a sample of them as fields, and all of them as text."""
 
-    def __init__(self, sample: list[Fields], width: int, text: memoryview, separator: str) -> None:
+    def __init__(
+        self, sample: list[Fields], width: int, text: memoryview | bytes, separator: str
+    ) -> None:
         self.width, self._text, self._separator = width, text, separator
         self.sample = [row for row in sample if len(row) == width]
 

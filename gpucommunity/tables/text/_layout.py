@@ -6,7 +6,7 @@ The rules read the first lines. Where they cannot tell, the error names the opti
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,6 +39,11 @@ class Layout:
     """The offset of the first row of data."""
     above: list[str]
     """The titles and comments."""
+
+    def continued(self) -> "Layout":
+        """Return the layout of later lines, the first of which is empty, for another process."""
+        body = Body(self.body.sample, self.body.width, b"", self.separator)
+        return replace(self, body=body, start=1, above=[])
 
 
 class _Line(NamedTuple):
