@@ -32,7 +32,6 @@ AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
 # The command noise has a --search of its own.
 _POINT_FLAGS = {name: name for name in POINT_OPTIONS} | {"search": "neighbor_search"}
 _EDGE_OPTIONS = "source", "destination", "weight", "unweighted", "vertices", "directed", "bipartite"
-_TEXT_OPTIONS = "separator", "decimal", "header", "skip_lines", "comment"
 
 
 def optional(metavar: str, help: str, *names: str) -> Any:
@@ -40,8 +39,28 @@ def optional(metavar: str, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Text:
+    """How to read a text file."""
+
+    separator: Annotated[
+        str | None, optional("CHAR", r"Between fields: '\t' for a tab, ' ' for any white space.")
+    ] = None
+    decimal: Annotated[str | None, optional("CHAR", "The decimal mark.")] = None
+    header: Annotated[
+        bool | None, Option(help="Whether a row names the columns.", show_default=False)
+    ] = None
+    skip_lines: Annotated[int | None, optional("N", "The number of lines above the table.")] = None
+    comment: Annotated[str | None, optional("TEXT", "What starts a comment line.")] = None
+    encoding: Annotated[str, Option(metavar="NAME", help="Of a text file.")] = "utf-8"
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(Text)}
+
+
 @dataclass(frozen=True)
-class Input:
+class Input(Text):
     """Where the graph comes from, and how to read it."""
 
     file: Annotated[
@@ -101,16 +120,6 @@ class Input:
         Literal["error", "drop"] | None,
         Option(help="For a row that lacks an ID or weight.  [default: error]", show_default=False),
     ] = None
-    separator: Annotated[
-        str | None, optional("CHAR", r"Between fields: '\t' for a tab, ' ' for any white space.")
-    ] = None
-    decimal: Annotated[str | None, optional("CHAR", "The decimal mark.")] = None
-    header: Annotated[
-        bool | None, Option(help="Whether a row names the columns.", show_default=False)
-    ] = None
-    skip_lines: Annotated[int | None, optional("N", "The number of lines above the table.")] = None
-    comment: Annotated[str | None, optional("TEXT", "What starts a comment line.")] = None
-    encoding: Annotated[str, Option(metavar="NAME", help="Of a text file.")] = "utf-8"
 
     @property
     def paths(self) -> list[PathLike]:
@@ -157,9 +166,8 @@ class Input:
 
     def _point_options(self) -> dict[str, Any]:
         self._refuse((*_EDGE_OPTIONS, *RECORD_OPTIONS, "missing"), "is not for points; drop it")
-        flags = _POINT_FLAGS | {name: name for name in _TEXT_OPTIONS}
-        options = {name: getattr(self, flag) for name, flag in flags.items()}
-        return options | {"columns": _names(self.columns), "encoding": self.encoding}
+        options = {name: getattr(self, flag) for name, flag in _POINT_FLAGS.items()}
+        return options | self.keywords | {"columns": _names(self.columns)}
 
     def attributes(
         self, path: str, categories: list[str], like: ReadReport | None, vertex: str | None = None
@@ -168,14 +176,13 @@ class Input:
         given = {"entity": self.entity, "via": _names(self.via), "keep_values": self.keep_values}
         records = {"via": [], "keep_values": False, **((like and like.records) or {})}
         records |= {name: value for name, value in given.items() if value is not None}
-        options = {name: getattr(self, name) for name in _TEXT_OPTIONS if path == self.file}
         return read_entity_table(
             path,
             records if "entity" in records else None,
             vertex=vertex,
             categories=categories,
             to_save=True,
-            **options | {"encoding": self.encoding},
+            **(self.keywords if path == self.file else {"encoding": self.encoding}),
         )
 
     def _record_options(self, like: ReadReport | None) -> dict[str, Any]:

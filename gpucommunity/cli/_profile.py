@@ -7,25 +7,18 @@ from typer import Argument, Option
 from ..backend import DeviceName
 from ..insight import read_attributes
 from ._attributes import TABLES, Categories, Profiled
-from ._options import Output, optional
+from ._options import Output, Text, optional
 from ._saved import Folder, Level, load_latest
 
 
 def profile(
     saved: Folder,
     file: Annotated[str, Argument(metavar="FILE", help="A table with one row a vertex.")],
+    text: Text,
     output: Output,
     vertex: Annotated[str | None, optional("COLUMN", "The column of the IDs.")] = None,
     category: Categories = None,
     level: Level = None,
-    separator: Annotated[str | None, optional("CHAR", r"Between fields: '\t' for a tab.")] = None,
-    decimal: Annotated[str | None, optional("CHAR", "The decimal mark.")] = None,
-    header: Annotated[
-        bool | None, Option(help="Whether a row names the columns.", show_default=False)
-    ] = None,
-    skip_lines: Annotated[int | None, optional("N", "The number of lines above the table.")] = None,
-    comment: Annotated[str | None, optional("TEXT", "What starts a comment line.")] = None,
-    encoding: Annotated[str, Option(metavar="NAME", help="Of a text file.")] = "utf-8",
     device: Annotated[DeviceName, Option(help="auto is the GPU if the work repays it.")] = "auto",
 ) -> None:
     """The IDs are --vertex; else the column vertex, id or node; else the first but row numbers."""
@@ -33,17 +26,7 @@ def profile(
     result, history = load_latest(saved)
     result = result if level is None else result.at(level)
     table = read_attributes(
-        file,
-        category or (),
-        vertex,
-        result.input.records,
-        to_save=True,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        skip_lines=skip_lines,
-        comment=comment,
-        encoding=encoding,
+        file, category or (), vertex, result.input.records, to_save=True, **text.keywords
     )
     found = Profiled.of(
         history if history is not None and level is None else result, table, category, device

@@ -17,6 +17,7 @@ from ..tables import (
     packed_if_text,
     refuse_rounded_text,
 )
+from ._listed import refuse_listed_header
 from ._log import EdgeLog
 from ._numbering import compact, number_ids, used_categories
 from ._report import ReadReport
@@ -48,6 +49,8 @@ def build_log(
     home = device_of(source) if rows.vertices is None else _home_of(rows.source, frames, device)
     source, destination = home.asarray(source), home.asarray(destination)
     weight = None if weight is None else home.asarray(weight)
+    if listed:
+        refuse_listed_header(listed[0], listed_codes[0], source, destination)
     no_id = (source < 0) | (destination < 0)
     if options.missing == "error":
         _refuse(rows, no_id, "a missing ID", _FILL_OR_DROP)

@@ -1,5 +1,6 @@
 """The caller's `vertices=`: names for the rows of a matrix, or IDs to add to any other input."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from operator import length_hint
@@ -7,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..backend import PANDAS, Series
+from ..backend import PANDAS, Array, Series, count_true, device_of
 from ..errors import InputError
 from ..tables import (
     id_series,
@@ -19,6 +20,9 @@ from ..tables import (
     type_name,
 )
 from ._rows import Rows, check_size
+
+_SIGNS = "[A-Z]", r"\d", " ", "[@.]"
+_SAMPLED_IDS = 200
 
 
 def with_vertices(rows: Rows, vertices: Any) -> tuple[Rows, list[Series]]:
@@ -50,6 +54,22 @@ def with_vertices(rows: Rows, vertices: Any) -> tuple[Rows, list[Series]]:
             f"{len(rows.vertices):,} vertices; give one for each, in order"
         )
     return rows, listed
+
+
+def refuse_listed_header(listed: Series, codes: Array, *ends: Array) -> None:
+    """Refuse the first word of a list from a file if no row names it, and it is unlike the rest."""
+    first = getattr(listed, "attrs", {}).get("first_id")
+    if not (isinstance(first, str) and re.fullmatch(r"\D\D+", first) and len(listed) > 1):
+        return
+    xp = device_of(ends[0]).xp
+    is_named = xp.isin(device_of(ends[0]).asarray(codes), xp.concatenate(ends))
+    forms = [[bool(re.search(sign, id_)) for sign in _SIGNS] for id_ in listed.iloc[:_SAMPLED_IDS]]
+    stands_out = any(own not in others for own, *others in zip(*forms, strict=True))
+    if not is_named[0] and (stands_out or 2 * count_true(is_named) >= len(listed) - 1):
+        raise InputError(
+            f"the first line of --vertices, {first[:60]!r}, may be a header or a vertex without "
+            "an edge; head the IDs with the word vertex"
+        )
 
 
 def _flat(vertices: Any) -> Series:

@@ -120,6 +120,12 @@ class VertexIndex:
 
     def codes_in(self, table: Frame) -> Array:
         """As `codes_of`, for the rows of a table with `vertex` and, if there are two, `side`."""
+        header = getattr(table, "attrs", {}).get("header")  # as `read_vertex_table` took it
+        if header and not is_integer(self.ids) and self.ids.isin([header]).any():
+            raise InputError(
+                f"the file's first line may be a header or the row of the vertex {header[:60]!r}; "
+                "put a header above it, and call the column of IDs vertex"
+            )
         if not (self.sides and "side" in table.columns):
             return self.codes_of(table["vertex"])
         xp, named = self.frames.xp, id_series(table["side"])

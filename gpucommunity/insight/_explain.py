@@ -12,7 +12,6 @@ from ..errors import InputError
 from ..graph import TEXT, Graph, RecordGraph, VertexIndex, fingerprint
 from ..partition import Partition
 from ..report import counted, figure, printable, short_id
-from ._matching import rows_in_result
 
 _NAMED_NEIGHBOURS, _NAMED_VALUES, _PRINTED_ROWS = 3, 4, 8
 
@@ -228,3 +227,16 @@ def _is_same(graph: Graph, summary: dict[str, Any], device: Device) -> bool:
     if found.partition(":")[0] != ours.partition(":")[0]:
         return (graph.n_vertices, graph.n_edges) == (summary["n_vertices"], summary["n_edges"])
     return found == ours
+
+
+def rows_in_result(graph: Graph, vertices: Frame) -> np.ndarray:
+    """Return each of the graph's vertices' row in `vertices`, or -1."""
+    ours, theirs = graph.index, VertexIndex.from_table(vertices)
+    is_alike = not (ours.sides or theirs.sides) and ours.frames is theirs.frames
+    if is_alike and ours.ids.dtype == theirs.ids.dtype and ours.ids.equals(theirs.ids):
+        return np.arange(len(ours))
+    if (rows := to_host(theirs.codes_from(ours))).max() < 0:
+        raise InputError(
+            "the graph and the result share no vertex; pass the graph that it was found in"
+        )
+    return rows

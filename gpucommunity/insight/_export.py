@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..graph import Graph, id_series, listing
 from ..report import colours
 from ..storage import PathLike, save_file, without_secrets
-from ._matching import rows_in_result
+from ._explain import rows_in_result
 
 MOST_ELEMENTS = 3 * 10**6
 """Vertices and edges. networkx takes about 2 kB of memory to write each."""

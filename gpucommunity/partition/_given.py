@@ -2,7 +2,10 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Set
+from inspect import currentframe
+from itertools import takewhile
 from os import PathLike
+from traceback import walk_stack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +14,13 @@ import pandas as pd
 from ..backend import PANDAS, Array, Device, Frame, Series, count_true, to_host
 from ..errors import InputError
 from ..graph import VertexIndex
-from ..tables import is_a, read_vertex_table
+from ..tables import integers_if_so_spelt, is_a, read_vertex_table
 from ._partition import Partition
 
 _FORMS = (
     "a result, a table of 'vertex' and 'partition', a Series or dict by vertex, or a list of sets"
 )
 _MOST_UNKNOWN = 0.25
-"""Of the IDs in a partition that is scored."""
 
 
 class GivenPartition(NamedTuple):
@@ -38,12 +40,12 @@ class GivenPartition(NamedTuple):
 
 
 def read_partition(
-    given: Any, index: VertexIndex, device: Device, name: str, *, strict: bool = False
+    given: Any, index: VertexIndex, device: Device, name: str, *, strict: bool = True
 ) -> GivenPartition:
     """Match the partition in the argument `name` to the vertices of an index.
 
     A vertex that it leaves out, or gives no label, is alone. One that the index lacks is ignored,
-    though if `strict`, not many.
+    though not many, unless it is an earlier result to start from.
     """
     xp = device.xp
     rows = _in_table_order(given, index, name) if _is_bare(given) else _as_table(given, name)
@@ -58,7 +60,7 @@ def read_partition(
     listed = xp.flatnonzero((codes >= 0) & (groups >= 0))
     if len(listed) == 0:
         raise InputError(f"{name} shares no vertex with the graph; check that their IDs match")
-    if strict:
+    if strict and not (name == "start" and isinstance(given, Partition)):
         _refuse_strangers(rows, codes, index, name)
     labels = xp.arange(len(index)) + len(names)
     labels[codes[listed]] = groups[listed]
@@ -75,7 +77,8 @@ def _as_table(given: Any, name: str) -> Frame:
     if isinstance(given, Partition):
         return given.vertices.rename(columns={given._column: "partition"})
     if isinstance(given, str | PathLike):
-        given = read_vertex_table(given)
+        given = _with_partition(read_vertex_table(given, of_labels=True), name)
+        return given.assign(partition=integers_if_so_spelt(given["partition"]))
     if hasattr(given, "columns"):
         return _with_partition(given if hasattr(given, "iloc") else given.to_pandas(), name)
     if hasattr(given, "iloc"):
@@ -155,7 +158,7 @@ def _refuse_row_numbers(column: Series, codes: np.ndarray, index: VertexIndex, n
 
 
 def _refuse_strangers(rows: Frame, codes: Array, index: VertexIndex, name: str) -> None:
-    """IDs that are spelt another way would leave their vertices alone, and so lower a score."""
+    """IDs that are spelt another way would leave their vertices alone, and so change an answer."""
     n_unknown = count_true(codes < 0)
     if n_unknown < _MOST_UNKNOWN * len(codes):
         return
@@ -165,4 +168,6 @@ def _refuse_strangers(rows: Frame, codes: Array, index: VertexIndex, name: str) 
     )
     if len(codes) - n_unknown < len(index):
         raise InputError(f"{finding}; check that their IDs match, or leave those out")
-    warnings.warn(f"{finding}; they were left out", stacklevel=6)
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    n_ours = len([*takewhile(lambda module: module.startswith("gpucommunity."), modules)])
+    warnings.warn(f"{finding}; they were left out", stacklevel=n_ours + 1)

@@ -52,13 +52,10 @@ def decode_table(content: bytes) -> Frame:
 
     table = ParquetFile(arrow_reader(content)).read().to_pandas()
     # pandas 2 would hand back as Python strings the text that Arrow held.
-    return table.astype(
-        {
-            name: "string[pyarrow]"
-            for name, kind in table.dtypes.items()
-            if kind == "string" and kind.na_value is pd.NA
-        }
-    )
+    for name, kind in table.dtypes.items():
+        if kind == "string" and kind.na_value is pd.NA:
+            table[name] = table[name].astype("string[pyarrow]")
+    return table
 
 
 def arrow_reader(content: bytes | memoryview) -> pa.BufferReader:

@@ -45,7 +45,8 @@ class Url:
     """The type that a listing gave, which spares a request."""
 
     def __str__(self) -> str:
-        return without_secrets(self.path if "://" in self.path else f"{self.scheme}://{self.path}")
+        url = self.path if "://" in self.path else f"{self.scheme}://{self.path}"
+        return url if self.is_native else without_secrets(url)  # Arrow's paths have none
 
     __repr__ = __str__
 
@@ -164,12 +165,12 @@ def _connect(scheme: str, rest: str) -> tuple[Any, str]:
     login, address = split_login(rest)
     has_port = scheme not in ("s3", "gs", "gcs") and re.match(r"[^/]*:\d+/", login)
     if login and not has_port and "::" not in login:
-        if "/" in login.partition("@")[2]:
-            raise OSError(
-                "an @ may be part of the URL's password or of its path; write it as %40 in a "
-                "password, or give the credentials outside the URL"
-            )
         user, colon, password = login[:-1].partition(":")
+        if "/" in user or "/" in login.partition("@")[2]:
+            raise OSError(
+                "an @ may be part of the URL's password or of its path; in a user's name or "
+                "password write / as %2F and @ as %40, and in a path write @ as the wildcard ?"
+            )
         rest = f"{quote(user, '%')}{colon}{quote(password, '%')}@{address}"
     if scheme in _ARROW_SCHEMES:
         host, path, query = re.split(r"^([^/?]*)(.*?)(?=\?\w+=|$)", rest, maxsplit=1)[1:]

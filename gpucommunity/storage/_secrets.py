@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 _START = re.compile(r"(?<![\w+.-])(?:\w+::)*[a-zA-Z][\w+.-]+://?")
-# A password may hold any character, so it runs to the last @.
-_LOGIN = re.compile(r"[^/:]*:.*@|[^/]*@", re.DOTALL)
+# A user's name may hold a slash and a password any character, so it runs to the last @.
+_LOGIN = re.compile(r"(?:[^/:]*:|[^:?]*:(?!:\w+://)).*@|[^/]*@", re.DOTALL)
 _QUERY = re.compile(r"\?[\w.%-]+=")
 
 

@@ -4,7 +4,6 @@
 gives each as IDs or as it came.
 """
 
-from ._columns import Columns, row_name
 from ._dates import UNREAD, read_dates
 from ._fields import (
     GAP_WORDS,
@@ -33,7 +32,7 @@ from ._ids import (
 from ._open import is_a, is_dask, open_table, paths_in, type_name
 from ._options import ColumnName, TableOptions
 from ._slices import Slice, slices_of
-from ._table import Table, find_column
+from ._table import Columns, Table, find_column, row_name
 from ._vertex_tables import read_vertex_table
 from ._words import (
     AMOUNTS,

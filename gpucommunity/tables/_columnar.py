@@ -28,12 +28,11 @@ class DatasetPart(Part):
         index = [] if options.of_edges else (schema.pandas_metadata or {}).get("index_columns", [])
         self._fields.sort(key=lambda field: field.name not in index)
         self._ranges = {}
-        for each in index:
-            if isinstance(each, dict) and each["name"] not in (None, *schema.names):
-                ids = np.arange(each["start"], each["stop"], each["step"])
-                if len(ids) == self.n_rows:
-                    self._ranges[each["name"]] = pa.chunked_array([ids])
-                    self._fields.insert(0, pa.field(each["name"], pa.int64()))
+        for each in (each for each in index if isinstance(each, dict)):
+            ids, name = np.arange(each["start"], each["stop"], each["step"]), each["name"] or ""
+            if len(ids) == self.n_rows and name not in schema.names and (name or each["start"]):
+                self._ranges[name] = pa.chunked_array([ids])
+                self._fields.insert(0, pa.field(name, pa.int64()))
         self.names = ["" if _INDEX.fullmatch(f.name) else f.name for f in self._fields]
         keys = getattr(getattr(source, "partitioning", None), "schema", pa.schema([])).names
         self._keys = keys if len(keys) < len(schema) else []

@@ -1,15 +1,14 @@
-"""A file's bytes, its format and its Hive keys, and one line for whatever goes wrong with it."""
+"""The files that paths stand for: their bytes, formats and Hive keys, and their faults."""
 
 import bz2
 import csv
 import gzip
 import io
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,8 +17,16 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from ..errors import InputError, UnavailableError
-from ..storage import PathLike, Place, ancestry, is_hidden, place_of, without_secrets
-from ._finding import find_files
+from ..storage import (
+    PathLike,
+    Place,
+    ancestry,
+    entries,
+    expand,
+    is_hidden,
+    place_of,
+    without_secrets,
+)
 from ._options import TableOptions
 from ._words import fold
 
@@ -39,6 +46,11 @@ _DAMAGE = (
     *(OSError, EOFError, ValueError, OverflowError, RecursionError, pa.ArrowException, csv.Error),
     *(lzma.LZMAError, zlib.error, zipfile.BadZipFile),
 )
+_LOGS = {
+    "_delta_log": ("Delta", "deltalake.DeltaTable(path).to_pyarrow_dataset()"),
+    ".hoodie": ("Hudi", "the table that a Hudi reader gives"),
+    "metadata/*.metadata.json": ("Iceberg", "pyiceberg's table.scan().to_arrow()"),
+}
 _BYTE_ORDER_MARK = "\ufeff"
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
@@ -95,35 +107,51 @@ class File:
 
 
 def open_files(paths: Sequence[PathLike], options: TableOptions) -> list[File]:
-    """Return the files that paths stand for.
+    """Return each file that some paths, folders or patterns stand for, once.
 
     A folder such as `day=1` is a key if it is below those paths, or if the caller names it.
     """
+    files: set[Place] = set()
     with reading(paths[0]):
-        places = [*map(place_of, paths)]
-        files = find_files(places)
-    starts = [ancestry(_fixed_start(place).absolute()) for place in places]
-    n_shared = len(set.intersection(*map(set, starts)))
+        for place in (places := [*map(place_of, paths)]):
+            if not (found := [file for match in expand(place) for file in _files_at(match)]):
+                raise InputError(f"there are no files at {str(place)!r}; check the path")
+            files.update(found)
+        if len(files) > 1 or files != {*places}:
+            _refuse_logged_tables(files)
+    shared = set.intersection(*({*ancestry(place.absolute())} for place in places))
     wanted = {fold(name) for name in options.names if name is not None}
 
     def keys_of(file: Place) -> dict[str, str | None]:
-        pairs = enumerate(folder.partition("=") for folder in _folders(file.parent))
+        folders = reversed(ancestry(file.absolute().parent))
         return {
             unquote(key): None if value == _NO_KEY else unquote(value)
-            for depth, (key, mark, value) in pairs
-            if mark and (depth >= n_shared or fold(key) in wanted)
+            for folder in folders
+            for key, mark, value in [folder.name.partition("=")]
+            if mark and (folder not in shared or fold(key) in wanted)
         }
 
-    return [File(file, keys_of(file), options.encoding) for file in files]
+    return [File(file, keys_of(file), options.encoding) for file in sorted(files, key=str)]
 
 
-def _fixed_start(place: Place) -> Place:
-    """Return the part of a path before any wildcard."""
-    return next((up for up in ancestry(place) if not re.search(r"[*?[]", str(up))), place)
+def _files_at(place: Place) -> Iterator[Place]:
+    if place.is_dir():
+        yield from (f for e in entries(place) if not is_hidden(e.name) for f in _files_at(e))
+    elif not place.name.endswith("_$folder$"):  # EMR's markers
+        yield place
 
 
-def _folders(place: Place) -> list[str]:
-    return [above.name for above in reversed(ancestry(place.absolute()))]
+def _refuse_logged_tables(files: set[Place]) -> None:
+    """Such a table keeps the files of deleted and replaced rows, which only its log tells apart."""
+    folders = {file.absolute().parent for file in files}
+    for folder in {above for one in folders for above in ancestry(one) if "=" not in above.name}:
+        for name, (kind, remedy) in _LOGS.items():
+            with suppress(OSError):  # a folder above the input may be closed to us
+                if any(log.exists() for log in expand(folder / name)):
+                    raise InputError(
+                        f"{str(folder)!r} is a table of {kind}, whose files include deleted and "
+                        f"replaced rows; read it through its log, and pass {remedy}"
+                    )
 
 
 @contextmanager

@@ -14,9 +14,8 @@ import pyarrow as pa
 from ..errors import EmptyInputError, InputError
 from ._columnar import ColumnarFile, DatasetPart
 from ._files import File, open_files, reading
-from ._json import json_part
 from ._options import TableOptions
-from ._parts import DaskPart, MemoryPart, Part, frame_part, lists_part, rows_part
+from ._parts import DaskPart, MemoryPart, Part, frame_part, json_part, lists_part, rows_part
 from ._table import Table
 from .text import TextFile
 
@@ -78,17 +77,14 @@ def _table_of_files(files: Sequence[File], options: TableOptions) -> Table:
 
 def _part_of_file(file: File, options: TableOptions) -> Part:
     if not file.is_read:
-        raise InputError(f"{file.suffix} files are not read; save {file.place.name!r} as CSV")
+        points = " or, if it holds points, use read_points (--points)" * (file.suffix == ".npy")
+        raise InputError(f"{file.suffix} is not read; save {file.place.name!r} as CSV{points}")
     if file.columnar_format:
         return ColumnarFile(file, options)
-    is_json = file.suffix in (".json", ".jsonl", ".ndjson") or re.match(
-        rb'[\s\[]*\{\s*"', file.text
-    )
-    return (
-        json_part(file.text)
-        if is_json and not file.layout
-        else TextFile(file.text, options, file.layout)
-    )
+    is_json = file.suffix in (".json", ".jsonl", ".ndjson")
+    if not file.layout and (is_json or re.match(rb'[\s\[]*\{\s*"', file.text)):
+        return json_part(file.text)
+    return TextFile(file.text, options, file.layout)
 
 
 def type_name(value: object) -> str:

@@ -33,11 +33,9 @@ class TableOptions:
     """Whether those other rows have shown them to be, so that 7.0 is not 7."""
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any], **others: Any) -> Self:
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
         """Pick the options from the arguments of a public call."""
-        return cls(
-            **{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments} | others
-        )
+        return cls(**{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments})
 
     def __post_init__(self) -> None:
         if self.separator == r"\t":  # as it is typed in a shell

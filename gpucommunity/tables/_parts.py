@@ -1,14 +1,19 @@
 """The pieces that a table is made of: a file each, or one table in memory."""
 
+import io
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from ..backend import PANDAS, Frame, Frames, Series
-from ..errors import InputError
+from ..errors import EmptyInputError, InputError
+from ..storage import arrow_reader
 from ._fields import SAMPLE_ROWS, are_numbers, holds_numbers
 from ._ids import frames_of, id_series, is_decimal
 from ._options import TableOptions
@@ -82,6 +87,33 @@ def rows_part(rows: Any) -> Part:
     part = lists_part(dict(enumerate(np.asarray(rows).T)))
     part.named, part.n_rows = False, len(rows)
     return part
+
+
+def json_part(data: bytes) -> Part:
+    """Take one object a line, which Arrow reads, or any other lines or list of rows."""
+    from pyarrow.json import ParseOptions, read_json
+
+    if not data or data.isspace():
+        raise EmptyInputError("the file has no rows; check how it was written")
+    lines = filter(bytes.strip, io.BytesIO(data))
+    try:
+        rows = [*map(json.loads, islice(lines, SAMPLE_ROWS))]
+    except ValueError:
+        if not isinstance(rows := json.loads(data), list):
+            raise InputError("the JSON is no list of rows; write one object a line") from None
+        return rows_part(rows)
+    if all(isinstance(row, dict) for row in rows):
+        # Left alone, Arrow makes dates of some text, and floats of the largest integers.
+        pairs = [pair for row in rows for pair in row.items()]
+        fixed = {key: pa.uint64() for key, v in pairs if isinstance(v, int) and v >= 2**63}
+        fixed |= {key: pa.string() for key, v in pairs if isinstance(v, str)}
+        with suppress(pa.ArrowInvalid):  # such as a key with values of several types
+            table = read_json(arrow_reader(data), None, ParseOptions(pa.schema(fixed)))
+            in_order = [*dict(pairs) | dict.fromkeys(table.column_names)]
+            return MemoryPart(in_order, table.select(in_order).column)
+    first, *others = *rows, *map(json.loads, lines)
+    is_one_list = isinstance(first, list) and all(isinstance(row, dict | list) for row in first)
+    return rows_part(first if is_one_list and not others else [first, *others])
 
 
 class DaskPart(Part):

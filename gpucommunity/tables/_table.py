@@ -1,22 +1,56 @@
-"""A table whose columns are known and not yet read. Several files are one table."""
+"""A table, whose columns are known before they are read. Several files are one table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..backend import PANDAS, Frames
+from ..backend import PANDAS, Frames, Series, any_true
 from ..errors import InputError
 from ._columnar import ColumnarFile
-from ._columns import Columns
+from ._fields import parse_ids
 from ._files import File, reading
-from ._ids import frames_of, to_arrow
+from ._ids import frames_of, from_arrow, to_arrow
 from ._options import TableOptions
 from ._parts import Part, Stored
 from ._words import fold, is_unnamed, listing
 from .text import TextFile
 
 _MANY_ROWS = 10**6  # from which cuDF repays its start
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Those that have been read, by their position in the table. Each series is indexed from 0."""
+
+    stored: dict[int, Stored]
+    untyped: Collection[int]
+    """Those from a text file or from folders' names, whose text may spell numbers."""
+    decimal: str | None
+    among_semicolons: bool
+    files: Sequence[tuple[str, int]]
+    """Each one's name and its number of rows."""
+    callers: Frames
+    """The library that the caller gets tables in."""
+    skipped_lines: int
+
+    def __len__(self) -> int:
+        return len(next(iter(self.stored.values())))
+
+    def values(self, at: int) -> Series:
+        column = self.stored[at]
+        return from_arrow(column) if isinstance(column, pa.ChunkedArray) else column
+
+    def ids(self, *positions: int) -> list[Series]:
+        """Return columns that hold one kind of ID: from text, as integers only if all are."""
+        untyped = [at for at in positions if at in self.untyped]
+        parsed = _parsed_ids([self.stored[at] for at in untyped])
+        found = dict(zip(untyped, parsed, strict=True))
+        return [found[at] if at in found else self.values(at) for at in positions]
+
+    def place(self, row: int) -> str:
+        return row_name(row, self.files)
 
 
 class Table:
@@ -131,9 +165,7 @@ def _end_to_end(columns: list[Stored]) -> Stored:
     """Join a column's parts in a type that holds all their values: text if no other does."""
     if len(columns) == 1:
         return columns[0]
-    if len({(type(column), getattr(column, "dtype", None)) for column in columns}) == 1 and (
-        not isinstance(columns[0], pa.ChunkedArray)
-    ):
+    if all(hasattr(column, "iloc") and column.dtype == columns[0].dtype for column in columns):
         return frames_of(columns[0]).module.concat(columns, ignore_index=True)
     arrays = [*map(to_arrow, columns)]
     kinds = {a.type.value_type if pa.types.is_dictionary(a.type) else a.type for a in arrays}
@@ -151,3 +183,30 @@ def _whole_if_so(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column
     is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
     return column.cast(pa.int64()) if pc.all(is_whole).as_py() else column
+
+
+def row_name(row: int, files: Sequence[tuple[str, int]]) -> str:
+    """Count a table's rows from 0, as `iloc` does, and a file's from 1."""
+    for name, n_rows in files:
+        if row < n_rows:
+            return f"row {row + 1:,}" + f" of {name!r}" * (len(files) > 1)
+        row -= n_rows
+    return f"row {row:,}"
+
+
+def _parsed_ids(columns: list[Stored]) -> list[Series]:
+    """Only the distinct fields leave a GPU. cuDF's own rules would take 007 for 7."""
+    if all(isinstance(column, pa.ChunkedArray) for column in columns):
+        return [*map(from_arrow, parse_ids(*(c.cast(pa.large_string()) for c in columns)))]
+    series = [from_arrow(c) if isinstance(c, pa.ChunkedArray) else c for c in columns]
+    frames = max(map(frames_of, series), key=lambda each: each.name == "cudf")
+    positions, distinct = zip(*(frames.series(c).factorize() for c in series), strict=True)
+    parsed = parse_ids(*(to_arrow(each).cast(pa.large_string()) for each in distinct))
+    # A gap's position is -1, which is the null at the end.
+    ended = (pa.chunked_array([*each.chunks, pa.nulls(1, each.type)]) for each in parsed)
+    return [
+        frames.series(from_arrow(whole if any_true(at < 0) else whole[:-1]))
+        .take(at)
+        .reset_index(drop=True)
+        for whole, at in zip(ended, positions, strict=True)
+    ]

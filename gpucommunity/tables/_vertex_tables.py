@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,11 @@ import pyarrow.compute as pc
 
 from ..backend import PANDAS, Frame, Series
 from ..errors import InputError
-from ._columns import Columns
 from ._fields import GAP, SAMPLE_ROWS, matches, parse_numbers
 from ._ids import TEXT, frames_of, from_arrow, holds_objects, is_integer, to_arrow
 from ._open import open_table
 from ._options import ColumnName, TableOptions
-from ._table import Table
+from ._table import Columns, Table
 from ._words import ID_NAMES, fold, is_bare, is_column_name, is_unnamed, listing, may_name_ids
 
 _log = logging.getLogger(__name__)
@@ -30,13 +30,21 @@ _FEW = 10
 
 
 def read_vertex_table(
-    data: Any, vertex: ColumnName = None, categories: Collection[str] = (), **options: Any
+    data: Any,
+    vertex: ColumnName = None,
+    categories: Collection[str] = (),
+    *,
+    of_labels: bool = False,
+    **options: Any,
 ) -> Frame:
     """Return a frame whose IDs come first, as `vertex`. The options are those of `read_graph`.
 
     The IDs are the column that `vertex` names; else `vertex`, `id` or `node`; else the first, which
     may be a frame's index, unless it only numbers the rows. Other text becomes flags or amounts
-    where it spells them, except in `categories`.
+    where it spells them, except in `categories` and in a table `of_labels`.
+
+    Only the graph can tell a header of unknown words from a vertex's row, so the frame's `attrs`
+    say how such a first line was taken: as its `header`, or as its `first_id`.
     """
     table = open_table(data, TableOptions(names=(vertex, *categories), **options))
     names = [name for name in table.names if not is_unnamed(name)]
@@ -47,37 +55,57 @@ def read_vertex_table(
     as_spelt = {table.find(name, "categories") for name in categories}
     columns = table.load(range(len(table.names)))
     at = _find_ids(table, columns) if vertex is None else table.find(vertex, "vertex")
-    others = {
-        name: _typed(name, place, columns, place in as_spelt or name == "side")
-        for place, name in enumerate(table.names)
-        if place != at
-        and name != "vertex"
-        and not is_unnamed(name)
-        and not (place < at and fold(name) in _COUNTERS[:2])
-    }
-    return columns.callers.table({"vertex": columns.ids(at)[0], **others})
+    others, faults = {}, []
+    for place, name in enumerate(table.names):
+        is_counter = is_unnamed(name) or (place < at and fold(name) in _COUNTERS[:2])
+        if place == at or name == "vertex" or is_counter:
+            continue
+        try:
+            others[name] = _typed(name, columns, place, of_labels or place in as_spelt)
+        except InputError as error:
+            others[name] = np.full(len(columns), np.nan)
+            faults.append(f"in the column {name[:40]!r}, {error}")
+    if faults and len(faults) == len(others.keys() - {"side"}):
+        raise InputError(faults[0])
+    for fault in faults:
+        _log.warning("A column is left out: %s", fault)
+    frame = columns.callers.table({"vertex": (ids := columns.ids(at)[0]), **others})
+    if isinstance(frame, pd.DataFrame):
+        frame.attrs = _first_line(table, at, ids) if table.text else getattr(data, "attrs", {})
+    return frame
+
+
+def _first_line(table: Table, at: int, ids: Series) -> dict[str, str]:
+    if table.options.header is not None or is_integer(ids) or len(ids) == 0:
+        return {}
+    if not table.named:
+        return {"first_id": ids.iloc[0]}
+    name, known = table.names[at], (*ID_NAMES, *table.options.names[:1])
+    is_sure = fold(name) in map(fold, known) or (ids == name).any()
+    return {} if is_sure else {"header": name}
 
 
 def _find_ids(table: Table, columns: Columns) -> int:
     """Text in the wrong column matches no vertex, but integers would join the wrong rows."""
     names, folded = table.names, {*map(fold, table.names)}
-    usual = (*table.options.usual_names, *ID_NAMES)
-    name = next((name for name in usual if fold(name) in folded), None)
+    name = next((n for n in (*table.options.usual_names, *ID_NAMES) if fold(n) in folded), None)
     at = 0 if name is None else table.find(name, "vertex")
     others = [other for other, name in enumerate(names) if other != at and not _may_count(name)]
     while name in (None, "id") and others and is_integer(ids := columns.ids(at)[0]):
         in_order = np.sort(PANDAS.adopt(ids).dropna())
-        counts = any(np.array_equal(in_order, np.arange(len(in_order)) + n) for n in (0, 1))
+        from_0, from_1 = (np.array_equal(in_order, np.arange(len(in_order)) + n) for n in (0, 1))
+        counts, after = from_0 or from_1, names[others[0]]
         if not _may_count(names[at]):
             rivals = (other for other in others if _is_rival(other, at, names, counts))
             if not any(_holds_integer_keys(other, columns) for other in rivals):
                 break
-        elif _may_be_ids(columns.values(others[0])) and (
-            may_name_ids(after := names[others[0]])
-            or (counts and others[1:] and not is_column_name(after))
-        ):
-            at, *others = others
-            continue
+        elif _may_be_ids(columns.values(others[0])):
+            is_ids = may_name_ids(after) or (counts and others[1:] and not is_column_name(after))
+            # pandas counts from 0, so its 1, 2, 3 were set on purpose. R counts so, in quotes.
+            is_by_r = table.text and table.text.starts_quoted and may_name_ids(after)
+            if is_ids and (is_by_r or not (from_1 and _holds_integer_keys(others[0], columns))):
+                at, *others = others
+                continue
         raise InputError(
             f"cannot tell which of {listing([name or 'index' for name in names])} holds the IDs, "
             f"as {names[at] or 'index'!r} may only number the rows or be an amount; name it with "
@@ -95,10 +123,9 @@ def _is_rival(other: int, at: int, names: list[str], counts: bool) -> bool:
 
 
 def _holds_integer_keys(at: int, columns: Columns) -> bool:
-    try:
+    with suppress(InputError):  # what could be no ID, such as 1.2E+11
         return is_integer(ids := columns.ids(at)[0]) and _may_be_ids(ids)
-    except InputError:  # what could be no ID, such as 1.2E+11
-        return False
+    return False
 
 
 def _may_count(name: str) -> bool:
@@ -111,7 +138,7 @@ def _may_be_ids(column: Series) -> bool:
     return not are_fractions and text.nunique() > _NEARLY_ALL * len(text)
 
 
-def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
+def _typed(name: str, columns: Columns, at: int, as_spelt: bool) -> Series:
     """Return text with nulls for its gaps, and as flags or amounts where it is such."""
     stored = columns.stored[at]
     try:
@@ -127,9 +154,11 @@ def _typed(name: str, at: int, columns: Columns, as_spelt: bool) -> Series:
     text = pc.utf8_trim_whitespace(to_arrow(distinct).cast(pa.large_string()))
     positions = PANDAS.beside(positions)
     text = _without_gaps(text)
-    if not as_spelt and pc.any(matches(text, r"(?si).*\d.*|true|false")).as_py():
+    if not (as_spelt or name == "side") and pc.any(matches(text, r"(?si).*\d.*")).as_py():
         counts = np.bincount(positions + 1, minlength=len(text) + 1)[1:]
-        text = _as_flags(text) or _as_amounts(name, text, counts, columns) or text
+        text = _as_amounts(name, text, counts, columns) or text
+    elif not as_spelt and pc.all(matches(text, "(?i)true|false")).as_py():
+        text = matches(text, "(?i)true")
     return frames_of(column).series(from_arrow(text.take(pa.array(positions, mask=positions < 0))))
 
 
@@ -151,11 +180,6 @@ def _without_gaps(text: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(is_gap, pa.scalar(None, text.type), text)
 
 
-def _as_flags(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    is_flag = pc.all(matches(text, "(?i)true|false")).as_py()
-    return matches(text, "(?i)true") if is_flag else None
-
-
 def _as_amounts(
     name: str, text: pa.ChunkedArray, counts: np.ndarray, columns: Columns
 ) -> pa.ChunkedArray | None:
@@ -172,16 +196,13 @@ def _as_amounts(
     if max(shares) < _NEARLY_ALL:
         return None
     if not pc.all(matches(bare, r"[-+]?\d+")).as_py():
-        try:
-            numbers = parse_numbers(bare, columns.decimal, columns.among_semicolons)
-        except InputError as error:
-            raise InputError(f"in the column {name[:40]!r}, {error}") from None
+        numbers = parse_numbers(bare, columns.decimal, columns.among_semicolons)
     elif pc.any(matches(bare, r"0\d+|\+\d{7,}|-?\d{19,}")).as_py():
         return None  # codes, such as those of post offices and telephones
     else:
         numbers = pc.utf8_ltrim(bare, "+").cast(pa.int64())
     if numbers.type == text.type:
-        raise InputError(f"the amounts of {name!r} are written in several ways; write all alike")
+        raise InputError("the amounts are written in several ways; write all alike")
     if len(currencies := _distinct_matches(text, f"(?P<unit>{_CURRENCY})")) > 1:
         _log.warning("The amounts of %r are in several currencies: %s", name, listing(currencies))
     if (is_word := is_given & ~is_number).any():

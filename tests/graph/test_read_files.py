@@ -13,7 +13,7 @@ import pytest
 from reading import edges_of, ids_of
 
 from gpucommunity import InputError, read_graph
-from gpucommunity.tables.text import _tidying
+from gpucommunity.tables.text import _strays
 
 CLEAN = "source,target,weight\nann,bo,2.5\nbo,cy,1200\ncy,ann,3\n"
 BODY = CLEAN.partition("\n")[2]
@@ -106,11 +106,11 @@ def test_integer_edge_lists(read, text):
 
 @pytest.mark.parametrize("text", [b"#", b"\n,", b"---"])
 def test_the_quick_search_finds_a_text_at_every_offset(text, monkeypatch):
-    monkeypatch.setattr(_tidying, "_CACHED_PAIRS", 2)
+    monkeypatch.setattr(_strays, "_CACHED_PAIRS", 2)
     for before, after in np.ndindex(7, 3):
-        assert _tidying._contains(b"x" * before + text + b"x" * after, text)
-        assert not _tidying._contains(b"x" * before + text[:-1] + b"x" * after, text)
-    assert _tidying._contains(b"--x-,x\n", text) is False
+        assert _strays._contains(b"x" * before + text + b"x" * after, text)
+        assert not _strays._contains(b"x" * before + text[:-1] + b"x" * after, text)
+    assert _strays._contains(b"--x-,x\n", text) is False
 
 
 @pytest.mark.parametrize(

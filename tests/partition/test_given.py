@@ -134,6 +134,27 @@ def test_many_unknown_ids_are_not_scored_in_silence():
     assert caught[0].filename == __file__
 
 
+def test_every_call_checks_for_unknown_ids():
+    misspelt = {vertex.upper() if vertex in "ade" else vertex: s for vertex, s in SIDES.items()}
+    runs = gc.sample_pool(GRAPH, n_samples=2)
+    for call in (
+        lambda given: gc.louvain(GRAPH, start=given),
+        lambda given: runs.coassignment(by=given),
+        runs.confidence,
+    ):
+        with pytest.raises(gc.InputError, match="lacks 3 of the 6 IDs"):
+            call(misspelt)
+        with pytest.warns(UserWarning, match="lacks 3 of the 9 IDs") as caught:
+            call(misspelt | SIDES)
+        assert caught[0].filename == __file__
+
+
+def test_an_earlier_result_is_a_start_whoever_has_left():
+    earlier = gc.louvain([("a", "b"), ("x", "y")])
+
+    assert gc.louvain(GRAPH, start=earlier).modularity == pytest.approx(5 / 14)
+
+
 def test_the_clustering_of_a_named_igraph_graph_goes_by_its_names():
     graph = igraph.Graph.TupleList([(0, 5), (5, 1), (1, 0), (1, 2), (2, 3), (3, 4), (4, 2)])
 

@@ -53,6 +53,8 @@ def test_any_password_is_left_out_of_errors(sign, s3):
     [
         "s3://key:{}@bucket/e.csv",
         "s3://key:12{}@bucket/e.csv",
+        "s3://{}:word@bucket/e.csv",
+        "https://corp/me:{}@127.0.0.1/e.csv",
         "simplecache::s3://key:{}@bucket/e.csv",
         "zip://in/e.csv::s3://key:{}@bucket/e.zip",
         "https://127.0.0.1:1/e.csv?sig={}",
@@ -82,6 +84,21 @@ def test_such_a_password_still_works(sign, s3):
     assert (
         read_graph(f"s3://dummy:{HEAD}{sign}{TAIL}@bucket/secret/e.csv", header=False).n_edges == 2
     )
+
+
+@pytest.mark.parametrize("scheme", ["s3", "memory"])
+def test_a_user_with_a_slash_is_not_sent_as_a_path(scheme, s3):
+    with pytest.raises(GPUCommunityError, match="%2F") as caught:
+        read_graph(f"{scheme}://{HEAD}/key:{TAIL}@bucket/e.csv")
+    assert_discreet("".join(traceback.format_exception(caught.value)))
+
+
+def test_a_path_that_is_like_a_login_is_found_by_a_wildcard(s3):
+    (place_of(s3("odd/src=10:00")) / "dst=a@b" / "0.csv").write_bytes(b"weight,note\n2,x\n")
+
+    graph = read_graph(s3("odd/*/dst=a?b"), source="src", destination="dst")
+
+    assert graph.edges.to_numpy().tolist() == [["10:00", "a@b", 2]]
 
 
 def test_an_unclear_end_of_the_password_is_not_guessed(s3):

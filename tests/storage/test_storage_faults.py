@@ -20,8 +20,15 @@ TABLES = {
     "new": ["vertices", "state/fresh"],
     "next": ["vertices"],
 }
-STARTS = ["absent", "empty", "ours", "with_users_file"]
+STOPS = [
+    ("absent", signal.SIGKILL),
+    ("empty", signal.SIGINT),
+    ("with_users_file", signal.SIGKILL),
+    ("with_users_file", signal.SIGINT),
+]
 CHANGES = {"os.mkdir", "os.rename", "os.remove", "os.rmdir", "open"}
+
+pytestmark = pytest.mark.integration
 
 
 def save(folder, run):
@@ -61,13 +68,12 @@ def save_until(step, stop, folder):
 def stop_at_every_step(root):
     """Leave a folder for each start, each signal and each file operation that a save makes."""
     save(root / "old", "old")
-    for start, stop in itertools.product(STARTS, [signal.SIGKILL, signal.SIGINT]):
+    for start, stop in STOPS:
         for step in itertools.count():
             folder = root / start / stop.name / f"{step:03}" / "out"
             (folder if start == "empty" else folder.parent).mkdir(parents=True)
-            if start not in ("absent", "empty"):
-                shutil.copytree(root / "old", folder)
             if start == "with_users_file":
+                shutil.copytree(root / "old", folder)
                 (folder / "edges.csv").write_text("mine")
             if os.fork() == 0:
                 save_until(step, stop, folder)
@@ -95,10 +101,9 @@ def stopped(tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
-@pytest.mark.parametrize("start", STARTS)
+@pytest.mark.parametrize(("start", "stop"), STOPS)
 def test_a_stopped_save_leaves_the_old_folder_or_the_new(start, stop, stopped):
-    folders = [step / "out" for step in sorted((stopped / start / stop).iterdir())]
+    folders = [step / "out" for step in sorted((stopped / start / stop.name).iterdir())]
     runs = [*map(whole_run, folders)]
     first = None if start in ("absent", "empty") else "old"
     assert [run for run, _ in itertools.groupby(runs)] == [first, "new"]

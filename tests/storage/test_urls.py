@@ -42,7 +42,10 @@ def names_at(url):
     return {entry.name for entry in place_of(url).iterdir()}
 
 
-@pytest.fixture(params=["s3", "gcs", "azure", "memory"])
+S3, GCS, AZURE = (pytest.param(n, marks=pytest.mark.integration) for n in ("s3", "gcs", "azure"))
+
+
+@pytest.fixture(params=[S3, GCS, AZURE, "memory"])
 def anywhere(request):
     is_served = request.param != "memory"
     return request.getfixturevalue(request.param) if is_served else "memory://{}".format
@@ -145,7 +148,7 @@ def save_watched(url, before_change, **options):
 
 
 # Azure's client often waits seconds for Azurite after a deletion, and this test makes hundreds.
-@pytest.mark.parametrize("anywhere", ["s3", "gcs", "memory"], indirect=True)
+@pytest.mark.parametrize("anywhere", [S3, GCS, "memory"], indirect=True)
 def test_a_stopped_save_leaves_the_old_result_or_the_new(anywhere):
     runs, url, finished = [], anywhere("stopped"), False
     stride = 1 if url.startswith("memory") else 4  # since servers are slow

@@ -12,9 +12,11 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from reading import LETTERS
 
-from gpucommunity import InputError
+from gpucommunity import InputError, detect, read_graph, score
 from gpucommunity.backend import PANDAS
+from gpucommunity.cli import main
 from gpucommunity.tables import read_vertex_table
 
 STAFF = pd.DataFrame({"user_id": [40, 3, 2, 1, 7], "dept": ["ops", "hr", "hr", "it", "it"]})
@@ -54,7 +56,7 @@ def column(read, cells, **options):
         STAFF.rename(columns={"user_id": "kunde"}).to_csv(),
         pd.read_csv(io.StringIO(STAFF.to_csv())).to_csv(index=False),
         pd.read_csv(io.StringIO(STAFF.to_csv())).to_csv(),
-        STAFF.set_axis(range(1, 6)).to_csv(quoting=2),
+        STAFF.set_axis([*"12345"]).to_csv(quoting=2),
         STAFF.set_axis([*"12345"]).to_csv(quoting=2, index_label=False, sep=" "),
         STAFF.to_csv(index=False, header=False, sep="\t"),
         STAFF.to_csv(index=False, header=False, sep=" "),
@@ -257,3 +259,83 @@ def test_a_folder_gives_its_keys(tmp_path):
 
 def test_arrow_keeps_the_index_of_a_frame():
     assert rows(read_vertex_table(pa.table(STAFF.set_index("user_id")))) == EXPECTED
+
+
+def test_parquet_holds_only_the_bounds_of_ids_that_are_a_range(tmp_path):
+    table = pd.DataFrame({"floor": [2, 3, 1]}, pd.RangeIndex(1, 4, name="user"))
+    table.to_parquet(tmp_path / "a.pq")
+
+    assert rows(read_vertex_table(tmp_path / "a.pq")) == [[1, 2], [2, 3], [3, 1]]
+
+
+@pytest.mark.parametrize("name", ["seniority", "manager_id"])
+@pytest.mark.parametrize("index", [pd.RangeIndex(1, 6), [2, 1, 3, 5, 4]])
+def test_an_index_from_1_beside_distinct_integers_is_in_doubt(tmp_path, name, index):
+    table = pd.DataFrame({name: [5, 3, 1, 2, 4], "dept": STAFF.dept}).set_axis(index)
+    table.to_csv(tmp_path / "a.csv")
+    table.to_parquet(tmp_path / "a.parquet")
+
+    for given in table, tmp_path / "a.csv", tmp_path / "a.parquet":
+        with pytest.raises(InputError, match="holds the IDs"):
+            read_vertex_table(given)
+        assert rows(read_vertex_table(given, "index")) == rows(table.reset_index())
+
+
+def test_an_amount_in_doubt_stops_no_other_column(read, caplog):
+    table = read('id,pay,dept\n1,"1,200",hr\n2,950,it\n')
+
+    assert rows(table) == [[1, None, "hr"], [2, None, "it"]]
+    assert "column 'pay', the number '1,200'" in caplog.text
+
+
+NAMED = [(u + "nn", v + "nn") for u, v, _ in LETTERS]
+TEAMS = "ann,boss\nbnn,red\ncnn,red\ndnn,blue\nenn,blue\nfnn,blue\n"
+
+
+def test_a_vertex_is_never_taken_for_a_header(tmp_path):
+    (file := tmp_path / "a.csv").write_text(TEAMS)
+    found = detect(NAMED)
+
+    for use in found.profile, lambda file: score(NAMED, file):
+        with pytest.raises(InputError, match="row of the vertex 'ann'"):
+            use(file)
+    file.write_text("kunde,gruppe\n" + TEAMS.replace("boss", "red"))
+    assert score(NAMED, file) == 0.5
+    assert found.profile(file)["size"].tolist() == [3, 3]
+
+
+def test_a_command_takes_no_vertex_for_a_header(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text(TEAMS)
+    (tmp_path / "e.csv").write_text("src,dst\n" + "".join(f"{u},{v}\n" for u, v in NAMED))
+
+    assert main(["detect", str(tmp_path / "e.csv"), "--attributes", str(tmp_path / "a.csv")]) == 2
+    assert "row of the vertex 'ann'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        ("kunde\nann\nbnn\nzoe\n", None),
+        ("Kunde\nyan\nzoe\n", None),
+        ("mitglied\nYan Li\nZoe Ng\n", None),
+        ("vertex\nkunde\nann\n", ["kunde"]),
+        ("ann\nbnn\nzoe\n", ["zoe"]),
+        ("yan\nzoe\n", ["yan", "zoe"]),
+    ],
+)
+def test_an_unknown_word_above_names_is_no_vertex_unasked(read, device, text, added):
+    options = {"vertices": read(text)["vertex"], "device": device.name}
+    if added is None:
+        with pytest.raises(InputError, match="may be a header or a vertex"):
+            read_graph(NAMED, **options)
+    else:
+        ids = PANDAS.adopt(read_graph(NAMED, **options).index.ids)
+        assert sorted({*ids} - {*np.ravel(NAMED)}) == added
+
+
+@pytest.mark.parametrize("labels", [("1.1", "1.10"), ("1,200", "2"), ("$1", "1"), ("true", "TRUE")])
+def test_the_labels_of_a_partition_are_no_amounts(tmp_path, labels):
+    table = pd.DataFrame({"vertex": [*"abcdef"], "partition": np.repeat(labels, 3)})
+    table.to_csv(tmp_path / "a.csv", index=False)
+
+    assert score(LETTERS, tmp_path / "a.csv") == 0.5

@@ -101,8 +101,8 @@ def unclear_ends(names: list[str]) -> InputError:
     return InputError(
         f"cannot tell the two ends among the columns {listing(names) or '(none)'}; name them "
         "with source= (--source) and destination= (--destination), and any weight with "
-        "weight= (--weight). To link rows by shared values, use read_records or --entity and --via"
-        "; for points or distances, read_points or --points"
+        "weight= (--weight). To link rows by shared values, use read_records (--entity and --via)"
+        "; for points or distances, read_points (--points)"
     )
 
 

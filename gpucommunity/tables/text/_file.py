@@ -20,7 +20,6 @@ from .._options import TableOptions
 from .._parts import Part, Stored
 from . import _strays
 from ._layout import WHITESPACE, Layout, find_layout
-from ._tidying import tidy
 
 _BLOCK_BYTES = 2**24  # also the longest row
 
@@ -33,12 +32,13 @@ class TextFile(Part):
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.layout = layout = layout or find_layout(data, options)
         self.names, self.named, self._options = layout.names, layout.named, options
-        self._data, self._start, comments = tidy(data, layout, options)
+        self._data, self._start, comments = _strays.tidy(data, layout, options)
         self.skipped_lines = len(layout.above) + len(comments)
         if options.comment is None:
             may_be_rows = not layout.named and options.skip_lines is None
             _strays.refuse_rows_among(layout.above * may_be_rows + comments, layout)
         self._has_quotes, has_spaces = (self._data.find(b, self._start) >= 0 for b in (b'"', b" "))
+        self.starts_quoted = self._data.startswith(b'"', self._start)
         is_padded = has_spaces and layout.separator != WHITESPACE
         self._is_bare = not (self._has_quotes or is_padded) and self._data.isascii()
         row_bytes = 1 + np.mean([len(" ".join(row)) for row in layout.body.sample] or np.inf)

@@ -173,16 +173,6 @@ def _commented_header(
     return None
 
 
-class _Reading(NamedTuple):
-    """What speaks for a separator, with what counts most first."""
-
-    has_known_header: bool
-    fits_many: bool
-    has_clean_ends: bool
-    ends_meet: bool
-    n_integer_pairs: int
-
-
 def _find_separator(lines: list[str], options: TableOptions) -> str:
     tables = {mark: [split(line, mark) for line in lines] for mark in _SEPARATORS}
     if not options.of_edges:
@@ -195,13 +185,14 @@ def _find_separator(lines: list[str], options: TableOptions) -> str:
     if most == 0:
         raise _one_field(lines[0])
 
-    def reading(mark: str) -> _Reading:
+    def reading(mark: str) -> tuple[int, ...]:
+        """What speaks for it: a known header, many lines, clean ends that recur, and integers."""
         width, n_fitting = shapes[mark]
         rows = [row for row in tables[mark] if len(row) == width]
         ends = [row[:2] for row in rows[len(rows) // 2 :]]  # which leaves out any header
         unsplit = re.compile(r"[;|\t]|^[\d.]+ [\d.]" + (r"|\S +\S+ +\d+$" if mark == "," else "|,"))
         headers = rows if mark == WHITESPACE else tables[mark]  # any title has spaces
-        return _Reading(
+        return (
             any(names_columns(row, options) for row in headers),
             2 * n_fitting >= most,
             2 * sum(any(map(unsplit.search, pair)) for pair in ends) <= len(ends),
