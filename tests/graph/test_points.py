@@ -287,3 +287,10 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
     ]:
         assert main(arguments.split()) == 2
         assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("n_dimensions", [1, 2, 4])
+def test_the_report_has_the_dimension_whatever_the_columns(n_dimensions):
+    rng = np.random.default_rng(0)
+    points = rng.random((1000, n_dimensions)) @ np.linalg.qr(rng.random((9, 9)))[0][:n_dimensions]
+    assert read_points(points).report.points["dimension"] == pytest.approx(n_dimensions, rel=0.15)

@@ -29,7 +29,7 @@ from .._rows import Rows, check_size
 from ..readers import ReadOptions
 from ._neighbours import Metric, Space
 from ._sources import Points, Source, points_of
-from ._weights import strengths
+from ._weights import dimension, strengths
 
 POINT_OPTIONS = ("n_neighbors", "metric", "search", "columns", "id_column")
 N_NEIGHBORS = 10
@@ -185,6 +185,7 @@ def _neighbour_graph(points: Points, facts: dict[str, Any], device: Device) -> P
     facts = facts | {
         "n_columns": width,
         "source": asdict(points.source),
+        "dimension": dimension(found.distances ** (0.5 if facts["metric"] == "cosine" else 1)),
         "is_exact": found.is_exact,
         "n_repeated": len(copies),
     }

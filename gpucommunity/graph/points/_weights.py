@@ -6,11 +6,12 @@ Projection for Dimension Reduction".
 
 import numpy as np
 
-from ...backend import Array, device_of
+from ...backend import Array, device_of, to_host
 
 _HALVINGS = 12
 _WIDTHS = -12.0, 4.0  # as powers of two, in units of a row's farthest neighbour
 _LEAST_WEIGHT = 1e-6
+_SAMPLE = 4096
 
 
 def strengths(distances: Array) -> Array:
@@ -33,3 +34,14 @@ def strengths(distances: Array) -> Array:
     # Single precision forgets the last digits, in which the devices' `exp` may differ.
     weights = xp.maximum(xp.exp(beyond * -(2.0**-power)), _LEAST_WEIGHT).astype(np.float32)
     return weights.astype(np.float64) * is_known
+
+
+def dimension(distances: Array) -> float | None:
+    """Return in how many dimensions a typical point's neighbours lie, if their distances tell.
+
+    After Levina and Bickel, "Maximum Likelihood Estimation of Intrinsic Dimension".
+    """
+    rows = to_host(distances[:: len(distances) // _SAMPLE + 1])
+    rows = rows[(np.isfinite(rows) & (rows > 0)).all(axis=1)]
+    growth = rows[:, 1:].size and np.median(np.log(rows[:, -1:] / rows[:, :-1]).mean(axis=1))
+    return round(1 / float(growth), 1) if growth else None
