@@ -6,7 +6,7 @@ from ._calls import public_call
 from ._clients import Client, connect, select_device
 from ._device import Device
 from ._frames import PANDAS, Frame, Frames, Series, cudf_frames
-from ._greedy import halve_until_better, match_pairs
+from ._greedy import Matching, halve_until_better, match_pairs
 from ._neighbours import Search, nearest_points
 from ._pairs import first_of, pair_keys, second_of, split_keys, unordered_keys
 from ._pickling import Picklable
@@ -40,6 +40,7 @@ __all__ = [
     "DeviceName",
     "Frame",
     "Frames",
+    "Matching",
     "Picklable",
     "Search",
     "Series",

@@ -53,7 +53,7 @@ def assemble(
 ) -> Contents:
     """The other levels are checked, and most tables are made, when they are first asked for."""
     device, levels, chosen = job.device, found.levels, found.chosen
-    numbers = [device.xp.arange(level.n_communities, dtype=np.int32) for level in levels]
+    numbers = [device.asarray(np.arange(level.n_communities), np.int32) for level in levels]
     numbers[chosen] = device.asarray(carried.numbers)
     view = partial(_view, graph, job, groups, found.facts["device"])
     views = [partial(view, level, own) for level, own in zip(levels, numbers, strict=True)]

@@ -54,7 +54,7 @@ class Folds:
     def __call__(self, graph: Graph, device: Device) -> Array:
         folds = device.xp.empty((self.n_repeats, graph.n_edges), device.xp.uint8)
         device.launch(
-            "deal_folds",
+            "assign_folds",
             device.blocks(folds.size, steps=8),
             adjacency=graph.adjacency_on(device),
             edges=graph.edges_on(device),
@@ -88,20 +88,31 @@ class Prediction(NamedTuple):
 
 def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> Prediction:
     """Score runs that expect links inside their communities."""
-    xp, (source, destination, _) = device.xp, graph.edges_on(device)
-    scores = []
+    xp, blocks, scores = device.xp, device.blocks(graph.n_edges), []
     for repeat, first in enumerate(range(0, len(runs), FOLDS)):
-        labels, fold = runs[first : first + FOLDS], folds.of(graph, device)[repeat]
-        weights = graph.derived(fixed_weights, device) * (fold < len(labels))
-        if (total := int(weights.sum())) == 0:
+        labels = runs[first : first + FOLDS]
+        sums, squares = xp.zeros(graph.n_vertices + 1, np.int64), xp.empty(blocks, np.float64)
+        device.launch(
+            "weigh_hidden_links",
+            blocks,
+            edges=graph.edges_on(device),
+            n_edges=graph.n_edges,
+            weights=graph.derived(fixed_weights, device),
+            folds=folds.of(graph, device)[repeat],
+            runs=labels,
+            n_runs=len(labels),
+            n_vertices=graph.n_vertices,
+            inside=sums[:1],
+            by_vertex=sums[1:],
+            squares=squares,
+        )
+        (inside,), by_vertex = np.split(to_host(sums), [1])
+        if (total := int(by_vertex.sum()) // 2) == 0:
             continue
-        run = xp.minimum(fold, len(labels) - 1)
-        found = int((weights * (labels[run, source] == labels[run, destination])).sum()) / total
-        ends = (sum_by(end, weights, graph.n_vertices, device) for end in (source, destination))
-        share = to_host(sum(ends)) / (2 * total)
+        share = by_vertex / (2 * total)
         volumes = (np.bincount(own, share) for own in to_host(labels))
         by_chance = np.mean([volume @ volume for volume in volumes])
-        scores.append((found, by_chance, 1 / float(((weights / total) ** 2).sum())))
+        scores.append((int(inside) / total, by_chance, total**2 / to_host(squares).sum()))
     return Prediction(*np.mean(scores or [(0, 0, 0)], axis=0).tolist())
 
 

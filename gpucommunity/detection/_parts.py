@@ -1,6 +1,6 @@
 """The smaller groups that `detect` lists beside its communities: building blocks and cores."""
 
-from ..backend import Array, Device, count_true
+from ..backend import Array, Device, count_true, sum_by
 from ..ensemble import edge_shares, good_blocks
 from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
@@ -19,12 +19,11 @@ def building_blocks(
     Thousands of lone vertices or pairs would count as communities in the blocks' score, and so
     coarsen the blocks everywhere else.
     """
-    xp, edges = device.xp, graph.edges_on(device)
+    xp, edges, block = device.xp, graph.edges_on(device), labels
     ends = labels.take(edges.source), labels.take(edges.destination)
-    is_linked, block = xp.zeros(graph.n_vertices, bool), labels
-    for end in ends:
-        is_linked[end[ends[0] != ends[1]]] = True
-    if len(vertices := xp.flatnonzero(is_linked[labels])):
+    crossing = xp.flatnonzero(ends[0] != ends[1])
+    leaving = sum_by(xp.concatenate([end.take(crossing) for end in ends]), 1, len(labels), device)
+    if len(vertices := xp.flatnonzero(leaving.take(labels))):
         some = spread_over(samples).take(vertices, axis=1)
         block = labels + len(vertices)
         block[vertices] = good_blocks(number_by_size(some, device), key, device)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..backend import WARP_LANES, Array, Device
+from ..backend import WARP_LANES, Array, Device, sum_by
 
 
 class DistinctRows(NamedTuple):
@@ -30,6 +30,7 @@ def distinct_rows(rows: Array, device: Device) -> DistinctRows:
         slot_of_row=slot_of_row,
     )
     first_equal = slots[slot_of_row]
-    counts = device.bincount(first_equal)
-    first = xp.flatnonzero(counts)
-    return DistinctRows(first, counts[first], (xp.cumsum(counts > 0) - 1)[first_equal])
+    counts = sum_by(first_equal, 1, n_rows, device)
+    first, kinds = xp.flatnonzero(counts), xp.empty_like(counts)
+    kinds[first] = xp.arange(len(first))
+    return DistinctRows(first, counts[first], kinds[first_equal])

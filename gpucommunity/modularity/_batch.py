@@ -41,10 +41,13 @@ def plan_grid(
 class _Unrounded(NamedTuple):
     """What an exact score is taken from."""
 
-    edges: EdgeList
-    n_edges: int
-    largest: float
-    as_fixed: float  # the largest weight, in fixed point
+    edges: EdgeList = EdgeList(None, None, None)
+    n_edges: int = 0  # or 0, and the arcs serve
+    largest: Array = None  # the largest weight, as an array of one
+    as_fixed: Array = None  # the same in fixed point
+
+
+_ARCS = _Unrounded()
 
 
 class _EdgeWeights(NamedTuple):
@@ -72,7 +75,7 @@ class GraphBatch:
     weights: Array  # float32 by arc, or just one if all are equal
     n_arcs: int  # of all graphs together; an upper bound will do
     largest: int | None = None  # the most vertices in a graph, if the graphs differ
-    unrounded: _Unrounded | None = None  # if every graph has the same edges, and they differ
+    unrounded: _Unrounded = _ARCS  # if every graph has the same edges, and they differ
     strengths_bound_links: bool = True  # False if they count vertices, and not weight
 
     @property
@@ -137,7 +140,7 @@ class GraphBatch:
             row_length=xp.empty_like(self.row_length),
             neighbours=xp.empty_like(self.neighbours),
             weights=xp.empty_like(self.weights) if self.weight_mask else None,
-            unrounded=None,
+            unrounded=_ARCS,
         )
         self.launch("keep_inside_arcs", community=community, rows=rows)
         return rows if self.weight_mask else replace(rows, weights=self.weights)
@@ -168,11 +171,11 @@ def _own_batch(graph: Graph, device: Device) -> GraphBatch:
     adjacency = graph.adjacency_on(device, keep=False)
     weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device))
     batch = _fill_rows(graph, adjacency, 1, weights, device)
-    if len(batch.weights) <= 1:
+    if graph.n_edges == 0:
         return batch
-    edges = graph.edges_on(device)
-    largest = float(edges.weight.max()), float(weights.weights.max())
-    return replace(batch, unrounded=_Unrounded(edges, graph.n_edges, *largest))
+    edges, n_edges = graph.edges_on(device), graph.n_edges if len(batch.weights) > 1 else 0
+    largest = (own.max(keepdims=True) for own in (edges.weight, weights.weights))
+    return replace(batch, unrounded=_Unrounded(edges, n_edges, *largest))
 
 
 def _fill_rows(
@@ -204,4 +207,4 @@ def _fill_rows(
 
 def _has_equal_weights(graph: Graph, device: Device) -> bool:
     weight = graph.edges_on(device).weight
-    return bool(weight.min() == weight.max())
+    return weight.min().item() == weight.max().item()

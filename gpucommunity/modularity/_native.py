@@ -75,7 +75,14 @@ class Clustering:
     """Int32 by vertex, numbered from 0 in each graph, in order of first vertex."""
     sizes: Array
     """Each graph's number of communities."""
-    terms: ModularityTerms
+    sums: tuple[Array, Array] | None = None
+    """The weight between communities and that expected within, if the run has them exactly."""
+
+    @cached_property
+    def terms(self) -> ModularityTerms:
+        if self.sums is None:
+            return modularity_terms(self.batch, self.community)
+        return ModularityTerms.of(self.batch, *self.sums)
 
     @cached_property
     def n_groups(self) -> int:
@@ -147,8 +154,8 @@ def cluster(
             break
         if words_wanted:
             workspace.grow(words_wanted, batch)
-    terms = ModularityTerms.of(batch, outcome.labels, outcome.between, outcome.expected)
-    return Clustering(batch, outcome.labels, outcome.n_groups, terms)
+    sums = None if batch.unrounded.n_edges else (outcome.between, outcome.expected)
+    return Clustering(batch, outcome.labels, outcome.n_groups, sums)
 
 
 def nested_levels(
@@ -172,7 +179,7 @@ def finish(batch: GraphBatch, community: Array) -> Clustering:
     pieces = groups.group.reshape(batch.n_graphs, -1)
     pieces = (pieces - pieces[:, :1]).ravel()
     sizes = groups.start[1:] - groups.start[:-1]
-    return Clustering(batch, pieces, sizes, modularity_terms(batch, pieces))
+    return Clustering(batch, pieces, sizes)
 
 
 def bytes_per_run(graph: Graph) -> int:

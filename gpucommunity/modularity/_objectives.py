@@ -5,7 +5,6 @@ from typing import Literal, TypeAlias
 
 from ..graph import Graph
 from ._batch import GraphBatch
-from ._weights import fixed_weights
 
 Objective: TypeAlias = Literal["modularity", "cpm"]
 
@@ -20,10 +19,9 @@ def as_modularity(
     """
     if objective == "modularity" or graph.n_edges == 0:
         return batch, resolution
-    device = batch.device
-    heaviest = float(graph.edges_on(device).weight.max()), int(fixed_weights(graph, device).max())
+    heaviest = batch.unrounded.largest.item(), batch.unrounded.as_fixed.item()
     each, resolution = potts_terms(resolution, graph.n_vertices, int(batch.total[0]), *heaviest)
-    strength = device.xp.full_like(batch.strength, each)
+    strength = batch.device.xp.full_like(batch.strength, each)
     return replace(batch, strength=strength, strengths_bound_links=False), resolution
 
 

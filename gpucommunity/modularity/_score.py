@@ -13,15 +13,8 @@ class ModularityTerms(NamedTuple):
     expected: Array
 
     @staticmethod
-    def of(
-        batch: GraphBatch, community: Array | None, between: Array, expected: Array
-    ) -> "ModularityTerms":
+    def of(batch: GraphBatch, between: Array, expected: Array) -> "ModularityTerms":
         """From the weight on arcs between communities and that expected within, in fixed point."""
-        if batch.unrounded is not None and community is not None:
-            between = batch.device.xp.zeros_like(between)
-            batch.launch(
-                "sum_cut_edges", unrounded=batch.unrounded, community=community, between=between
-            )
         total = batch.device.xp.maximum(batch.total, 1)
         return ModularityTerms((batch.total - between) / total, expected / total)
 
@@ -44,7 +37,8 @@ def modularity_terms(batch: GraphBatch, community: Array | None) -> ModularityTe
         "sum_modularity_terms",
         community=community,
         volume=batch.strength if community is None else community_volumes(batch, community),
-        between=None if batch.unrounded and community is not None else between,
+        unrounded=batch.unrounded,
+        between=between,
         expected=expected,
     )
-    return ModularityTerms.of(batch, community, between, expected)
+    return ModularityTerms.of(batch, between, expected)

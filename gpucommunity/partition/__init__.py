@@ -3,10 +3,11 @@
 from ._agreement import agreement, mean_agreement
 from ._given import GivenPartition, read_partition
 from ._numbering import number_by_size
-from ._overlaps import Overlaps, community_sizes, main_communities, overlaps
+from ._overlaps import Contingency, Overlaps, community_sizes, main_communities, overlaps
 from ._partition import Partition, Tables, fact, table
 
 __all__ = [
+    "Contingency",
     "GivenPartition",
     "Overlaps",
     "Partition",

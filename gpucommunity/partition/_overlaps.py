@@ -1,6 +1,8 @@
 """Sparse contingency tables between many samples and one reference partition."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..backend import Array, Device
 
@@ -33,15 +35,72 @@ def overlaps(partitions: Array, reference: Array, device: Device) -> Overlaps:
 
 def community_sizes(partitions: Array, device: Device) -> Array:
     """Return samples by labels: the number of vertices that have each."""
-    xp = device.xp
-    n_samples, n_labels = len(partitions), int(partitions.max()) + 1
-    cells = xp.arange(n_samples, dtype=xp.int64)[:, None] * n_labels + partitions
-    return device.bincount(cells.ravel(), n_samples * n_labels).reshape(n_samples, n_labels)
+    sizes = device.xp.zeros((len(partitions), int(partitions.max()) + 1), np.int64)
+    device.launch(
+        "count_members",
+        device.blocks(partitions.size, steps=2),
+        labels=device.asarray(partitions, np.int32),
+        n_partitions=len(partitions),
+        n_vertices=partitions.shape[1],
+        n_labels=sizes.shape[1],
+        sizes=sizes,
+    )
+    return sizes
 
 
-def main_communities(groups: Array, labels: Array, device: Device) -> Array:
-    """Return the community that holds most of each group, the lowest of equals."""
-    cells = overlaps(groups[None], labels, device)
-    order = device.xp.lexsort(device.xp.stack([cells.reference, -cells.size, cells.community]))
-    first = device.xp.diff(cells.community, prepend=-1) > 0
-    return cells.reference[order][first].astype(device.xp.int32)
+class _Side:
+    def __init__(self, n_samples: int, n_labels: int, device: Device) -> None:
+        self.n_labels = n_labels
+        self.sizes = device.xp.zeros((n_samples, n_labels), np.int64)
+        self.main = device.xp.full((n_samples, n_labels), -1, np.int64)
+
+
+class Contingency:
+    """What `overlaps` lists, left unsorted for the kernels of partition/contingency.cu to read."""
+
+    def __init__(
+        self, partitions: Array, reference: Array, device: Device, weights: Array = None
+    ) -> None:
+        xp, self._device = device.xp, device
+        self.partitions = device.asarray(partitions, np.int32)
+        self.reference = device.asarray(reference, np.int32)
+        self.n_samples, self.n_vertices = partitions.shape
+        self.cell_sizes = xp.zeros(partitions.shape, np.int32)
+        self.ours, self.theirs = (
+            _Side(self.n_samples, int(labels.max()) + 1, device)
+            for labels in (partitions, reference)
+        )
+        slots = xp.full((self.n_samples, 2 * self.n_vertices), -1, np.int32)
+        shared = {"table": self, "weights": weights, "slots": slots, "n_slots": slots.shape[1]}
+        self._blocks = device.blocks(partitions.size, steps=8)
+        device.launch_stages("count_cells", self._blocks, range(2), **shared)
+
+    def votes(self) -> Array:
+        """Return vertices by samples: the reference's community that each votes for, or -1."""
+        votes = self._device.xp.empty((self.n_vertices, self.n_samples), np.int32)
+        self._launch("cast_votes", votes=votes)
+        return votes
+
+    def company(self) -> Array:
+        """Return, for each reference community, its members' meetings with members and with all."""
+        counts = self._device.xp.zeros((2, self.theirs.n_labels), np.int64)
+        self._launch("count_company", of_members=counts[0], of_anyone=counts[1])
+        return counts
+
+    def trades(self) -> Array:
+        """Return as rows two reference communities, and the vertices that one lent to the other.
+
+        Within a sample's community, the largest cell is the host and the others are lent to it.
+        """
+        xp = self._device.xp
+        rows, count = xp.empty((3, 2 * self.partitions.size), np.int32), xp.zeros(1, np.int64)
+        self._launch("list_trades", groups=rows[0], partners=rows[1], sizes=rows[2], n_listed=count)
+        return rows[:, : count.item()].copy()
+
+    def _launch(self, kernel: str, **arguments: Any) -> None:
+        self._device.launch(kernel, self._blocks, table=self, **arguments)
+
+
+def main_communities(groups: Array, labels: Array, device: Device, weights: Array = None) -> Array:
+    """Return the community that holds most of each group, the lowest of equals; or -1 if empty."""
+    return Contingency(groups[None], labels, device, weights).ours.main[0].astype(np.int32)

@@ -5,6 +5,9 @@
 
 namespace blocks {
 
+// Two blocks are one code, `lower << 32 | higher`. This sorts after them all.
+constexpr i64 NO_PAIR = 0x7fffffffffffffffll;
+
 // How many of a block's vertices are in one community.
 struct Cell {
   i32 community, count;

@@ -1,5 +1,6 @@
 // What merging two blocks, or moving one vertex, adds to the score.
 #include "blocks/blocks.cuh"
+#include "core/matching.cuh"
 
 namespace blocks {
 
@@ -21,11 +22,19 @@ DEVICE i64 priority_of(float merit, i64 pair) {
   return i64(u64(bits >> 31 ? bits ^ 0x7fffffff : bits) << 32 | u32(pair) * 0x9e3779b1u);
 }
 
+// `codes` is sorted, and `n_distinct` counts the different ones before each but the first. Repeats
+// get no priority, nor with `must_gain` do pairs that would not raise the information.
 // With `relative`, a gain counts as a share of what blocks of those sizes could at most overlap.
-KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relative,
-       const i64* codes, i64 n_pairs, i64* first, i64* second, i64* overlaps, i64* priorities) {
+KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relative, i64 must_gain,
+       const i64* codes, const i64* n_distinct, i64 n_pairs, i64* first, i64* second, i64* overlaps,
+       i64* priorities) {
   const JoinCosts costs{terms, squares};
   for (i64 pair : Warp::items(n_pairs)) {
+    if (codes[pair] == NO_PAIR || (pair > 0 && codes[pair] == codes[pair - 1])) {
+      if (Warp::leads())
+        first[pair] = second[pair] = overlaps[pair] = 0, priorities[pair] = NO_PRIORITY;
+      continue;
+    }
     const i64 lower = codes[pair] >> 32, higher = i32(codes[pair]);
     i64 overlap = 0;
     for (i64 sample : Warp::share(table.n_samples)) {
@@ -37,7 +46,9 @@ KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relat
       const double gain = overlap * terms.unit - costs.of_joining(a, b);
       const double most = terms.log_binomial(a, b) * table.n_samples * terms.unit;
       first[pair] = lower, second[pair] = higher, overlaps[pair] = overlap;
-      priorities[pair] = priority_of(relative && gain > 0 ? gain / most : gain, pair);
+      const float merit = relative && gain > 0 ? gain / most : gain;
+      const i64 priority = priority_of(merit, pair > 0 ? n_distinct[pair - 1] : 0);
+      priorities[pair] = must_gain && (priority <= 0 || overlap <= 0) ? NO_PRIORITY : priority;
     }
   }
 }

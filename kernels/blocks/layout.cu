@@ -48,11 +48,15 @@ KERNEL(lay_out_blocks, Layout layout, const i64* members, const i64* first_membe
   }
 }
 
-// Each block is one that is `kept` of `table`, with its partner if it has one.
-KERNEL(lay_out_merged, Layout layout, Contingency table, const i64* kept, const i64* partners) {
+// Each block is one of `table` that is not among the sorted `absorbed`, with its partner if it has
+// one. `kept` gets which.
+KERNEL(lay_out_merged, Layout layout, Contingency table, const i64* absorbed, const i64* partners,
+       i64* kept) {
   LayoutWriter writer{layout};
   for (i64 block : Warp::items(layout.n_blocks)) {
-    const i64 parts[] = {kept[block], partners[kept[block]]};
+    const auto comes_later = [&](i64 i) { return absorbed[i] - i > block; };
+    const i64 own = block + first_where(table.n_blocks - layout.n_blocks, comes_later);
+    const i64 parts[] = {own, partners[own]};
     i64 size = 0, width = 0;
     for (i64 part : parts) {
       if (part < 0) continue;
@@ -62,7 +66,7 @@ KERNEL(lay_out_merged, Layout layout, Contingency table, const i64* kept, const 
       }
       size += table.sizes[part], width += Warp::max(most);
     }
-    if (Warp::leads()) writer.set(block, size, width);
+    if (Warp::leads()) kept[block] = own, writer.set(block, size, width);
   }
   writer.close();
 }

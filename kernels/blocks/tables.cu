@@ -99,11 +99,16 @@ KERNEL(key_blocks, Contingency table, Lineups lineups, const i64* groups, i64* k
   }
 }
 
-// Writes `lower << 32 | higher` for each two blocks that stand side by side in a row of `order`.
-KERNEL(pair_neighbours, const i64* order, i64 n_blocks, i64 n_pairs, i64* codes) {
+// Lists each two blocks that stand side by side in a row of `order`, or with no `order` each two
+// blocks. Those of different `groups` are no pair, and nor is the one code past `n_pairs`.
+KERNEL(list_pairs, const i64* order, const i64* groups, i64 n_blocks, i64 n_pairs, i64* codes) {
+  if (block_index() == 0 && Block::leads()) codes[n_pairs] = NO_PAIR;
   for (i64 pair : Lane::items(n_pairs)) {
-    const i64* two = order + pair + pair / (n_blocks - 1);
-    codes[pair] = smaller(two[0], two[1]) << 32 | larger(two[0], two[1]);
+    const i64 at = pair + pair / (n_blocks - 1);
+    const i64 a = order ? order[at] : pair % n_blocks;
+    const i64 b = order ? order[at + 1] : (a + 1 + pair / n_blocks) % n_blocks;
+    const bool is_pair = !groups || groups[a] == groups[b];
+    codes[pair] = is_pair ? smaller(a, b) << 32 | larger(a, b) : NO_PAIR;
   }
 }
 

@@ -6,7 +6,7 @@ namespace sums {
 constexpr int STRANDS = 128;
 constexpr i64 LONGEST_FOR_A_LANE = 4 * STRANDS;
 
-// Deals the values round a fixed number of partial sums, however many lanes the block has.
+// Spreads the values over a fixed number of partial sums, however many lanes the block has.
 DEVICE void sum_long_run(const double* values, i64 length, double* sum) {
   BLOCK_SHARED double strands[STRANDS];
   for (i64 strand : Block::share(STRANDS)) strands[strand] = 0;

@@ -21,8 +21,8 @@ struct Rows {
 struct Unrounded {
   EdgeList edges;
   i64 n_edges;
-  double largest;
-  double as_fixed;
+  const double* largest;
+  const i64* as_fixed;
 };
 
 struct EdgeWeights {
@@ -111,32 +111,25 @@ KERNEL(sum_volumes, GraphBatch batch, GraphBlocks graph_blocks, const i32* commu
   }
 }
 
-// The weight between communities, unrounded, where every graph has these edges.
-KERNEL(sum_cut_edges, GraphBatch batch, GraphBlocks graph_blocks, Unrounded unrounded,
-       const i32* community, i64* between) {
-  const EdgeList edges = unrounded.edges;
-  for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
-    const i32* label = community + batch.vertex_start[g];
-    i64 cut = 0;
-    for (i64 edge : Lane::items(graph_blocks.part(unrounded.n_edges))) {
-      const i64 weight = larger(edges.weight[edge] / unrounded.largest * unrounded.as_fixed, 1.0);
-      cut += 2 * weight & -i64(label[edges.source[edge]] != label[edges.destination[edge]]);
-    }
-    graph_blocks.share().report(between + g, cut);
-  }
-}
-
 // Adds up, for each graph, the weight between communities and the weight expected within them.
-// With no `community`, each vertex is alone. `between` may be null.
-KERNEL(sum_modularity_terms, GraphBatch batch, GraphBlocks graph_blocks, const i32* community,
-       const i64* volume, i64* between, i64* expected) {
+// With no `community`, each vertex is alone. Any `unrounded` edges stand in for the arcs.
+KERNEL(sum_modularity_terms, GraphBatch batch, GraphBlocks graph_blocks, Unrounded unrounded,
+       const i32* community, const i64* volume, i64* between, i64* expected) {
+  const EdgeList edges = unrounded.edges;
   for (i64 g : graph_blocks.graphs(batch.n_graphs)) {
     const Graph graph = batch[g];
     const auto label = [&](i64 vertex) {
       return community ? community[graph.origin + vertex] : vertex;
     };
     i64 cut = 0, chance = 0;
-    const auto length_of = [&](i64 vertex) { return between ? graph.row_length[vertex] : 0; };
+    for (i64 edge : Lane::items(graph_blocks.part(unrounded.n_edges))) {
+      const double share = edges.weight[edge] / *unrounded.largest;
+      const i64 weight = larger(share * *unrounded.as_fixed, 1.0);
+      cut += 2 * weight & -i64(label(edges.source[edge]) != label(edges.destination[edge]));
+    }
+    const auto length_of = [&](i64 vertex) {
+      return unrounded.n_edges ? 0 : graph.row_length[vertex];
+    };
     for_each_row(graph_blocks.part(graph.n_vertices), length_of, [&](auto team, i64 vertex) {
       const i64 start = graph.row_start[vertex];
       for (i64 arc : team.share(start, start + length_of(vertex))) {
@@ -144,7 +137,7 @@ KERNEL(sum_modularity_terms, GraphBatch batch, GraphBlocks graph_blocks, const i
       }
       if (team.leads()) chance += expected_inside(volume[graph.origin + vertex], graph.total);
     });
-    if (between) graph_blocks.share().report(between + g, cut);
+    graph_blocks.share().report(between + g, cut);
     graph_blocks.share().report(expected + g, chance);
   }
 }

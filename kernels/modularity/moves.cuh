@@ -130,12 +130,12 @@ DEVICE Move best_move(Team team, const Sweep& sweep, i32 vertex, u64 key, EntryO
   const i32 own = sweep.community[vertex];
   const i64 *volume = sweep.volume, start = sweep.graph.row_start[vertex];
   const float price = sweep.price(vertex);
-  const u32 luck = (key + vertex) * (key | 1) >> 32;  // breaks ties
+  const u32 tie_break = (key + vertex) * (key | 1) >> 32;
   i64 best = 0;
   const auto weigh = [&](i32 other, i64 link) {
     // Only a positive value can win, and those rank as their bits do.
     const float value = float(link) - float(volume[other]) * price;
-    best = larger(best, i64(u64(float_bits(value)) << 32 | (other ^ luck)));
+    best = larger(best, i64(u64(float_bits(value)) << 32 | (other ^ tie_break)));
   };
   const i64 link = hash_tables.sum_row(
       team, sweep.graph.row_length[vertex], sweep.n_labels, own,
@@ -143,7 +143,7 @@ DEVICE Move best_move(Team team, const Sweep& sweep, i32 vertex, u64 key, EntryO
   best = team.max(best);
   const float own_link = sweep.bounds ? 0 : link;
   const float gain = bits_float(best >> 32) - sweep.hold(vertex, own_link);
-  i32 target = u32(best) ^ luck;
+  i32 target = u32(best) ^ tie_break;
   // With no community worth joining, a vertex may still do better alone, under its own number.
   if ((best >> 32 == 0) & (gain > 0)) {
     target = vertex < sweep.n_labels && volume[vertex] == 0 ? vertex : own;
@@ -267,8 +267,8 @@ DEVICE bool goes_ahead(const Sweep& sweep, RoundOrder order, Move move, i64 link
   const float price = sweep.price(move.vertex);
   const float cost = float(i64(inflow.strength) - strength) * price - float(link_to_others);
   if (i32(inflow.best) == move.vertex || move.gain > cost / 2) return true;
-  const u32 luck = random_bits(order.key + 1, move.vertex);
-  return move.gain - 8 * float(strength) * price > 2 * cost * random_unit(luck);
+  const u32 lot = random_bits(order.key + 1, move.vertex);
+  return move.gain - 8 * float(strength) * price > 2 * cost * random_unit(lot);
 }
 
 // Turns away the contested moves that would not pay together.

@@ -4,17 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import (
-    WARP_LANES,
-    Array,
-    Device,
-    distinct,
-    first_of,
-    match_pairs,
-    pair_keys,
-    second_of,
-    to_host,
-)
+from ...backend import WARP_LANES, Array, Device, Matching, count_true, first_of, to_host
 from ._tables import Division, Tables
 
 # All pairs of a few blocks are scored, within these limits.
@@ -97,15 +87,13 @@ class Agglomeration:
         """Merge pairs that raise the information, until they are only a trickle."""
         largest = 0
         for _ in range(most_rounds):
-            pairs = self._score(self._candidates())
-            worthwhile = (pairs.priorities > 0) & (pairs.overlaps > 0)
-            pairs = self._match(pairs.take(self._xp.flatnonzero(worthwhile)))
-            if (found := len(pairs.first)) == 0:
-                return
+            pairs = self._best_pairs(self._candidates(), must_gain=True)
             overlaps, priorities = to_host(pairs.rows[2:])
+            if (found := int(np.count_nonzero(overlaps))) == 0:
+                return
             overlap = int(overlaps.sum())
             # A weak pair waits, since its blocks may only have missed their real partners.
-            merits = first_of(priorities).astype(np.int32).view(np.float32)
+            merits = first_of(priorities[:found]).astype(np.int32).view(np.float32)
             strong = int(np.count_nonzero(merits >= _WEAK * merits[found // 10]))
             self._merge(pairs.best(strong), found // 2)
             largest = max(largest, overlap)
@@ -117,26 +105,23 @@ class Agglomeration:
         """Merge until `n_blocks` are left; given each vertex's group, within the groups only."""
         while self.n_blocks > n_blocks:
             groups = None if group_of is None else group_of[self._names]
-            pairs = self._match(self._score(self._candidates(groups, by_size=groups is None)))
-            self._merge(pairs, (self.n_blocks - n_blocks) // 3)
+            pairs = self._best_pairs(self._candidates(groups, by_size=groups is None))
+            found = count_true(pairs.first != pairs.second)
+            self._merge(pairs.best(found), (self.n_blocks - n_blocks) // 3)
 
     def _candidates(self, groups: Array | None = None, by_size: bool = False) -> Array:
-        """Return the keys of all pairs of a few blocks, or else of neighbours in some lineups."""
-        device, xp, table = self._tables.device, self._xp, self._table
-        if self._can_score_all_pairs():
-            codes = device.asarray(pair_keys(*np.triu_indices(self.n_blocks, 1)))
-        else:
+        """Return all pairs of a few blocks, or else neighbours in some lineups, as sorted codes."""
+        device, xp, table, n_blocks = self._tables.device, self._xp, self._table, self.n_blocks
+        order, n_pairs = None, n_blocks * (n_blocks - 1) // 2
+        if not self._can_score_all_pairs():
             _, keys = self._tables.line_up(table, groups)
             # Of blocks with nothing in common, the smallest are the cheapest to merge.
             keys = xp.vstack([keys, table.sizes]) if by_size else keys
-            order = xp.argsort(keys, axis=1, kind="stable")
-            codes = xp.empty(order.size - len(order), xp.int64)
-            shape = {"n_blocks": self.n_blocks, "n_pairs": len(codes)}
-            blocks = device.blocks(len(codes))
-            device.launch("pair_neighbours", blocks, order=order, codes=codes, **shape)
-            codes = distinct(codes, device)
-        if groups is not None:
-            codes = codes[groups[first_of(codes)] == groups[second_of(codes)]]
+            order, n_pairs = xp.argsort(keys, axis=1, kind="stable"), keys.size - len(keys)
+        codes, shape = xp.empty(n_pairs + 1, xp.int64), {"n_blocks": n_blocks, "n_pairs": n_pairs}
+        blocks = device.blocks(len(codes))
+        device.launch("list_pairs", blocks, order=order, groups=groups, codes=codes, **shape)
+        codes.sort()
         return codes
 
     def _can_score_all_pairs(self) -> bool:
@@ -145,7 +130,11 @@ class Agglomeration:
         most = np.clip(np.sqrt(_FEW_COMPARISONS / n_samples), *_FEW_BLOCKS)
         return n_blocks <= most and n_blocks * len(self._table.cells) <= _FEW_CELLS * n_samples
 
-    def _score(self, codes: Array) -> Pairs:
+    def _best_pairs(self, codes: Array, *, must_gain: bool = False) -> Pairs:
+        """Return disjoint pairs, best first: each is the best that both its blocks have left.
+
+        Blanks follow them, all zeros but for the priority, so that counting them can wait.
+        """
         device, table = self._tables.device, self._table
         pairs = Pairs(self._xp.empty((4, len(codes)), np.int64))
         device.launch(
@@ -155,20 +144,18 @@ class Agglomeration:
             terms=self._tables.score.terms,
             squares=table.squares,
             relative=self._relative,
+            must_gain=must_gain,
             codes=codes,
+            n_distinct=(codes[1:] != codes[:-1]).cumsum(),
             n_pairs=len(codes),
             first=pairs.first,
             second=pairs.second,
             overlaps=pairs.overlaps,
             priorities=pairs.priorities,
         )
-        return pairs
-
-    def _match(self, pairs: Pairs) -> Pairs:
-        """Return disjoint pairs, best first: each is the best that both its blocks have left."""
-        device, ends = self._tables.device, (pairs.first, pairs.second)
-        chosen = match_pairs(*ends, pairs.priorities, self.n_blocks, device, _MATCHING_PASSES)
-        return pairs.take(chosen[self._xp.argsort(~pairs.priorities[chosen])])
+        matching = Matching(pairs.first, pairs.second, pairs.priorities, self.n_blocks, device)
+        pairs = pairs.take(matching.extend(_MATCHING_PASSES).listed[: self.n_blocks // 2])
+        return pairs.take(self._xp.argsort(pairs.priorities)[::-1])
 
     def _merge(self, pairs: Pairs, best: int) -> None:
         if self.n_blocks < _MANY_BLOCKS:

@@ -53,8 +53,7 @@ def _best_moves(tables: Tables, division: Division, vertices: Array) -> tuple[Ar
     lineups, keys, order = _NO_LINEUPS, None, None
     if table.n_blocks > _FEW_BLOCKS:
         lineups, keys = tables.line_up(table)
-        order = xp.argsort(keys, axis=1, kind="stable")
-        keys = xp.take_along_axis(keys, order, axis=1)
+        order, keys = xp.argsort(keys, axis=1, kind="stable"), xp.sort(keys, axis=1)
     targets, gains = xp.empty_like(vertices), xp.empty(len(vertices))
     device.launch(
         "score_moves",

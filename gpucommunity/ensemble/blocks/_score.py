@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...backend import Array, Device, pair_keys, to_host
+from ...backend import Array, Device, pair_keys, run_starts, to_host
 from ...partition import community_sizes
 
 _CHEBYSHEV_DEGREE = 48
@@ -43,14 +43,15 @@ class Score:
         xp = device.xp
         self.device = device
         self.n_samples, self.n_vertices = partitions.shape
-        k = partitions.max(axis=1).astype(xp.int64) + 1
+        k = partitions.max(axis=1).astype(xp.int64)[:, None]
         self.community_sizes = community_sizes(partitions, device)
         self.most_communities = self.community_sizes.shape[1]
-        kinds = pair_keys(k[:, None], self.community_sizes)[self.community_sizes > 0]
-        kinds, repeats = xp.unique(kinds, return_counts=True)
-        self._community_k, self._community_size = np.divmod(to_host(kinds), 2**32)
-        self._community_share = to_host(repeats) / self.n_samples
-        self._k, repeats = np.unique(to_host(k), return_counts=True)
+        kinds = xp.sort(pair_keys(k, self.community_sizes), axis=None)
+        starts = run_starts(kinds, device)
+        last, size = np.divmod(to_host(kinds[starts[:-1]]), 2**32)
+        self._community_k, self._community_size = last[size > 0] + 1, size[size > 0]
+        self._community_share = np.diff(to_host(starts))[size > 0] / self.n_samples
+        self._k, repeats = np.unique(to_host(k) + 1, return_counts=True)
         self._k_share = repeats / self.n_samples
 
         n = self.n_vertices

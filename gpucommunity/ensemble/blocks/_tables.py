@@ -12,7 +12,7 @@ _FEWEST_LINEUPS, _MOST_LINEUPS = 2, 8
 _PLACES_IN_LINEUPS = 2**12
 _DEEPEST_LINEUP = 12
 _SAMPLES_PER_TEAM = 32  # as in kernels/blocks/tables.cu
-_NO_PARTNER, _ABSORBED = -1, -2
+_NO_PARTNER = -1
 
 
 class Layout:
@@ -37,7 +37,7 @@ class Contingency:
         self.n_blocks, self.n_samples = layout.n_blocks, layout.n_samples
         self.sizes, self.widths = layout.sizes, layout.widths
         self.starts = running_starts(layout.rooms, device)
-        self.lengths = xp.zeros((self.n_blocks, self.n_samples), xp.int32)
+        self.lengths = xp.empty((self.n_blocks, self.n_samples), xp.int32)
         n_cells, self.squares, self.n_giants = to_host(layout.totals).tolist()
         self.cells = xp.empty(n_cells, xp.int64)
 
@@ -95,6 +95,7 @@ class Tables:
             **common,
         )
         table, overlaps = Contingency(layout, device), xp.zeros(len(names), xp.int64)
+        table.lengths.fill(0)
         common |= {"table": table, "terms": self.score.terms, "labels": self.labels}
         n_teams = table.n_blocks * n_parts
         blocks = device.blocks(n_teams, lanes=WARP_LANES, steps=self.labels.size / n_teams)
@@ -116,12 +117,12 @@ class Tables:
         """Merge disjoint pairs of blocks. Return the new tables, and the blocks that live on."""
         device, xp = self.device, self.device.xp
         partners = xp.full(table.n_blocks, _NO_PARTNER, xp.int64)
-        partners[first], partners[second] = second, _ABSORBED
-        # Their number is known, so unlike `flatnonzero` this needs no wait.
-        kept = xp.argsort(partners == _ABSORBED, kind="stable")[: table.n_blocks - len(first)]
+        partners[first], kept = second, xp.empty(table.n_blocks - len(first), xp.int64)
         layout, merges = Layout(len(kept), self.score), {"kept": kept, "partners": partners}
         blocks = device.blocks(len(kept), lanes=WARP_LANES, steps=table.n_samples)
-        device.launch("lay_out_merged", blocks, layout=layout, table=table, **merges)
+        device.launch(
+            "lay_out_merged", blocks, layout=layout, table=table, absorbed=xp.sort(second), **merges
+        )
         merged = Contingency(layout, device)
         device.launch(
             "merge_tables",
