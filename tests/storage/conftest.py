@@ -12,8 +12,10 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pyarrow as pa
@@ -50,9 +52,9 @@ def s3():
 
 @pytest.fixture(scope="session")
 def gcs():
-    with serving("storage-testbench", "--port") as address:
+    flags = "start", "--in-memory", "--default-bucket", "bucket", "--host", "127.0.0.1", "--port"
+    with serving("gcp-storage-emulator", *flags) as address:
         options = {"endpoint_override": address, "scheme": "http"}
-        fs.GcsFileSystem(anonymous=True, project_id="dummy", **options).create_dir("bucket")
         query = urlencode(options | {"retry_limit_seconds": 10}, safe=":")
         yield lambda path: f"gs://anonymous@bucket/{path}?{query}"
 
@@ -92,12 +94,14 @@ def azure():
 @contextmanager
 def serving(program, *arguments, **variables):
     """Run a server whose last argument is its port, and yield its address."""
-    if not shutil.which(program):
+    if not (
+        path := shutil.which(program, path=Path(sys.executable).parent) or shutil.which(program)
+    ):
         pytest.skip(f"{program} is not installed")
     with socket.create_server(("127.0.0.1", 0)) as free:
         host, port = free.getsockname()
     with subprocess.Popen(
-        [program, *arguments, str(port)],
+        [path, *arguments, str(port)],
         env={"PATH": os.environ["PATH"], **variables},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
