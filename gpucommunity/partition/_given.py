@@ -59,6 +59,8 @@ def read_partition(
     groups = device.asarray(groups)
     listed = xp.flatnonzero((codes >= 0) & (groups >= 0))
     if len(listed) == 0:
+        if count_true(codes >= 0):
+            raise InputError(f"{name} gives no vertex a label; check its column of labels")
         raise InputError(f"{name} shares no vertex with the graph; check that their IDs match")
     if strict and not (name == "start" and isinstance(given, Partition)):
         _refuse_strangers(rows, codes, index, name)

@@ -6,6 +6,7 @@ gives each as IDs or as it came.
 
 from ._dates import UNREAD, read_dates
 from ._fields import (
+    GAP,
     GAP_WORDS,
     MISSING_WORDS,
     NUMBER,
@@ -51,6 +52,7 @@ from .text import in_doubt, split
 __all__ = [
     "AMOUNTS",
     "END_WORDS",
+    "GAP",
     "GAP_WORDS",
     "MISSING_WORDS",
     "NUMBER",

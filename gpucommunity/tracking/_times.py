@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..report import time_labels
-from ..tables import MISSING_WORDS, TEXT, UNREAD, read_dates
+from ..tables import GAP, TEXT, UNREAD, read_dates
 
 _NANOSECONDS_IN = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
@@ -70,7 +70,7 @@ def without_gaps(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iufM":
         return column
     text = column.astype(str).astype(TEXT).str.strip()
-    return text[~text.str.lower().isin(MISSING_WORDS)]
+    return text[~text.str.fullmatch(f"(?:{GAP})", case=False)]
 
 
 def read_times(

@@ -53,6 +53,10 @@ def test_ordinary_dates(text, expected):
     assert read([text])[0] == [expected]
 
 
+def test_a_gap_is_what_it_is_among_amounts():
+    assert read(["-", "#VALUE!", "NA", "2024-03-13", "none"])[0] == ["2024-03-13T00:00"]
+
+
 def test_rows_may_differ_in_shape_but_not_in_order():
     mail = ["Wed, 1 May 2024 10:00:00 +0000", "2 June 2024 10:00 GMT"]
     assert read(mail)[0] == ["2024-05-01T10:00", "2024-06-02T10:00"]

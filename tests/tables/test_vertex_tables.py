@@ -168,6 +168,8 @@ def test_a_named_count_beside_ids_is_in_doubt(read, counter):
         ("7\n", [7]),
         ("Closed in May\n\nKonto\n7\n8\n", [7, 8]),
         ("Closed in May\nid\nann\n", ["ann"]),
+        ("sep=,\naccount\n7\n-8\n", [7, -8]),
+        ("account\n-\n7\n8\n", [7, 8]),
         ("user1\nuser2\n", ["user1", "user2"]),
         ("a\nb\n", ["a", "b"]),
         ("ann\nnode\nbo\n", ["ann", "node", "bo"]),
@@ -179,6 +181,20 @@ def test_a_named_count_beside_ids_is_in_doubt(read, counter):
 )
 def test_a_list_of_vertices(read, text, ids):
     assert read(text).to_dict("list") == {"vertex": ids}
+
+
+@pytest.mark.parametrize("names", ["name,dept,pay", "wer,wo,was"])
+def test_a_header_of_two_lines_is_not_half_read(read, names):
+    text = f"Details,,Values\n{names}\nann,hr,3\nbo,it,4\n"
+
+    with pytest.raises(InputError, match="--skip-lines 1"):
+        read(text)
+    assert rows(read(text, skip_lines=1)) == [["ann", "hr", 3], ["bo", "it", 4]]
+
+
+def test_a_title_like_the_names_below_is_in_doubt(read):
+    with pytest.raises(InputError, match="'Closed in May' above the table could be a row"):
+        read("Closed in May\nvertex\nAnn Lee\nbo\n")
 
 
 def test_a_word_above_codes_is_in_doubt(read):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from itertools import dropwhile
+from operator import not_
 from typing import TypeAlias
 
 from ...errors import InputError
@@ -103,6 +105,14 @@ class Body:
                 "is a title, skip_lines= (--skip-lines)"
             )
         return like_names
+
+    def continues_header(self, row: Fields) -> bool:
+        """Whether the first row has the names that a header lacks, as under merged cells."""
+        if not (self.sample[1:] and "" in [*dropwhile(not_, row)] and all(self.sample[0])):
+            return False
+        first, rest = self.sample[0], Body(self.sample[1:], self.width, b"", self._separator)
+        is_named = _shape(first[0]) == first[0] and may_name_ids(first[0])
+        return is_named or rest.clashes(first)
 
     def is_title(self, row: Fields, above_header: bool) -> bool:
         filled = [field for field in row if field]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...errors import EmptyInputError, InputError
 from .._fields import is_number
 from .._options import TableOptions
-from .._words import fold, may_name_ids
+from .._words import ID_NAMES, fold, may_name_ids
 from ._header import Body, Fields, names_columns
 
 WHITESPACE = " "
@@ -55,7 +55,8 @@ class _Line(NamedTuple):
 def comment_pattern(options: TableOptions) -> bytes:
     """Match a whole comment line, or a rule of dashes. `#tag`, with no space, may be an ID."""
     if options.comment is None:
-        return rb"(?:[#%]+(?: .*)?|```\w*|[+|: ]*+---[-+|:;, \t]*+)"
+        dashes = b"---" if options.of_edges else b"-"  # as in a row of units
+        return rb"(?:[#%%]+(?: .*)?|```\w*|sep=.|[+|: ]*+%b[-+|:;, \t]*+)" % dashes
     return re.escape(options.comment.encode()) + rb".*" if options.comment else rb"(?!)"
 
 
@@ -94,6 +95,18 @@ def find_layout(data: bytes, options: TableOptions) -> Layout:
         if any(row) and not body.is_title(row, starts_with_header):
             raise _not_a_title(title.text, row, body.width, data.count(b"\n", 0, line.start))
 
+    if (
+        starts_with_header
+        and known is None
+        and not options.header
+        and body.continues_header(rows[first])
+    ):
+        n_above = data.count(b"\n", 0, line.stop) + 1
+        raise InputError(
+            f"the header {line.text[:60]!r} seems to go on in the next line; keep one line, or "
+            f"pass skip_lines={n_above} (--skip-lines {n_above})"
+        )
+
     above = data[: line.start].decode().split("\n")
     header = rows[first] if starts_with_header else None if known is None else rows[known]
     if header is None and options.header is None:
@@ -124,7 +137,8 @@ def _start_of_list(rows: list[Fields]) -> int:
     start = next((at for at, field in enumerate(fields) if " " not in field), 0)
     head, *ids = fields[start:]
     tops_numbers = ids and all(map(is_number, ids)) and not is_number(head)
-    return start if (tops_numbers or may_name_ids(head)) and " " not in "".join(ids) else 0
+    is_head = (tops_numbers or may_name_ids(head)) and " " not in "".join(ids)
+    return start if is_head or fold(head) in ID_NAMES else 0
 
 
 def _is_filled(row: Fields, least: int) -> bool:

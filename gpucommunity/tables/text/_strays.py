@@ -27,7 +27,7 @@ def tidy(data: bytes, layout: Layout, options: TableOptions) -> tuple[bytes, int
     if b" " in (data[:1], data[-1:]) or any(_contains(data, sign.encode()) for sign in padding):
         data, start = _evenly_spaced(b"\n" + memoryview(data)[start:], mark), 1
     blanks = (f"\n{first}" for first in ('""', *f" \t{mark}" * (mark != WHITESPACE)))
-    signs = options.comment or "#", "%", "`", "---", *blanks
+    signs = options.comment or "#", "%", "`", "---" if options.of_edges else "\n-", *blanks
     if not any(_contains(data, sign.encode()) for sign in signs):
         return data, start, []
     data, comments = _without_comments(b"\n" + memoryview(data)[start:], layout, options)
