@@ -48,13 +48,11 @@ def score(
     if by == "sbm" and resolution != 1:
         raise InputError("by='sbm' takes no resolution; leave it out")
     if isinstance(graph, ShardedGraph) and by == "modularity":
-        given = read_partition(
-            partition, graph.index, select_device("cpu"), "partition", strict=True
-        )
+        given = read_partition(partition, graph.index, select_device("cpu"), "partition")
         with ShardedRun.open(graph, resolution, "Scoring", device) as run:
             return run.modularity(run.tasks.send(given.labels))
     graph, target = graph_and_device(graph, device)
-    labels = read_partition(partition, graph.index, target, "partition", strict=True).labels
+    labels = read_partition(partition, graph.index, target, "partition").labels
     if by == "sbm":
         return log_posterior(graph, labels, target)
     return float(modularity_terms(GraphBatch.of(graph, target), labels).modularity(resolution)[0])

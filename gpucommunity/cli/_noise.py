@@ -80,7 +80,7 @@ class Known:
     def hierarchy(self, encoding: str) -> dict[str, pd.DataFrame]:
         files = {"groups": self.groups, "roles": self.roles}
         return {
-            name: read_vertex_table(path, encoding=encoding)
+            name: read_vertex_table(path, of_labels=True, encoding=encoding)
             for name, path in files.items()
             if path is not None
         }
