@@ -18,12 +18,17 @@ def edge_shares(graph: Graph, partitions: Array, device: Device) -> Array:
 
 
 def favouring(graph: Graph, shares: Array, device: Device, among: Array = None) -> GraphBatch:
-    """Weight each edge by how often it was kept inside a community. Drop those not `among`."""
-    weights = graph.edges_on(device).weight * (_LEAST_SHARE + (1 - _LEAST_SHARE) * shares)
-    weights = to_fixed_point(weights, device)
-    return GraphBatch.reweighted(
-        graph, (weights if among is None else weights * among)[None], device
-    )
+    """Weight each edge by how often it was kept inside a community. Drop those not `among`.
+
+    With several rows of shares, the batch has a graph for each.
+    """
+    shares, own = device.xp.atleast_2d(shares), graph.edges_on(device).weight
+    weights = device.xp.empty(shares.shape, device.xp.int64)
+    for row, out in zip(shares, weights, strict=True):
+        to_fixed_point(own * (_LEAST_SHARE + (1 - _LEAST_SHARE) * row), device, out)
+    if among is not None:
+        weights *= among
+    return GraphBatch.reweighted(graph, weights, device)
 
 
 def edge_consensus(

@@ -7,10 +7,10 @@ WEIGHT_BITS = 55
 """Weights sum to under 2**WEIGHT_BITS, which leaves noise room to multiply them by 100."""
 
 
-def to_fixed_point(weights: Array, device: Device) -> Array:
+def to_fixed_point(weights: Array, device: Device, out: Array = None) -> Array:
     """Return positive float weights as positive integers in the same proportions."""
     xp = device.xp
-    fixed = xp.empty(weights.shape, xp.int64)
+    fixed = xp.empty(weights.shape, xp.int64) if out is None else out
     if weights.size:
         device.launch_stages(
             "fix_weights",
