@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from ..backend import Array, Device, Frame, max_at, pair_keys, second_of
+from ..backend import Array, Device, Frame
 from ..modularity import spill_for
-from ..partition import community_sizes, number_by_size, overlaps, read_partition
+from ..partition import Contingency, number_by_size, read_partition
 from ._samples import Samples
 from .consensus import find_consensus
 
@@ -80,33 +80,12 @@ def aligned_votes(partitions: Array, reference: Array, device: Device) -> Array:
     batches = device.in_batches(
         n_samples,
         _BYTES_PER_VOTE * n_vertices,
-        lambda rows: _votes(partitions[rows.start : rows.stop], reference, device),
+        lambda rows: Contingency(partitions[rows.start : rows.stop], reference, device).votes(),
         "matching a sample",
     )
     for rows, cast in batches:
-        votes[:, rows.start : rows.stop] = cast.T
+        votes[:, rows.start : rows.stop] = cast
     return votes
-
-
-def _votes(partitions: Array, reference: Array, device: Device) -> Array:
-    xp = device.xp
-    cells = overlaps(partitions, reference, device)
-    group_sizes = community_sizes(partitions, device)[cells.sample, cells.community]
-    home_sizes = device.bincount(reference)[cells.reference]
-    # A vertex that overlaps only with itself has no say, unless it is alone on both sides.
-    telling = (cells.size > 1) | (group_sizes + home_sizes == 2)
-
-    def mostly(group: Array, other: Array) -> Array:
-        """Return samples by groups: the `other` that each overlaps most, the lowest of equals."""
-        width = int(group.max()) + 1
-        best = xp.zeros(len(partitions) * width, xp.int64)
-        ranked = pair_keys(cells.size, second_of(~other))
-        max_at(best, cells.sample * width + group, ranked * telling)
-        return ~best.astype(xp.int32).reshape(-1, width)
-
-    source = xp.take_along_axis(mostly(cells.community, cells.reference), partitions, axis=1)
-    destination = mostly(cells.reference, cells.community)[:, reference]
-    return xp.where(destination == partitions, reference, source)
 
 
 def commonest_votes(votes: Array, own: Array, device: Device) -> tuple[Array, Array]:
