@@ -10,7 +10,7 @@ from ..graph import Graph
 from ..modularity import GraphBatch, modularity_terms
 from ..partition import number_by_size
 from ..planted import Fit, Links, draws_from
-from ._constraints import meeting
+from ._constraints import at_random, held_to
 from ._dense_block import gather_dense_block
 from ._finest import convincing_nats, spectral_start
 from ._hidden import Folds, Prediction, predict_between, predict_inside
@@ -31,7 +31,7 @@ class Check(NamedTuple):
 
 def check(job: Job, level: Level) -> Check:
     graph, device = job.graph, job.device
-    evidence = _constrained(job, level.recipe, level.evidence or _repeated(job, level.recipe))
+    evidence, guessed = held_to(job, level, level.evidence or _repeated(job, level.recipe))
     panel = Panel.of(graph, device)
     stability = panel.stability(panel.seen(evidence.runs))
     predict = predict_between if job.method == "sbm" else predict_inside
@@ -43,7 +43,11 @@ def check(job: Job, level: Level) -> Check:
     is_predicted = prediction.z >= TUNING.least_z and prediction.excess >= TUNING.least_excess
     verdict: Verdict = "none"
     if is_predicted and 1 < level.n_communities < graph.n_vertices:
-        verdict = "clear" if stability >= TUNING.clear_stability else "weak"
+        is_clear = stability >= TUNING.clear_stability and guessed <= TUNING.most_guessed
+        verdict = "clear" if is_clear else "weak"
+    elif level.recipe.n_communities and level.uncut is None:
+        # Runs that share most of their links repeat each other's noise.
+        evidence = evidence._replace(samples=at_random(job, level, len(evidence.runs)))
     return Check(evidence, stability, prediction, verdict)
 
 
@@ -82,20 +86,6 @@ def _repeated(job: Job, recipe: Recipe) -> Evidence:
     samples = drawn["samples"].reshape(-1, graph.n_vertices)
     chain = xp.arange(len(samples)) // TUNING.draws_a_run
     return Evidence(drawn["runs"], samples, {"chain": chain})
-
-
-def _constrained(job: Job, recipe: Recipe, evidence: Evidence) -> Evidence:
-    """Runs that were left whole would vouch for any cut."""
-    if recipe.max_size is None and recipe.n_communities is None:
-        return evidence
-
-    def each(partitions: Array) -> Array:
-        met = [meeting(job, recipe, labels, run) for run, labels in enumerate(partitions, 1)]
-        return job.device.xp.stack(met)
-
-    runs = each(evidence.runs)
-    samples = runs if evidence.samples is evidence.runs else each(evidence.samples)
-    return evidence._replace(runs=runs, samples=samples)
 
 
 def _draw(

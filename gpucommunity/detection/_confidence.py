@@ -20,7 +20,7 @@ class Placement(NamedTuple):
     kept: Array
     """How many samples keep each vertex with its community."""
     staying: Array
-    """That as a share, less luck."""
+    """That as a share, after shrinkage."""
 
 
 def place(labels: Array, samples: Array, device: Device) -> Placement:
@@ -57,24 +57,27 @@ def memberships(labels: Array, samples: Array, device: Device) -> tuple[Array, A
 def _formed(scores: dict[str, Array]) -> np.ndarray:
     """Return how far the samples form each community at all, from 0 to 1.
 
-    To stay with a community means little if they cut it to bits, or lose it in a far larger one.
+    To stay with a community means little if they cut it to bits, or lose it in a far larger one,
+    or set it no further apart than random groups would.
     """
     size, cohesion, separation = (
         to_host(scores[name]) for name in ("size", "cohesion", "separation")
     )
-    apart = np.where(size > 1, separation / TUNING.formed_separation, 1)
-    return np.sqrt(np.minimum(np.minimum(cohesion / TUNING.formed_cohesion, apart), 1))
+    by_chance = (size - 1) / max(size.sum() - 1, 1)
+    excess = (separation - by_chance) / np.maximum(1 - by_chance, 1e-9)
+    apart = np.where((size > 1) & (len(size) > 1), excess / TUNING.formed_separation, 1)
+    return np.sqrt(np.minimum(cohesion / TUNING.formed_cohesion, apart).clip(0, 1))
 
 
 def _shrunk(kept: Array, n_samples: int, labels: Array, device: Device) -> Array:
     """Pull the shares towards their community's mean, as far as their spread is just sampling.
 
-    In a lattice some vertex is kept by every sample through luck alone. This is Kelley's formula.
+    In a lattice some vertex is kept by every sample by chance alone. This is Kelley's formula.
     """
     k, sizes = int(labels.max()) + 1, device.bincount(labels)
     mean = (sum_by(labels, kept, k, device) / sizes / n_samples).take(labels)
     deviation = kept / n_samples - mean
-    luck = int((kept * (n_samples - kept)).sum()) / n_samples**2 / max(n_samples - 1, 1)
+    noise = int((kept * (n_samples - kept)).sum()) / n_samples**2 / max(n_samples - 1, 1)
     spread = float((deviation * deviation).sum())
-    real = round(max(1 - luck / spread, 0), 3) if spread else 0
+    real = round(max(1 - noise / spread, 0), 3) if spread else 0
     return mean + real * deviation

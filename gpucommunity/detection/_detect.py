@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, Literal
 
 from ..backend import Client, Device, DeviceName, progress_bar, public_call
+from ..errors import InputError
 from ..graph import Graph, takes_graph
 from ..graph.records import KnownValues
 from ..modularity import Engine, graph_and_device
@@ -94,6 +95,10 @@ def detect(
         remember=remember,
     )
     level = None if level is None else check_count("level", level, least=0)
+    if level is not None and n_communities not in (None, "auto"):
+        raise InputError(
+            "n_communities= (--n-communities) and level= (--level) each pick the answer; pass one"
+        )
     like = previous.input if previous else None
     graph, target = graph_and_device(
         graph, device, client, runs=WORTH_IN_RUNS, engine=engine, like=like

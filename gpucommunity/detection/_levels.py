@@ -55,6 +55,8 @@ class Level:
     origin: Origin
     evidence: Evidence | None = None
     """Any that finding the level gave, before constraints. The check makes it otherwise."""
+    uncut: Array | None = None
+    """The labels before a constraint cut them."""
 
     @property
     def n_communities(self) -> int:

@@ -230,7 +230,7 @@ class Result(Partition):
                 asked = options.updated(n_communities=k)
                 tick = partial(advance, 1)
                 found = run_steps(members, asked, None, None, "native", random_state, target, tick)
-                if (parts := self._showing(*found)).n_communities > 1:
+                if (parts := self._showing(*found)).summary["verdict"] != "none" or k:
                     break
         changed, facts = divided(self, community, parts, graph, target)
         no_events = {name: self._table(name).head(0) for name in ("events", "flows")}

@@ -12,8 +12,6 @@ from ..lineage import fit_rates, renumbered
 from ..partition import Partition, number_by_size
 from ._tables import links_table, partition_facts
 
-_VERDICTS = "none", "weak", "clear"
-
 
 def members_of(whole: Partition, community: int, graph: Graph, device: Device) -> Graph:
     """Return the graph among the members of one community."""
@@ -96,9 +94,10 @@ def divided(
         "cores": rehosted("core"),
     }
     evidence = {name: parts.summary[name] for name in ("verdict", "stability", "hidden_links")}
+    verdict = whole.summary["verdict"]
     facts = {
         **partition_facts(graph, labels, device.asarray(vertices["confidence"].to_numpy()), device),
-        "verdict": min(whole.summary["verdict"], evidence["verdict"], key=_VERDICTS.index),
+        "verdict": "weak" if verdict == "clear" != evidence["verdict"] else verdict,
         "model": model,
         "split": {"community": community, "parts": numbers.tolist(), **evidence},
         "communities_by_level": [len(lasting)],

@@ -72,5 +72,15 @@ class Tuning:
     """Below these two, a community lowers its members' confidence."""
     core_share: float = 0.8
 
+    # The constraints
+    speck: float = 0.05
+    """Beside the largest community, one of this share of its size is not what was asked for."""
+    clearly_shorter: float = 0.05
+    """Of the nats saved. Neighbours' links are not independent, so a smaller lead means little."""
+    bottleneck: float = 0.2
+    """A cut that so small a share of chance's links cross is a seam, however sparse the graph."""
+    most_guessed: float = 0.01
+    """If most runs must place more of the vertices at random, the verdict is not clear."""
+
 
 TUNING = Tuning()
