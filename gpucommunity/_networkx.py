@@ -90,7 +90,9 @@ class _Run:
         if not self._nodes:
             return
         try:
-            self._graph = gpucommunity.read_graph(_upper_triangle(graph, weight))
+            self._graph = gpucommunity.read_graph(
+                _edge_table(graph, weight), vertices=range(len(graph))
+            )
         except gpucommunity.InputError as error:  # such as a negative weight, which networkx takes
             raise NotImplementedError(str(error)) from error
         self._found = getattr(gpucommunity, method)(
@@ -128,13 +130,11 @@ class _Run:
         return [{self._nodes[row] for row in members.tolist()} for members in rows]
 
 
-def _upper_triangle(graph: Any, weight: Any) -> Any:
-    """Rows stand for the nodes, which may be objects that no ID could tell apart."""
+def _edge_table(graph: Any, weight: Any) -> dict[str, Any]:
+    """Numbers stand for the nodes, which may be objects that no ID could tell apart."""
     import numpy as np
-    import scipy.sparse
 
     row = {node: at for at, node in enumerate(graph)}
     edges = ((row[u], row[v], w) for u, v, w in graph.edges(data=weight, default=1))
     table = np.fromiter(edges, "i4,i4,f8")
-    ends = np.sort([table["f0"], table["f1"]], axis=0)
-    return scipy.sparse.coo_array((table["f2"], (*ends,)), shape=(len(row), len(row)))
+    return {"source": table["f0"], "destination": table["f1"], "weight": table["f2"]}

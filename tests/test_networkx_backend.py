@@ -57,6 +57,7 @@ def test_any_nodes_and_any_weight(find):
         frozenset(nodes[n : n + 2]) for n in (0, 2, 4)
     }
     assert find(nx.Graph()) == []
+    assert sorted(map(sorted, find(nx.empty_graph(2)))) == [[0], [1]]
 
 
 def test_the_threshold_ends_the_levels():

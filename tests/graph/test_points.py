@@ -9,6 +9,7 @@ import pytest
 import scipy.optimize
 import scipy.sparse
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
 
 from gpucommunity import InputError, UnavailableError, detect, load, read_graph, read_points
 from gpucommunity.backend import PANDAS, _neighbours
@@ -18,6 +19,7 @@ GROUP = np.arange(90) % 3
 POINTS = np.random.default_rng(0).normal(size=(90, 8)) + 9 * np.eye(8)[GROUP]
 NAMES = [f"p{n}" for n in np.random.default_rng(1).permutation(90)]
 FRAME = pd.DataFrame(POINTS, columns=[*"abcdefgh"])
+NEAREST = kneighbors_graph(POINTS, 10, mode="distance")
 
 
 def matrix_of(graph, ids=None):
@@ -229,12 +231,21 @@ def test_what_is_refused(points, options, message):
         POINTS[:, :3],
         FRAME,
         cdist(POINTS, POINTS),
+        pd.DataFrame(cdist(POINTS, POINTS, "cosine").round(9), NAMES, NAMES),
+        NEAREST,
+        NEAREST.maximum(NEAREST.T),
         {"source": [1], "target": [2], "distance": [0.5]},
     ],
 )
 def test_read_graph_names_read_points(data):
     with pytest.raises(InputError, match="read_points"):
         read_graph(data)
+
+
+def test_strengths_that_obey_the_triangle_inequality_are_read():
+    assert read_graph(NEAREST.power(0.1), weight=False).n_edges == np.count_nonzero(EXPECTED) / 2
+    assert read_graph(NEAREST.power(-0.1)).n_edges == np.count_nonzero(EXPECTED) / 2
+    assert read_graph(pd.DataFrame(99 - cdist(POINTS, POINTS), NAMES, NAMES)).n_vertices == 90
 
 
 def test_distances_are_not_strengths_in_silence(caplog):

@@ -24,6 +24,7 @@ from .._merge import merge_rows
 from .._report import are_distances
 from .._rows import Rows, check_size
 from .._vertices import VertexIndex
+from ._distances import look_like_distances
 from ._options import ReadOptions
 
 _ROUNDING = 1e-6  # a few units in the last place of a float32
@@ -59,6 +60,16 @@ def _entry_rows(
     """Give an edge for each entry, or for each mirrored pair of them."""
     options.refuse_columns("a matrix", "source", "destination", "weight", "time")
     n_entries, is_second, is_symmetric = len(row), None, False
+    if (
+        not sides
+        and options.weight is None
+        and look_like_distances(row, column, weight, len(ids[0]))
+    ):
+        raise InputError(
+            "the matrix seems to hold distances, and a weight is a strength; use read_points with "
+            "metric='precomputed' (--points --metric precomputed) or, if larger does mean "
+            "stronger, pass its entries as a table of edges"
+        )
     if sides:
         column = column + len(ids[0])
         is_second = np.repeat([False, True], [*map(len, ids)])
