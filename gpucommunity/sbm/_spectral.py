@@ -84,7 +84,7 @@ def spectrum_of(
         # By M squared, as a basis that is too narrow may blend modes of opposite signs.
         if np.linalg.eigvalsh(hessian.inner(image, image))[0] <= noise**2:
             break
-    values, vectors = np.linalg.eigh(hessian.inner(basis, image))
+    values, vectors = _eigenpairs(hessian.inner(basis, image))
     # The senders and receivers make a two-sided graph, which has each mode with both signs.
     wanted = values > noise if directed or assortative else abs(values) > noise
     recipes = vectors.T[wanted][-_WIDTHS[-1] // (1 + directed) :]
@@ -93,6 +93,13 @@ def spectrum_of(
     if directed:
         points = xp.concatenate([points[:n], points[n:]], axis=1)
     return Spectrum(device.asarray(points), n, points.shape[1], len(recipes))
+
+
+def _eigenpairs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """NumPy's driver wakes the BLAS threads, which then spin on the cores that our kernels need."""
+    from scipy.linalg import eigh
+
+    return eigh(matrix, driver="ev")
 
 
 @dataclass(frozen=True)
@@ -140,7 +147,7 @@ class _Hessian:
 
     def _orthonormal(self, basis: Array) -> tuple[Array, float]:
         """Also return the length of the longest vector. A column too many becomes zero."""
-        squares, vectors = np.linalg.eigh(self.inner(basis, basis))
+        squares, vectors = _eigenpairs(self.inner(basis, basis))
         lengths = np.sqrt(np.where(squares > 1e-14 * squares[-1], squares, np.inf))
         return self.mixed(basis, (vectors / lengths).T), lengths[-1]
 
