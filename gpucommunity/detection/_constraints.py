@@ -15,6 +15,7 @@ from ._cuts import Cutter
 from ._finest import level_at
 from ._levels import Evidence, Level, Recipe, distinct, nested
 from ._options import Options
+from ._previous import Previous
 from ._runs import Job
 from ._tuning import TUNING
 
@@ -22,19 +23,20 @@ _LOG2_RESOLUTIONS, _BISECTIONS = (-12.0, 24.0), 10
 
 
 def constrained(
-    job: Job, levels: list[Level], chosen: int, options: Options
+    job: Job, levels: list[Level], chosen: int, options: Options, previous: Previous | None
 ) -> tuple[list[Level], int]:
     """Return levels that nest and meet the options, and the place of the chosen one."""
     levels, chosen = nested(job, levels, chosen)
-    if options.n_communities is not None:
-        exact = _level_of(job, levels, options.n_communities)
-        nearly = math.exp(TUNING.level_gap)
-        finer = [level for level in levels if level.n_communities > nearly * exact.n_communities]
-        coarser = [level for level in levels if nearly * level.n_communities < exact.n_communities]
-        return nested(job, [*finer, exact, *coarser], len(finer))
+    if (limit := options.max_size or options.n_communities) is None:
+        return levels, chosen
+    old = previous.past.seen_in(job.graph, job.device)[0] if previous else None
+    cutter = replace(Cutter.of(job), old=old)
     if options.max_size is not None:
-        return distinct(_capped(job, levels, options.max_size), chosen)
-    return levels, chosen
+        return distinct(_capped(cutter, levels, limit), chosen)
+    exact, nearly = _level_of(cutter, levels, limit), math.exp(TUNING.level_gap)
+    finer = [level for level in levels if level.n_communities > nearly * limit]
+    coarser = [level for level in levels if nearly * level.n_communities < limit]
+    return nested(job, [*finer, exact, *coarser], len(finer))
 
 
 def meeting(job: Job, recipe: Recipe, labels: Array) -> Array:
@@ -78,14 +80,14 @@ def warnings_of(job: Job, options: Options) -> list[str]:
     ]
 
 
-def _level_of(job: Job, levels: list[Level], k: int) -> Level:
+def _level_of(cutter: Cutter, levels: list[Level], k: int) -> Level:
     """Return a level of exactly k communities."""
+    job, finest = cutter.job, levels[0]
     if k > job.graph.n_vertices:
         raise InputError(
             f"n_communities= (--n-communities) is {k:,}, but the graph has only "
             f"{job.graph.n_vertices:,} vertices; ask for fewer"
         )
-    finest, cutter = levels[0], Cutter.of(job)
     if finest.n_communities <= k:
         labels = _cut_into(cutter, finest.labels, k)
         return _changed(finest, labels, n_communities=k)
@@ -120,9 +122,9 @@ def _resolution_for(job: Job, k: int) -> float:
     return float(f"{2 ** high.mean():.3g}")
 
 
-def _capped(job: Job, levels: list[Level], max_size: int) -> list[Level]:
+def _capped(cutter: Cutter, levels: list[Level], max_size: int) -> list[Level]:
     """Bisect each larger community until it fits, keeping those of the level below whole."""
-    device, cutter, capped = job.device, Cutter.of(job), list[Level]()
+    device, capped = cutter.job.device, list[Level]()
     for level in levels:
         labels = level.labels if capped else _cut_to_fit(cutter, level.labels, max_size)
         while count_true(is_large := device.bincount(labels)[labels] > max_size):

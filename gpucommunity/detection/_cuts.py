@@ -33,6 +33,8 @@ class Cutter:
     weight: Array
     """By edge, in fixed point. It is 0 for loops and for hidden links."""
     rng: np.random.Generator
+    old: Array | None = None
+    """Earlier communities, or -1. Where any cut would do, theirs stays."""
 
     @staticmethod
     def of(job: Job, run: int | None = None) -> "Cutter":
@@ -86,20 +88,25 @@ class Cutter:
         device, xp = self.job.device, self.job.device.xp
         (low, high), is_wanted, size = self._ends(labels), n_parts > 1, device.bincount(labels)
         inner = replace(self, weight=self.weight * ((low == high) & is_wanted[low]))
-        pieces = self.divided(labels, inner._louvain_within(labels) * is_wanted[labels])
-        halves = inner.merged(pieces, 2, 1.0, labels)
-        side = halves != main_communities(labels, halves, device)[labels]
-        is_seam = inner._is_seam(labels, side)
-        n_first = size - size * (n_parts // 2) // n_parts
-        side = xp.where(is_seam[labels], side, inner._ranked(labels, side) >= n_first[labels])
+        side = inner._sides(labels, inner._louvain_within(labels) * is_wanted[labels])
+        is_seam, depth = inner._is_seam(labels, side), inner._depth(side)
+        if self.old is not None:
+            depth += 4 * inner._sides(labels, (self.old + 1) * is_wanted[labels])
+        order, n_first = self._ordered(depth), size - size * (n_parts // 2) // n_parts
+        even = _ranks(labels[order], xp)[xp.argsort(order)] >= n_first[labels]
+        side = xp.where(is_seam[labels], side, even)
         density = inner._crossing(labels, side) / self._volume(labels, side)
         density = xp.where(size > 1, density / self._volume(labels, ~side), xp.inf)
         self.job.tick()
         return Bisection(side, is_seam, density)
 
     def shuffled(self, labels: Array, cells: Array) -> Array:
-        """Return the labels in a random order within each cell."""
-        shuffled = labels.copy()
+        """Return the labels in a random order within each cell.
+
+        Those of lone vertices become one, or every order would leave the same vertices alone.
+        """
+        device, shuffled = self.job.device, labels.copy()
+        labels = device.xp.where(device.bincount(labels)[labels] > 1, labels, labels.max())
         shuffled[self._ordered(cells)] = labels[self._ordered(cells)]
         return shuffled
 
@@ -117,6 +124,11 @@ class Cutter:
         batch = replace(batch, strength=strength, strengths_bound_links=False)
         keys = sample_keys(int(self.rng.integers(2**63)), range(1))
         return cluster(batch, keys, float(batch.total[0]) / least).labels()[0]
+
+    def _sides(self, labels: Array, pieces: Array) -> Array:
+        """Merge each community's pieces down to two. Return who is in the smaller."""
+        halves = self.merged(self.divided(labels, pieces), 2, 1.0, labels)
+        return halves != main_communities(labels, halves, self.job.device)[labels]
 
     def _is_seam(self, labels: Array, side: Array) -> Array:
         """Return whether the sides shorten each community's description.
@@ -138,14 +150,13 @@ class Cutter:
         is_sparse = found < xp.where(saved > cost, 1, TUNING.bottleneck) * by_chance
         return is_sparse & (share > 0)
 
-    def _ranked(self, labels: Array, side: Array) -> Array:
-        """Rank each community's vertices from deep in the first side to deep in the second."""
+    def _depth(self, side: Array) -> Array:
+        """Return from -2 for a vertex deep in the first side, to 2 for one deep in the second."""
         device, xp = self.job.device, self.job.device.xp
         (low, high, _), sign = self.job.graph.edges_on(device), 2 * side.astype(xp.int64) - 1
         pull = sum_by(low, self.weight * sign[high], len(side), device)
         pull += sum_by(high, self.weight * sign[low], len(side), device)
-        order = self._ordered(sign + pull / (self._batch.strength + 1.0))
-        return _ranks(labels[order], xp)[xp.argsort(order)]
+        return sign + pull / (self._batch.strength + 1.0)
 
     def _crossing(self, labels: Array, side: Array) -> Array:
         (home, _), (low, high) = self._ends(labels), self._ends(side)

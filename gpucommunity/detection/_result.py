@@ -204,7 +204,7 @@ class Result(Partition):
         graph
             The `Graph` that this result was found in, or the data that it was read from.
         n_communities
-            How many parts. By default, as many as `detect` finds there, and at least two.
+            How many parts. By default, as many as `detect` finds there, or two if it finds none.
 
         Returns
         -------
@@ -220,10 +220,10 @@ class Result(Partition):
         [0, 4]
         """
         community = check_count("community", community, least=0)
-        if n_communities not in (None, "auto"):
-            check_count("n_communities", n_communities, least=2)
+        n_communities = None if n_communities == "auto" else n_communities
+        least = 2 if n_communities is None else check_count("n_communities", n_communities, least=2)
         graph, target = graph_and_device(graph, device, like=self.input)
-        members = members_of(self, community, graph, target)
+        members = members_of(self, community, least, graph, target)
         options = Options(weighting=self.summary["options"]["weighting"])
         with progress_bar("Dividing a community", None, progress) as advance:
             for k in (n_communities, 2):

@@ -10,15 +10,20 @@ from ..errors import InputError
 from ..graph import EdgeList, Graph, ReadReport, VertexIndex
 from ..lineage import fit_rates, renumbered
 from ..partition import Partition, number_by_size
+from ..report import counted
 from ._tables import links_table, partition_facts
 
 
-def members_of(whole: Partition, community: int, graph: Graph, device: Device) -> Graph:
-    """Return the graph among the members of one community."""
+def members_of(whole: Partition, community: int, n_parts: int, graph: Graph, device: Device) -> Graph:
+    """Return the graph among the members of one community, if they can make so many parts."""
     is_member = _labels_by_code(whole, graph) == community
-    if is_member.sum() < 2:
-        fault = "has one vertex" if is_member.any() else "is not in this result"
-        raise InputError(f"community {community} {fault}; pass a larger one of its communities")
+    if (size := int(is_member.sum())) == 0:
+        raise InputError(f"community {community} is not in this result; see its table communities")
+    if size < n_parts:
+        raise InputError(
+            f"community {community} has {counted(size, 'vertex', 'vertices')}, too few for "
+            f"{n_parts:,} parts; pass a larger community, or ask for fewer parts"
+        )
     is_member, (source, destination, weight) = device.asarray(is_member), graph.edges_on(device)
     inside = is_member.take(source) & is_member.take(destination)
     codes = (is_member.cumsum() - 1).astype(np.int32)

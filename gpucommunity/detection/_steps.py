@@ -42,7 +42,7 @@ def run_steps(
     if previous and level is None and previous.options.n_communities is None:
         held = previous.choice_under(options, graph)
     found = _find_levels(job, options, held)
-    levels, chosen = constrained(job, found.levels, found.chosen, options)
+    levels, chosen = constrained(job, found.levels, found.chosen, options, previous)
     checked = check(job, levels[chosen])
 
     # These come before a given level, so that it is the same as the result `at` that level.

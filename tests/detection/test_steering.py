@@ -107,6 +107,20 @@ def test_a_cap_cuts_noisy_groups_into_few_parts_of_low_confidence(device):
     assert result.summary["verdict"] == "weak"
 
 
+def test_an_arbitrary_cut_stays_when_a_few_links_change():
+    first = detect(NOISY, max_size=25, device="cpu")
+
+    second = detect(NOISY.sample(frac=0.95, random_state=0), previous=first, device="cpu")
+
+    assert second.as_sets() == first.as_sets()
+
+
+def test_vertices_that_a_cap_leaves_alone_are_not_vouched_for():
+    result = detect(nx.ring_of_cliques(3, 8), max_size=1, device="cpu")
+
+    assert result.vertices.confidence.max() < 0.8
+
+
 def test_a_cap_follows_real_seams_and_vouches_for_them():
     result = detect(NOISY, resolution=0, max_size=100, device="cpu")
 
@@ -183,6 +197,8 @@ def test_a_community_without_parts_is_halved_and_the_verdict_says_so(device):
 def test_what_cannot_be_split_is_refused(coarse):
     with pytest.raises(InputError, match="community 9 is not in this result"):
         coarse.split(9, NESTED)
+    with pytest.raises(InputError, match="has 36 vertices, too few for 40 parts"):
+        coarse.split(0, NESTED, n_communities=40)
     with pytest.raises(InputError, match="other vertices"):
         coarse.split(0, nx.path_graph(5))
     with pytest.raises(InputError, match="n_communities is 1"):
