@@ -14,7 +14,9 @@ from ..report import counted
 from ._tables import links_table, partition_facts
 
 
-def members_of(whole: Partition, community: int, n_parts: int, graph: Graph, device: Device) -> Graph:
+def members_of(
+    whole: Partition, community: int, n_parts: int, graph: Graph, device: Device
+) -> Graph:
     """Return the graph among the members of one community, if they can make so many parts."""
     is_member = _labels_by_code(whole, graph) == community
     if (size := int(is_member.sum())) == 0:
