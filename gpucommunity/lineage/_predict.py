@@ -31,6 +31,8 @@ from ._numbers import NOBODY, renumbered
 
 _OUTSIDER_ODDS = 0.1
 """The prior odds that a newcomer belongs to none of the old communities."""
+_MOST_CONFIDENCE = 0.99
+"""Even among members that are all certain, one tag in a hundred fails in the next run."""
 _MOST_WAVES = 32
 _MOST_CORRELATION = 0.9
 
@@ -153,6 +155,7 @@ class Predictor:
         starts = run_starts(cells, device)
         vertex, community = arcs.newcomer[starts[:-1]], community[starts[:-1]]
         log_odds = xp.log(share[community]) + sum_runs(if_inside - if_outside, starts, device)
+        vouched = sum_runs(trust, starts, device) / xp.diff(starts)
         outsider = sum_runs(xp.log1p(echo) - if_outside, run_starts(arcs.newcomer, device), device)
 
         starts = run_starts(vertex, device)
@@ -163,6 +166,8 @@ class Predictor:
         unlinked = xp.maximum(1 - sum_runs(share[community], starts, device), 1e-300)
         elsewhere = xp.logaddexp(xp.log(unlinked), np.log(_OUTSIDER_ODDS) + outsider) - top
         confidence = xp.exp(-xp.logaddexp(xp.log(linked), elsewhere))
+        # The neighbours in one community leave it together, so their number removes no doubt.
+        confidence = xp.minimum(confidence, _MOST_CONFIDENCE * vouched[best])
         return vertex[best], _Tags(community[best], confidence)
 
     def _rows_of(self, index: VertexIndex) -> Array:

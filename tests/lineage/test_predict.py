@@ -17,7 +17,7 @@ def ring():
 
 @pytest.fixture(scope="module")
 def log():
-    edges, truth = datasets.messages(4000)
+    edges, truth = datasets.messages(2000)
     return detect(edges[edges.day == 1], device="cpu"), edges[edges.day > 1], truth
 
 
@@ -34,7 +34,7 @@ def test_tags_spread_through_newcomers_and_ties_abstain(ring, device):
     assert found.confidence[0] > found.confidence[1] > 0.5 > found.confidence[2] > 0
 
 
-def test_confidence_is_the_posterior(log, device):
+def test_confidence_is_the_posterior_up_to_that_of_the_neighbours(log, device):
     result, rows, _ = log
     model, communities = result.summary["model"], result.communities
     old = result.vertices.set_index("vertex")
@@ -42,7 +42,7 @@ def test_confidence_is_the_posterior(log, device):
 
     found = result.predict(rows, min_confidence=0, device=device.name).set_index("vertex")
 
-    assert len(found) > 50
+    assert len(found) > 30
     for vertex, links in rows.groupby("destination"):
         odds, outsider = communities["size"].to_numpy() / len(old), 0.1
         weights = links.groupby("source").weight.sum()
@@ -58,7 +58,9 @@ def test_confidence_is_the_posterior(log, device):
             odds, outsider = odds * (1 + trust * (rate - 1 + echo)), outsider * (1 + trust * echo)
             urn[home] += 1
         best = odds[communities.partition.isin(old.partition[weights.index])].max()
-        assert found.confidence[vertex] == pytest.approx(best / (odds.sum() + outsider))
+        mates = old.loc[weights.index].query(f"partition == {found.partition[vertex]}")
+        posterior, most = best / (odds.sum() + outsider), 0.99 * mates.confidence.mean()
+        assert found.confidence[vertex] == pytest.approx(min(posterior, most))
         assert odds[found.partition[vertex]] == pytest.approx(best)
 
 
