@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..backend import Array
-from ._finest import level_at
-from ._levels import Choice, Level, Reason, Recipe
-from ._runs import Job, consensus
+from ._finest import agreed_level
+from ._levels import Choice, Level, Reason
+from ._runs import Job, consensus, runs_at
 from ._scales import Scale, Sweep, is_supported, nearest
 from ._tables import modularity_of
 from ._tuning import TUNING
@@ -36,14 +36,17 @@ def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) ->
     if best == sweep.scales[0] or top.information - best.information < same:
         best = top
     listed = scales_to_list(top, best, sweep.scales[1:])
-
-    def level(scale: Scale) -> Level:
-        if scale is best:
-            return level_at(job, scale.resolution)
-        labels = consensus(job, sweep.runs[sweep.scales.index(scale)], scale.resolution)
-        return Level(labels, Recipe(scale.resolution), "consensus")
-
-    levels = [finest, *map(level, listed[1:])]
+    resolutions = [scale.resolution for scale in listed[1:]]
+    runs = [
+        runs_at(job, "check", scale.resolution)
+        if scale is best
+        else sweep.runs[sweep.scales.index(scale)]
+        for scale in listed[1:]
+    ]
+    levels = [finest]
+    for scale, own, labels in zip(listed[1:], runs, consensus(job, runs, resolutions), strict=True):
+        level = agreed_level(job, own, scale.resolution, labels)
+        levels.append(level if scale is best else replace(level, evidence=None))
     # Runs that share no boundary, as on a lattice, can have one giant community as their consensus.
     coarsest = listed[-1].inside - listed[-1].by_chance
     if len(levels) > 1 and modularity_of(job.graph, levels[-1].labels, job.device) < coarsest / 2:

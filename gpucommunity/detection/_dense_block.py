@@ -101,10 +101,14 @@ def _pieces(fit: Fit, run: int, volume: np.ndarray, inside: np.ndarray) -> np.nd
 
 def _links_by_last_end(fit: Fit, run: int, ranks: np.ndarray) -> Array:
     """Count the links that a run sees by the higher rank of their ends' communities."""
-    device, (source, destination, _) = fit.links.device, fit.links.edges
-    rank = device.asarray(ranks).take(fit.labels[run])
-    last = device.xp.maximum(rank.take(source), rank.take(destination))
-    return to_host(device.bincount(last[_is_seen(fit, run)], fit.width))
+    links, device = fit.links, fit.links.device
+    counts = device.xp.zeros(fit.width, np.int64)
+    blocks, ranked = (
+        device.blocks(links.n_vertices, lanes=8, steps=16),
+        {"ranks": device.asarray(ranks), "run": run},
+    )
+    device.launch("count_by_last_end", blocks, links=links, fits=fit, counts=counts, **ranked)
+    return to_host(counts)
 
 
 def _fit(found: np.ndarray, expected: np.ndarray) -> np.ndarray:

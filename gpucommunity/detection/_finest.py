@@ -48,7 +48,10 @@ def convincing_nats(job: Job) -> float:
 def level_at(job: Job, resolution: float) -> Level:
     """Return the consensus of the independent runs at one resolution."""
     runs = runs_at(job, "check", resolution)
-    labels = consensus(job, runs, resolution)
+    return agreed_level(job, runs, resolution, *consensus(job, [runs], [resolution]))
+
+
+def agreed_level(job: Job, runs: Array, resolution: float, labels: Array) -> Level:
     # Runs flatter their own consensus a little, so where it costs little the check makes others.
     evidence = Evidence(runs, runs) if job.folds.n_repeats == 1 else None
     return Level(labels, Recipe(resolution), "consensus", evidence)
@@ -70,12 +73,13 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
     batch, k = GraphBatch.of(graph, device), int(labels.max()) + 1
     ends = [labels.take(end) for end in graph.edges_on(device)[:2]]
     weights = graph.derived(fixed_weights, device) * (ends[0] == ends[1])
-    volume = to_host(sum_by(labels, batch.strength, k, device))
-    held = 2 * to_host(sum_by(ends[0], weights, k, device))
+    sums = sum_by(labels, 1, k, device), sum_by(labels, batch.strength, k, device)
+    size, volume, held = to_host(device.xp.stack([*sums, sum_by(ends[0], weights, k, device)]))
+    held *= 2
     inside, by_chance = held / volume.sum(), (volume / volume.sum()) ** 2
     between = max(1 - inside.sum(), 1e-3) / max(1 - by_chance.sum(), 1e-3)
     ratio = np.maximum(inside / np.maximum(by_chance, 1e-300) / between, 1.001)
-    say = to_host(device.bincount(labels)) * (held > 0) * (held < volume)
+    say = size * (held > 0) * (held < volume)
     mean = say @ np.log(between * (ratio - 1) / np.log(ratio)) / (say.sum() + 1e-300)
     return float(f"{np.exp(mean):.3g}")
 

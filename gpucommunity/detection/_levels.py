@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..backend import Array, Device, pair_keys, sample_keys
-from ..ensemble import favouring
+from ..backend import distinct as distinct_values
+from ..ensemble import edge_shares, favouring
 from ..graph import Graph
 from ..modularity import cluster
 from ..partition import main_communities, number_by_size
@@ -58,7 +60,7 @@ class Level:
     uncut: Array | None = None
     """The labels before a constraint cut them."""
 
-    @property
+    @cached_property
     def n_communities(self) -> int:
         return int(self.labels.max()) + 1
 
@@ -97,8 +99,9 @@ def keeps_inside(graph: Graph, labels: Array, device: Device) -> Array:
 def _within(job: Job, fine: Array, coarse: Array) -> Array:
     """Cut the fine communities along the coarse ones, and let the crumbs join their neighbours."""
     graph, device, xp = job.graph, job.device, job.device.xp
-    pieces = xp.unique(pair_keys(fine, coarse), return_inverse=True)[1].astype(xp.int32)
-    shares = keeps_inside(graph, pieces, device).astype(xp.float64)
+    cells = pair_keys(fine, coarse)
+    pieces = xp.searchsorted(distinct_values(cells, device), cells).astype(xp.int32)
+    shares = edge_shares(graph, pieces[None], device)
     batch = favouring(graph, shares, device, among=keeps_inside(graph, coarse, device))
     keys = sample_keys(job.key_for("nesting"), range(1))
     return number_by_size(cluster(batch, keys, start=pieces, max_levels=1).labels()[0], device)

@@ -79,12 +79,17 @@ def runs_at(job: Job, purpose: str, resolution: float) -> Array:
     return number_by_size(runs["labels"], job.device)
 
 
-def consensus(job: Job, runs: Array, resolution: float) -> Array:
-    """Cluster the whole graph, favouring the edges that the runs keep inside."""
-    agreed = favouring(job.graph, edge_shares(job.graph, runs, job.device), job.device)
-    keys = sample_keys(job.key_for("consensus"), range(1))
-    labels = cluster(agreed, keys, resolution).labels()
-    return number_by_size(labels[0], job.device)
+def consensus(job: Job, runs: Sequence[Array], resolutions: Sequence[float]) -> list[Array]:
+    """Cluster the whole graph at each resolution, favouring the edges that its runs keep inside."""
+    graph, device, key = job.graph, job.device, sample_keys(job.key_for("consensus"), range(1))
+
+    def together(scales: range) -> Array:
+        shares = device.xp.stack([edge_shares(graph, runs[scale], device) for scale in scales])
+        batch, keys = favouring(graph, shares, device), key.repeat(len(scales))
+        return number_by_size(cluster(batch, keys, np.take(resolutions, scales)).labels(), device)
+
+    batches = device.in_batches(len(runs), bytes_per_run(graph), together, "one consensus")
+    return [labels for _, found in batches for labels in found]
 
 
 def _run(

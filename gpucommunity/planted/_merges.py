@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from ..backend import Array, first_of, match_pairs
-from ._model import EVIDENCE_UNIT, STRONG_EVIDENCE, Fit
+from ..backend import Array, Matching
+from ._model import Fit
 
 _MATCHING_PASSES = 4
 
@@ -22,11 +20,7 @@ class Merges(NamedTuple):
     first: Array
     second: Array
     priorities: Array
-
-    @property
-    def gains(self) -> Array:
-        """The nats that each merge would save."""
-        return first_of(self.priorities).astype(np.int32).view(np.float32)
+    """The high half of each is the nats that the merge would save, as a float32."""
 
 
 def merge_alike(fit: Fit) -> Fit:
@@ -35,16 +29,11 @@ def merge_alike(fit: Fit) -> Fit:
     offers = worthwhile_merges(fit)
     if len(offers.first) == 0:
         return fit
-    chosen = match_pairs(*offers, n_communities, device, _MATCHING_PASSES)
-    low, high, _ = merges = Merges(*(column[chosen] for column in offers))
-    partner, doubt = xp.arange(n_communities), xp.zeros(n_communities, xp.int64)
-    partner[low], partner[high] = high, low
-    fit.launch("sum_doubt", partner=partner, doubt=doubt)
-    still_gains = merges.gains - (doubt[low] + doubt[high]) * EVIDENCE_UNIT > STRONG_EVIDENCE
-    merged = xp.arange(n_communities)
-    merged[high] = xp.where(still_gains, low, high)
-    merged = (merged % fit.width).astype(xp.int32).reshape(fit.n_runs, -1)
-    return fit.refitted(xp.take_along_axis(merged, fit.labels, axis=1))
+    matching = Matching(*offers, n_communities, device).extend(_MATCHING_PASSES)
+    doubt, merged = xp.zeros(n_communities, xp.int64), xp.empty_like(fit.labels)
+    fit.launch("sum_doubt", matching=matching, doubt=doubt)
+    fit.launch("merge_matched", matching=matching, doubt=doubt, merged=merged)
+    return fit.refitted(merged)
 
 
 def worthwhile_merges(fit: Fit) -> Merges:

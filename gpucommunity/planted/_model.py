@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..backend import BLOCK_LANES, Array, Device, to_host
 from ..graph import Adjacency, EdgeList, Graph
 from ..modularity import plan_grid
@@ -54,10 +56,10 @@ class Links:
 
 def _binned(graph: Graph, device: Device) -> Links:
     xp, edges = device.xp, graph.edges_on(device)
-    ordered = xp.sort(edges.weight[edges.source != edges.destination])
-    n_bins = min(max(int(len(ordered) ** (1 / 3) / 2), 2), _MOST_BINS) if len(ordered) else 1
-    bounds = ordered[xp.arange(1, n_bins) * (len(ordered) - 1) // n_bins]
-    bounds = xp.unique(bounds[bounds < ordered[-1:]])
+    ordered = xp.sort(edges.weight.take(xp.flatnonzero(edges.source != edges.destination)))
+    n_bins = min(max(int(len(ordered) ** (1 / 3) / 2), 2), _MOST_BINS) if len(ordered) else 0
+    places = np.arange(1, n_bins + 1) * (len(ordered) - 1) // max(n_bins, 1)
+    bounds = device.asarray(np.unique(to_host(ordered.take(device.asarray(places))))[:-1])
     bins = xp.searchsorted(bounds, edges.weight).astype(xp.uint8)
     return Links(device, edges, graph.adjacency_on(device), bounds, bins)
 

@@ -40,6 +40,22 @@ KERNEL(measure_communities, Links links, Fit fits, GraphBlocks graph_blocks) {
   }
 }
 
+// Counts the links that one run sees by the higher of the `ranks` of their ends' communities.
+KERNEL(count_by_last_end, Links links, Fit fits, i64 run, const i32* ranks, i64* counts) {
+  const Adjacency& adjacency = links.adjacency;
+  const Fit fit = fits.row(run, links.n_vertices);
+  const auto length_of = [&](i64 vertex) { return adjacency.degree(vertex); };
+  for_each_row(block_span(links.n_vertices), length_of, [&](auto team, i64 vertex) {
+    const auto place = [&](i64 end) { return i64(ranks[fit.labels[end]]) << 32 | end; };
+    i64 count = 0;
+    for (i64 arc : team.share(adjacency.offsets[vertex], adjacency.offsets[vertex + 1])) {
+      count += fit.sees(links.marks[arc]) && place(adjacency.neighbours[arc]) < place(vertex);
+    }
+    count = team.sum(count);
+    if (team.leads()) atomic_add(counts + ranks[fit.labels[vertex]], count);
+  });
+}
+
 // Sets what each bin says for a link being inside. Returns the nats that this saves.
 DEVICE double fit_weights(const Fit& fit, i64 n_bins) {
   const i64 *between = fit.by_bin, *inside = fit.by_bin + MOST_BINS;

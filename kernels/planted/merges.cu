@@ -1,5 +1,6 @@
 // Prices the merging of linked communities under the planted-partition model.
 #include "core/hash_table.cuh"
+#include "core/matching.cuh"
 #include "planted/model.cuh"
 
 namespace planted {
@@ -89,16 +90,19 @@ KERNEL(list_merges, Links links, Fit fits, Pairs pairs, i64* n_listed, i64* firs
   }
 }
 
-// Sums, by community, the entropy of its members' choice between it and its `partner`.
+// Sums, by community, the entropy of its members' choice between it and the one it is matched with.
 //
 // Two communities stand for all the ways of placing the vertices in doubt, where the merged one
 // stands for itself alone. Without this credit, noisy graphs merge into a few lumps.
-KERNEL(sum_doubt, Links links, Fit fits, GraphBlocks graph_blocks, const i64* partner, i64* doubt) {
+KERNEL(sum_doubt, Links links, Fit fits, GraphBlocks graph_blocks, Matching matching, i64* doubt) {
   const Adjacency& adjacency = links.adjacency;
   for (i64 run : graph_blocks.graphs(fits.n_runs)) {
     const Fit fit = fits.row(run, links.n_vertices);
     const i64 origin = run * fit.width;
-    const auto other_of = [&](i64 vertex) { return partner[origin + fit.labels[vertex]] - origin; };
+    const auto other_of = [&](i64 vertex) {
+      const i64 own = origin + fit.labels[vertex], pair = matching.pair_of_end[own];
+      return (pair < 0 ? own : matching.first[pair] + matching.second[pair] - own) - origin;
+    };
     const auto length_of = [&](i64 vertex) {
       return other_of(vertex) == fit.labels[vertex] ? SKIP_ROW : adjacency.degree(vertex);
     };
@@ -119,6 +123,22 @@ KERNEL(sum_doubt, Links links, Fit fits, GraphBlocks graph_blocks, const i64* pa
       const double odds = exp(-lead), entropy = log(1 + odds) + lead * odds / (1 + odds);
       add(graph_blocks, doubt + origin + own, i64(rint(entropy / EVIDENCE_UNIT)));
     });
+  }
+}
+
+// Gives the labels after those matched merges that are still strong, less their doubt.
+KERNEL(merge_matched, Links links, Fit fits, GraphBlocks graph_blocks, Matching matching,
+       const i64* doubt, i32* merged) {
+  for (i64 run : graph_blocks.graphs(fits.n_runs)) {
+    for (i64 vertex : Lane::items(graph_blocks.part(links.n_vertices))) {
+      const i64 at = run * links.n_vertices + vertex, origin = run * fits.width;
+      const i64 pair = matching.pair_of_end[origin + (merged[at] = fits.labels[at])];
+      if (pair < 0) continue;
+      const i64 low = matching.first[pair], high = matching.second[pair];
+      const double gain = bits_float(matching.priorities[pair] >> 32);
+      const double credit = double(doubt[low] + doubt[high]) * EVIDENCE_UNIT;
+      if (gain - credit > STRONG_EVIDENCE) merged[at] = low - origin;
+    }
   }
 }
 

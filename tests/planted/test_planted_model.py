@@ -90,7 +90,8 @@ def test_a_merge_gains_the_change_in_description_length_less_what_their_own_rate
     common = count * np.log(rate) - rate * exposure
     change = whole.whole.nats_saved[0] - apart.whole.nats_saved[0]
     assert [to_host(end).tolist() for end in merges[:2]] == [[0], [halved.max()]]
-    assert float(merges.gains[0]) == pytest.approx(change - (own - 3 - common), rel=0.1)
+    _, gain = to_host(merges.priorities).view(np.float32)
+    assert gain == pytest.approx(change - (own - 3 - common), rel=0.1)
 
 
 def test_halves_of_a_group_merge_and_true_groups_do_not(device):
