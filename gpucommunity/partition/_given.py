@@ -39,9 +39,7 @@ class GivenPartition(NamedTuple):
         return found.where(index.frames.series(is_named))
 
 
-def read_partition(
-    given: Any, index: VertexIndex, device: Device, name: str, *, strict: bool = True
-) -> GivenPartition:
+def read_partition(given: Any, index: VertexIndex, device: Device, name: str) -> GivenPartition:
     """Match the partition in the argument `name` to the vertices of an index.
 
     A vertex that it leaves out, or gives no label, is alone. One that the index lacks is ignored,
@@ -62,7 +60,7 @@ def read_partition(
         if count_true(codes >= 0):
             raise InputError(f"{name} gives no vertex a label; check its column of labels")
         raise InputError(f"{name} shares no vertex with the graph; check that their IDs match")
-    if strict and not (name == "start" and isinstance(given, Partition)):
+    if not (name == "start" and isinstance(given, Partition)):
         _refuse_strangers(rows, codes, index, name)
     labels = xp.arange(len(index)) + len(names)
     labels[codes[listed]] = groups[listed]
