@@ -48,7 +48,6 @@ def holds_the_cliques(result):
     assert PANDAS.adopt(result.vertices).vertex.tolist() == sorted(GRAPH)
     assert to_host(result.labels).tolist() == [vertex // 5 for vertex in range(20)]
     assert result.modularity == pytest.approx(nx.community.modularity(GRAPH, CLIQUES))
-    assert result.plot(ax=Figure().add_subplot()).has_data()
 
 
 @pytest.mark.parametrize("call", CALLS)
@@ -58,6 +57,7 @@ def test_every_result_has_the_same_shape_also_once_saved(call, device, tmp_path)
     result.save(tmp_path)
     loaded = gc.load(tmp_path)
     holds_the_cliques(loaded)
+    assert loaded.plot(ax=Figure().add_subplot()).has_data()
     assert (type(loaded), repr(loaded)) == (type(result), repr(result))
     assert loaded.tables.keys() == result.tables.keys()
     for name, table in result.tables.items():
@@ -74,6 +74,7 @@ pickle.dump([[r.as_sets() for r in results], [*map(repr, found.values())]], sys.
 """
 
 
+@pytest.mark.integration
 def test_everything_pickles_and_comes_back_without_a_gpu(device):
     edges = device.frames.adopt(EDGES)
     found = {name: call(edges, device.name) for name, call in (CALLS | OTHERS).items()}
@@ -83,6 +84,7 @@ def test_everything_pickles_and_comes_back_without_a_gpu(device):
     assert copies["pool"]._data.device is select_device(device.name)
     copies["detect"].vertices["partition"] = 0
     holds_the_cliques(found["detect"])
+    assert copies["louvain"].plot(ax=Figure().add_subplot()).has_data()
 
     command = [sys.executable, "-c", _WITHOUT_A_GPU]
     answer = subprocess.run(command, input=pickle.dumps(found), stdout=subprocess.PIPE, check=True)

@@ -87,7 +87,8 @@ def test_two_daily_jobs_do_not_both_save(tmp_path, monkeypatch, capsys):
     with pytest.raises(InputError, match="has changed since it was loaded"):
         second.save("out")
 
-    forgetful = ["detect", "--example", "karate", "-o", "out"]
+    forgetful = ["detect", "edges.csv", "-o", "out"]
+    (tmp_path / "edges.csv").write_text("1,2\n2,3\n")
     assert main(forgetful) == 2
     assert "--previous" in capsys.readouterr().err
     assert 8 in load("out").vertices.vertex.tolist()

@@ -47,7 +47,6 @@ def test_any_password_is_left_out_of_errors(sign, s3):
         assert_discreet("".join(traceback.format_exception(caught.value)))
 
 
-@pytest.mark.parametrize("sign", SIGNS)
 @pytest.mark.parametrize(
     "shape",
     [
@@ -62,8 +61,9 @@ def test_any_password_is_left_out_of_errors(sign, s3):
         "abfs://a@b/e.csv?sv=1&sig={}",
     ],
 )
-def test_a_name_is_shown_without_its_secret(shape, sign):
-    assert_discreet(without_secrets(shape.format(HEAD + sign + TAIL)))
+def test_a_name_is_shown_without_its_secret(shape):
+    for sign in SIGNS:
+        assert_discreet(without_secrets(shape.format(HEAD + sign + TAIL)))
 
 
 @pytest.mark.parametrize(
