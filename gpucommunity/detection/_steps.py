@@ -19,6 +19,7 @@ from ._parts import building_blocks, cores
 from ._previous import Previous, carry_forward
 from ._runs import Job
 from ._scales import sweep_resolutions
+from ._sheets import is_sheet, sheet_levels
 from ._weighting import weighted, weighting_of
 
 
@@ -98,9 +99,13 @@ def _find_levels(job: Job, options: Options, held: Choice | None) -> Levels:
     if options.resolution != "auto":
         return Levels([level_at(job, options.resolution)], 0, "given", {"candidates": []})
     finest, nats_saved = finest_level(job)
-    sweep = sweep_resolutions(job, finest, held)
-    found = choose_levels(job, finest, sweep, held)
-    return found._replace(facts={"candidates": sweep.listing(), "nats_saved": round(nats_saved, 1)})
+    if is_sheet(job.graph) and job.has_links:
+        found = sheet_levels(job, finest, held)
+    else:
+        sweep = sweep_resolutions(job, finest, held)
+        found = choose_levels(job, finest, sweep, held)
+        found = found._replace(facts={"candidates": sweep.listing()})
+    return found._replace(facts={**found.facts, "nats_saved": round(nats_saved, 1)})
 
 
 def _still_meeting(job: Job, level: Level, labels: Array) -> Array:

@@ -55,6 +55,14 @@ class Tuning:
     same_share: float = 0.2
     """Scales are the same if their information differs by less than both, this being a share."""
 
+    # Points in few dimensions
+    sheet_dimension: float = 3.5
+    sheet_columns: int = 5
+    lasting_break_even: float = 0.94
+    lasting_modularity_weight: float = 0.3
+    least_lasting: float = -0.55
+    """The patches of one cloud score less."""
+
     # The check
     two_repeats_edges: int = 30_000
     """Up to this size the folds are dealt twice, for twice the runs."""
