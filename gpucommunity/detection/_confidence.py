@@ -26,8 +26,8 @@ class Placement(NamedTuple):
 def place(labels: Array, samples: Array, device: Device) -> Placement:
     votes = aligned_votes(samples, labels, device)
     runner_up, kept = commonest_votes(votes, labels, device)
-    staying = _shrunk(kept.astype(device.xp.int64), len(samples), labels, device)
     scores = group_stability(samples, labels, device)
+    staying = _shrunk(kept, len(samples), labels, to_host(scores["size"]), device)
     confidence = staying * device.asarray(_formed(scores)).take(labels)
     return Placement(confidence, runner_up, scores, votes, kept, staying)
 
@@ -69,15 +69,15 @@ def _formed(scores: dict[str, Array]) -> np.ndarray:
     return np.sqrt(np.minimum(cohesion / TUNING.formed_cohesion, apart).clip(0, 1))
 
 
-def _shrunk(kept: Array, n_samples: int, labels: Array, device: Device) -> Array:
+def _shrunk(kept: Array, n_samples: int, labels: Array, sizes: np.ndarray, device: Device) -> Array:
     """Pull the shares towards their community's mean, as far as their spread is just sampling.
 
     In a lattice some vertex is kept by every sample by chance alone. This is Kelley's formula.
     """
-    k, sizes = int(labels.max()) + 1, device.bincount(labels)
-    mean = (sum_by(labels, kept, k, device) / sizes / n_samples).take(labels)
-    deviation = kept / n_samples - mean
-    noise = int((kept * (n_samples - kept)).sum()) / n_samples**2 / max(n_samples - 1, 1)
-    spread = float((deviation * deviation).sum())
-    real = round(max(1 - noise / spread, 0), 3) if spread else 0
-    return mean + real * deviation
+    sums = to_host(sum_by(labels, kept, len(sizes), device))
+    squares = int(to_host(sum_by(kept, kept, n_samples + 1, device)) @ np.arange(n_samples + 1))
+    noise = (n_samples * sums.sum() - squares) / max(n_samples - 1, 1)
+    spread = squares - (sums / sizes * sums).sum()
+    real = round(float(max(1 - noise / spread, 0)), 3) if spread > 0 else 0.0
+    mean = device.asarray(sums / sizes / n_samples).take(labels)
+    return mean + real * (kept / n_samples - mean)

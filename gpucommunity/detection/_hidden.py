@@ -111,7 +111,7 @@ def predict_inside(graph: Graph, folds: Folds, runs: Array, device: Device) -> P
             continue
         share = by_vertex / (2 * total)
         volumes = (np.bincount(own, share) for own in to_host(labels))
-        by_chance = np.mean([volume @ volume for volume in volumes])
+        by_chance = np.mean([(volume * volume).sum() for volume in volumes])
         scores.append((int(inside) / total, by_chance, total**2 / to_host(squares).sum()))
     return Prediction(*np.mean(scores or [(0, 0, 0)], axis=0).tolist())
 

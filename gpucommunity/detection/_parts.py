@@ -1,6 +1,6 @@
 """The smaller groups that `detect` lists beside its communities: building blocks and cores."""
 
-from ..backend import Array, Device, count_true, sum_by
+from ..backend import Array, Device, sum_by, to_host
 from ..ensemble import edge_shares, good_blocks
 from ..graph import Graph
 from ..modularity import GraphBatch, connected_groups
@@ -38,4 +38,5 @@ def cores(graph: Graph, runs: Array, device: Device) -> Groups:
     batch = GraphBatch.masked(graph, kept[None], device)
     pieces = connected_groups(batch, xp.zeros(graph.n_vertices, xp.int32)).group
     pieces = number_by_size(pieces, device)
-    return Groups(pieces, runs, count_true(device.bincount(pieces) >= _LEAST_CORE_SIZE))
+    sizes = to_host(device.bincount(pieces))
+    return Groups(pieces, runs, int((sizes >= _LEAST_CORE_SIZE).sum()))

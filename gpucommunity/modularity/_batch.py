@@ -116,7 +116,8 @@ class GraphBatch:
     @staticmethod
     def masked(graph: Graph, is_kept: Array, device: Device) -> "GraphBatch":
         """Return a variant of the graph for each row of `is_kept`, which is by edge."""
-        weights = _EdgeWeights(graph.n_edges, fixed_weights(graph, device), is_kept)
+        own = graph.derived(fixed_weights, device, keep=False)
+        weights = _EdgeWeights(graph.n_edges, own, is_kept)
         return _fill_rows(graph, graph.adjacency_on(device), len(is_kept), weights, device)
 
     def repeated(self, count: int) -> "GraphBatch":

@@ -48,11 +48,10 @@ def community_sizes(partitions: Array, device: Device) -> Array:
     return sizes
 
 
-class _Side:
-    def __init__(self, n_samples: int, n_labels: int, device: Device) -> None:
-        self.n_labels = n_labels
-        self.sizes = device.xp.zeros((n_samples, n_labels), np.int64)
-        self.main = device.xp.full((n_samples, n_labels), -1, np.int64)
+class _Side(NamedTuple):
+    n_labels: int
+    sizes: Array
+    main: Array
 
 
 class Contingency:
@@ -66,25 +65,23 @@ class Contingency:
         self.reference = device.asarray(reference, np.int32)
         self.n_samples, self.n_vertices = partitions.shape
         self.cell_sizes = xp.zeros(partitions.shape, np.int32)
-        self.ours, self.theirs = (
-            _Side(self.n_samples, int(labels.max()) + 1, device)
-            for labels in (partitions, reference)
-        )
         slots = xp.full((self.n_samples, 2 * self.n_vertices), -1, np.int32)
-        shared = {"table": self, "weights": weights, "slots": slots, "n_slots": slots.shape[1]}
-        self._blocks = device.blocks(partitions.size, steps=8)
-        device.launch_stages("count_cells", self._blocks, range(2), **shared)
+        self._launch("count_cells", weights=weights, slots=slots, n_slots=slots.shape[1])
+        del slots
+        self.ours = self._side(by_reference=False)
 
     def votes(self) -> Array:
         """Return vertices by samples: the reference's community that each votes for, or -1."""
         votes = self._device.xp.empty((self.n_vertices, self.n_samples), np.int32)
-        self._launch("cast_votes", votes=votes)
+        self._launch(
+            "cast_votes", ours=self.ours, theirs=self._side(by_reference=True), votes=votes
+        )
         return votes
 
     def company(self) -> Array:
         """Return, for each reference community, its members' meetings with members and with all."""
-        counts = self._device.xp.zeros((2, self.theirs.n_labels), np.int64)
-        self._launch("count_company", of_members=counts[0], of_anyone=counts[1])
+        counts = self._device.xp.zeros((2, int(self.reference.max()) + 1), np.int64)
+        self._launch("count_company", ours=self.ours, of_members=counts[0], of_anyone=counts[1])
         return counts
 
     def trades(self) -> Array:
@@ -94,11 +91,20 @@ class Contingency:
         """
         xp = self._device.xp
         rows, count = xp.empty((3, 2 * self.partitions.size), np.int32), xp.zeros(1, np.int64)
-        self._launch("list_trades", groups=rows[0], partners=rows[1], sizes=rows[2], n_listed=count)
+        columns = dict(zip(("groups", "partners", "sizes"), rows, strict=True))
+        self._launch("list_trades", ours=self.ours, n_listed=count, **columns)
         return rows[:, : count.item()].copy()
 
+    def _side(self, *, by_reference: bool) -> _Side:
+        xp, labels = self._device.xp, self.reference if by_reference else self.partitions
+        shape = self.n_samples, int(labels.max()) + 1
+        side = _Side(shape[1], xp.zeros(shape, np.int64), xp.full(shape, -1, np.int64))
+        self._launch("sum_cells", by_reference=by_reference, side=side)
+        return side
+
     def _launch(self, kernel: str, **arguments: Any) -> None:
-        self._device.launch(kernel, self._blocks, table=self, **arguments)
+        blocks = self._device.blocks(self.partitions.size, steps=8)
+        self._device.launch(kernel, blocks, table=self, **arguments)
 
 
 def main_communities(groups: Array, labels: Array, device: Device, weights: Array = None) -> Array:

@@ -25,10 +25,10 @@ DEVICE i64 priority_of(float merit, i64 pair) {
 // `codes` is sorted, and `n_distinct` counts the different ones before each but the first. Repeats
 // get no priority, nor with `must_gain` do pairs that would not raise the information.
 // With `relative`, a gain counts as a share of what blocks of those sizes could at most overlap.
-KERNEL(score_merges, Contingency table, ScoreTerms terms, i64 squares, i64 relative, i64 must_gain,
-       const i64* codes, const i64* n_distinct, i64 n_pairs, i64* first, i64* second, i64* overlaps,
-       i64* priorities) {
-  const JoinCosts costs{terms, squares};
+KERNEL(score_merges, Contingency table, ScoreTerms terms, const i64* squares, i64 relative,
+       i64 must_gain, const i64* codes, const i64* n_distinct, i64 n_pairs, i64* first, i64* second,
+       i64* overlaps, i64* priorities) {
+  const JoinCosts costs{terms, *squares};
   for (i64 pair : Warp::items(n_pairs)) {
     if (codes[pair] == NO_PAIR || (pair > 0 && codes[pair] == codes[pair - 1])) {
       if (Warp::leads())
@@ -90,7 +90,7 @@ struct Placement {
 // Finds each vertex's best move: to a block next to it in the sorted lineups, to any block
 // if there are no lineups, or to a new one, n_blocks + vertex. -1 means that all lose over
 // `margin`.
-KERNEL(score_moves, Contingency table, ScoreTerms terms, i64 squares, const i32* labels,
+KERNEL(score_moves, Contingency table, ScoreTerms terms, const i64* squares, const i32* labels,
        const i64* block_of, const i64* vertices, i64 n_vertices, Lineups lineups, const i64* keys,
        const i64* order, double margin, i64* targets, double* gains) {
   constexpr int REMEMBERED = 16;
@@ -99,7 +99,7 @@ KERNEL(score_moves, Contingency table, ScoreTerms terms, i64 squares, const i32*
     const i64 vertex = vertices[item], home = block_of[vertex];
     const i32* label = labels + vertex * table.n_samples;
     const i64 others = table.sizes[home] - 1;
-    Placement place{table, terms, label, {terms, squares - 2 * others}};
+    Placement place{table, terms, label, {terms, *squares - 2 * others}};
     const double staying = place.overlap_with(home, false, 0, table.n_samples) * terms.unit -
                            place.costs.of_joining(others, 1);
     if (staying < margin) {

@@ -13,10 +13,6 @@ struct Side {
   i64* sizes;
   i64* main;
 
-  DEVICE void add(i64 sample, i32 label, i32 other, i64 size) const {
-    atomic_add(sizes + sample * n_labels + label, size);
-    atomic_min(main + sample * n_labels + label, i64(u64(-size) << 32 | u32(other)));
-  }
   DEVICE i64 size(i64 sample, i32 label) const { return sizes[sample * n_labels + label]; }
   DEVICE i32 main_of(i64 sample, i32 label) const { return main[sample * n_labels + label]; }
   // A vertex that overlaps only with itself has no say.
@@ -32,8 +28,6 @@ struct Contingency {
   const i32* partitions;
   const i32* reference;
   i32* cell_sizes;
-  Side ours;
-  Side theirs;
 
   template <class Visit>
   DEVICE void for_each_label(Visit visit) const {
@@ -41,19 +35,10 @@ struct Contingency {
   }
 };
 
-// The first stage counts the cells, in a hash table for each sample, and the second sums them up.
-// A vertex counts as one, or by any `weights`.
-KERNEL(count_cells, Contingency table, const i32* weights, i32* slots, i64 n_slots,
-       i64 first_stage) {
-  const bool is_counted = first_stage + stage_index() > 0;
+// Counts in a hash table for each sample. A vertex counts as one, or by any `weights`.
+KERNEL(count_cells, Contingency table, const i32* weights, i32* slots, i64 n_slots) {
   table.for_each_label([&](i64 at, i64 sample, i32 vertex) {
     const i32 label = table.partitions[at], home = table.reference[vertex];
-    if (is_counted) {
-      if (table.cell_sizes[at] == 0) return;
-      table.ours.add(sample, label, home, table.cell_sizes[at]);
-      table.theirs.add(sample, home, label, table.cell_sizes[at]);
-      return;
-    }
     for (i64 slot = random_below(random_bits(label, home), n_slots);; slot = (slot + 1) % n_slots) {
       i32* held = slots + sample * n_slots + slot;
       i32 holder = atomic_load(held);
@@ -67,34 +52,44 @@ KERNEL(count_cells, Contingency table, const i32* weights, i32* slots, i64 n_slo
   });
 }
 
+KERNEL(sum_cells, Contingency table, i64 by_reference, Side side) {
+  table.for_each_label([&](i64 at, i64 sample, i32 vertex) {
+    const i64 size = table.cell_sizes[at];
+    if (size == 0) return;
+    const i32 labels[] = {table.partitions[at], table.reference[vertex]};
+    const i64 place = sample * side.n_labels + labels[by_reference];
+    atomic_add(side.sizes + place, size);
+    atomic_min(side.main + place, i64(u64(-size) << 32 | u32(labels[!by_reference])));
+  });
+}
+
 // Fills vertices by samples with the reference's community that each sample votes for.
-KERNEL(cast_votes, Contingency table, i32* votes) {
+KERNEL(cast_votes, Contingency table, Side ours, Side theirs, i32* votes) {
   table.for_each_label([&](i64 at, i64 sample, i32 vertex) {
     const i32 label = table.partitions[at], home = table.reference[vertex];
-    const bool is_kept = table.theirs.telling_main_of(sample, home) == label ||
-                         table.ours.size(sample, label) + table.theirs.size(sample, home) == 2;
-    votes[vertex * table.n_samples + sample] =
-        is_kept ? home : table.ours.telling_main_of(sample, label);
+    const bool is_kept = theirs.telling_main_of(sample, home) == label ||
+                         ours.size(sample, label) + theirs.size(sample, home) == 2;
+    votes[vertex * table.n_samples + sample] = is_kept ? home : ours.telling_main_of(sample, label);
   });
 }
 
 // Counts, for each of the reference's communities, its members' company in the samples.
-KERNEL(count_company, Contingency table, i64* of_members, i64* of_anyone) {
+KERNEL(count_company, Contingency table, Side ours, i64* of_members, i64* of_anyone) {
   table.for_each_label([&](i64 at, i64 sample, i32 vertex) {
     const i64 size = table.cell_sizes[at], home = table.reference[vertex];
     if (size == 0) return;
     atomic_add(of_members + home, size * (size - 1));
-    atomic_add(of_anyone + home, size * (table.ours.size(sample, table.partitions[at]) - 1));
+    atomic_add(of_anyone + home, size * (ours.size(sample, table.partitions[at]) - 1));
   });
 }
 
 // Lists each cell whose community is mostly of another of the reference's: those two, both ways
 // round and in any order, with the cell's size.
-KERNEL(list_trades, Contingency table, i32* groups, i32* partners, i32* sizes, i64* n_listed) {
+KERNEL(list_trades, Contingency table, Side ours, i32* groups, i32* partners, i32* sizes,
+       i64* n_listed) {
   table.for_each_label([&](i64 at, i64 sample, i32 vertex) {
     const i64 size = table.cell_sizes[at];
-    const i32 home = table.reference[vertex],
-              host = table.ours.main_of(sample, table.partitions[at]);
+    const i32 home = table.reference[vertex], host = ours.main_of(sample, table.partitions[at]);
     if (size == 0 || host == home) return;
     const i64 first = atomic_add(n_listed, i64(2));
     groups[first] = partners[first + 1] = home, groups[first + 1] = partners[first] = host;

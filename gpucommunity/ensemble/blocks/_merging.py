@@ -128,7 +128,7 @@ class Agglomeration:
         """Whether that is cheap. Many samples make it dear, and make the lineups reliable."""
         n_blocks, n_samples = self.n_blocks, self._table.n_samples
         most = np.clip(np.sqrt(_FEW_COMPARISONS / n_samples), *_FEW_BLOCKS)
-        return n_blocks <= most and n_blocks * len(self._table.cells) <= _FEW_CELLS * n_samples
+        return n_blocks <= most and n_blocks * int(self._table.starts[-1]) <= _FEW_CELLS * n_samples
 
     def _best_pairs(self, codes: Array, *, must_gain: bool = False) -> Pairs:
         """Return disjoint pairs, best first: each is the best that both its blocks have left.

@@ -8,6 +8,7 @@ from ._tables import Division, Lineups, Tables
 _MOST_SWEEPS = 20
 _FEW_BLOCKS = 12  # a vertex tries them all
 _SETTLED = 0.5  # nats: a vertex that would lose more by any move is not asked again
+_STAYS = -1  # the target of such a vertex
 _ROUNDING = 1e-9
 _NO_LINEUPS = Lineups(0, 0, 0, None)
 
@@ -28,7 +29,7 @@ def refine(tables: Tables, names: Array, tolerance: float) -> tuple[Array, float
         information += rise
         if rise < tolerance:
             break
-        vertices = vertices[targets >= 0]
+        vertices = vertices[xp.flatnonzero(targets != _STAYS)]
     return division.block_of, information
 
 

@@ -32,14 +32,13 @@ class Contingency:
     In each sample a block has room for `widths` cells, which is never more than its size.
     """
 
-    def __init__(self, layout: Layout, device: Device) -> None:
+    def __init__(self, layout: Layout, device: Device, most_cells: int) -> None:
         xp = device.xp
         self.n_blocks, self.n_samples = layout.n_blocks, layout.n_samples
         self.sizes, self.widths = layout.sizes, layout.widths
         self.starts = running_starts(layout.rooms, device)
         self.lengths = xp.empty((self.n_blocks, self.n_samples), xp.int32)
-        n_cells, self.squares, self.n_giants = to_host(layout.totals).tolist()
-        self.cells = xp.empty(n_cells, xp.int64)
+        self.cells, self.squares = xp.empty(most_cells, xp.int64), layout.totals[1:]
 
 
 class Division(NamedTuple):
@@ -94,20 +93,21 @@ class Tables:
             block_of=block_of,
             **common,
         )
-        table, overlaps = Contingency(layout, device), xp.zeros(len(names), xp.int64)
+        n_cells, _, n_giants = to_host(layout.totals).tolist()
+        table, overlaps = Contingency(layout, device, n_cells), xp.zeros(len(names), xp.int64)
         table.lengths.fill(0)
         common |= {"table": table, "terms": self.score.terms, "labels": self.labels}
         n_teams = table.n_blocks * n_parts
         blocks = device.blocks(n_teams, lanes=WARP_LANES, steps=self.labels.size / n_teams)
         device.launch("tabulate_blocks", blocks, overlaps=overlaps, largest=largest, **common)
-        if table.n_giants:
-            blocks = device.blocks(table.n_giants * table.n_samples, lanes=WARP_LANES)
+        if n_giants:
+            blocks = device.blocks(n_giants * table.n_samples, lanes=WARP_LANES)
             device.launch(
                 "tabulate_giants",
                 blocks,
                 overlaps=overlaps,
                 giants=giants,
-                n_giants=table.n_giants,
+                n_giants=n_giants,
                 **common,
             )
         self._advance(1)
@@ -123,7 +123,8 @@ class Tables:
         device.launch(
             "lay_out_merged", blocks, layout=layout, table=table, absorbed=xp.sort(second), **merges
         )
-        merged = Contingency(layout, device)
+        # Merging adds no cells, and this bound saves a wait.
+        merged = Contingency(layout, device, len(table.cells))
         device.launch(
             "merge_tables",
             device.blocks(len(kept), lanes=WARP_LANES, steps=len(merged.cells) / len(kept)),
