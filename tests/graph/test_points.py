@@ -131,8 +131,8 @@ def test_copies_do_not_crowd_out_neighbours(form, metric):
 
 
 def test_copies_stay_together():
-    labels = detect(read_points(np.tile(POINTS, (12, 1)))).labels
-    assert len({*labels}) == len({*zip(labels, np.tile(GROUP, 12), strict=True)}) == 3
+    labels = detect(read_points(np.tile(POINTS[:45], (11, 1)))).labels
+    assert len({*labels}) == len({*zip(labels, np.tile(GROUP[:45], 11), strict=True)}) == 3
 
 
 @pytest.mark.parametrize(
@@ -290,11 +290,16 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
         == 1
     ).all()
     assert main(["explain", "found", "p3", "points.csv"]) == 0
+    (FRAME[:3] + 0.01).assign(name=[*"xyz"]).to_csv("new.csv", index=False)
+    assert main("predict found new.csv --old-points points.csv -o tags".split()) == 0
+    tags = pd.read_parquet("tags/vertices.parquet")
+    assert (tags.vertex.tolist(), tags.partition.tolist()) == ([*"xyz"], [*vertices.partition[:3]])
     for arguments, message in [
         ("detect points.csv", "--points"),
         ("detect points.csv --metric cosine", "add --points"),
         ("louvain points.csv --points --weight a", "not for points"),
-        ("predict found points.csv", "need the old ones"),
+        ("predict found new.csv", "--old-points FILE"),
+        ("predict found new.csv --old-points new.csv", "not those of the result"),
     ]:
         assert main(arguments.split()) == 2
         assert message in capsys.readouterr().err

@@ -14,7 +14,7 @@ Metric: TypeAlias = Literal["euclidean", "cosine", "precomputed"]
 
 _log = logging.getLogger(__name__)
 
-_NUMBERS_A_STEP = 2**21
+_NUMBERS_A_STEP = {"cpu": 2**17, "gpu": 2**23}  # for the cache, and for few launches
 _ROUNDING = 1e-3  # of a point's distance to itself, as a share of the largest distance
 
 
@@ -39,12 +39,12 @@ class Space:
         is_partial = metric == "precomputed" and _is_sparse(values)
         keys = np.arange(self.width) if is_partial else _hashes(values)
         # In the order of their hashes, the search cannot depend on the order of the rows.
-        _, first, copy_of = device_of(keys).xp.unique(keys, return_index=True, return_inverse=True)
-        self.first, self.copy_of = first, copy_of
+        xp = device_of(keys).xp
+        _, self.first, self.copy_of = xp.unique(keys, return_index=True, return_inverse=True)
         """The row of each distinct point, and the distinct point of each row."""
         # A power of two keeps the squares within range, and changes no digit.
         self._exponent = int(np.frexp(float(abs(values).max()))[1])
-        self._values: Any = None if metric == "precomputed" else self._scaled(values[first])
+        self._values: Any = None if metric == "precomputed" else self._scaled(values[self.first])
 
     def among_themselves(self, points: Points, k: int, search: Search, device: Device) -> Nearest:
         """Return the k nearest others of each distinct point, as positions in `first`."""
@@ -63,10 +63,8 @@ class Space:
         values = _checked(points, self.metric)
         if self.metric == "precomputed":
             return _sorted(self._least(values, k), k)
-        if _is_sparse(self._values):
-            values = type(self._values)(values if _is_sparse(values) else to_host(values))
-        elif _is_sparse(values):
-            values = values.toarray()
+        if _is_sparse(values) != _is_sparse(self._values):
+            values = values.toarray() if _is_sparse(values) else type(self._values)(to_host(values))
         return _sorted(self._search(self._scaled(values), k, search, device), k)
 
     def _scaled(self, values: Any) -> Any:
@@ -119,7 +117,7 @@ def _is_sparse(values: Any) -> bool:
 def _steps(values: Any) -> Iterator[slice]:
     """Divide the rows, so that no copy of all the numbers is made."""
     n_rows = values.shape[0]
-    size = max(1, _NUMBERS_A_STEP * n_rows // max(values.size, 1))
+    size = max(1, _NUMBERS_A_STEP[device_of(values).name] * n_rows // max(values.size, 1))
     return (slice(start, start + size) for start in range(0, n_rows, size))
 
 

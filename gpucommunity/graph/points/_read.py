@@ -33,6 +33,7 @@ from ._weights import dimension, strengths
 
 POINT_OPTIONS = ("n_neighbors", "metric", "search", "columns", "id_column")
 N_NEIGHBORS = 10
+_DEFAULTS = {"n_neighbors": N_NEIGHBORS, "metric": "euclidean", "search": "auto"}
 
 
 class PointGraph(Graph):
@@ -43,13 +44,14 @@ class PointGraph(Graph):
         self._space = space
 
     @public_call
-    def link(self, points: Any, *, device: DeviceName = "auto") -> Graph:
+    def link(self, points: Any, *, device: DeviceName = "auto", **reading: Any) -> Graph:
         """Return the links from new points to their nearest old ones, for `Result.predict`.
 
-        New points without IDs are numbered on from the old ones.
+        New points without IDs are numbered on from the old ones. `reading` is for a text file:
+        `separator`, `decimal` and so on.
         """
         facts = self.report.points or {}
-        new = _read(points, facts, Source(), TableOptions(device=device))
+        new = _read(points, facts, Source(), TableOptions(device=device, **reading))
         target = _device_for(new, device, self.n_vertices)
         found = self._space.around(new, facts["n_neighbors"], facts["search"], target)
         home, n_new = device_of(found.rows), len(found.rows)
@@ -129,17 +131,15 @@ def read_points(
     1       1            2     1.0
     2       3            4     2.0
     """
-    facts = {"n_neighbors": N_NEIGHBORS, "metric": "euclidean", "search": "auto"}
-    facts |= (like and like.points) or {}
     given = {"n_neighbors": n_neighbors, "metric": metric, "search": search}
+    facts = _DEFAULTS | ((like and like.points) or {})
     facts |= {name: value for name, value in given.items() if value is not None}
     facts["n_neighbors"] = check_count("n_neighbors", facts["n_neighbors"])
     check_choice("metric", facts["metric"], Metric)
     check_choice("search", facts["search"], Search)
     columns = [columns] if isinstance(columns, str) else columns
     source = Source(None if columns is None else [*columns], id_column, use_rep)
-    options = TableOptions(separator, decimal, header, skip_lines, comment, encoding, device)
-    read = _read(points, facts, source, options)
+    read = _read(points, facts, source, TableOptions.among(locals()))
     graph = _neighbour_graph(read, facts, _device_for(read, device, read.values.shape[0]))
     graph.sources = sources_in(points)
     return graph

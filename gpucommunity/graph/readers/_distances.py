@@ -32,7 +32,7 @@ def look_like_distances(row: Array, column: Array, value: Array, n_vertices: int
             gap = np.nansum(gaps - np.nanmean(gaps, axis=0), axis=1)
             unlikeness.append(_centred_ranks(gap) + _centred_ranks(1.0 * is_one_way))
     x, y = np.concatenate(values), np.concatenate(unlikeness)
-    correlation = x @ y / max(np.sqrt((x @ x) * (y @ y)), 1e-9)
+    correlation = float(np.sum(x * y)) / float(np.linalg.norm(x) * np.linalg.norm(y) + 1e-9)
     return correlation > _LEAST_CORRELATION and correlation * len(x) ** 0.5 > _LEAST_Z
 
 
