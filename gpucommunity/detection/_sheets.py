@@ -55,7 +55,8 @@ def sheet_levels(job: Job, finest: Level, held: Choice | None) -> Levels:
         resolution = scales[place].resolution
         if place == best:
             return level_at(job, resolution)
-        return Level(consensus(job, runs[place], resolution), Recipe(resolution), "consensus")
+        (labels,) = consensus(job, [runs[place]], [resolution])
+        return Level(labels, Recipe(resolution), "consensus")
 
     scored = zip(scales, scores.tolist(), strict=True)
     rows = (vars(scale) | {"score": score} for scale, score in scored if scale.is_division)

@@ -41,7 +41,7 @@ def fit_rates(graph: Graph, labels: Array, device: Device) -> tuple[Array, dict[
     """Return what prediction needs of the model: each community's rate, and the rest."""
     fit = Fit.of(Links.of(graph, device), labels)
     between, evidence = float(fit.whole.rate_between[0]), to_host(fit.bin_evidence[0])
-    return between * device.xp.exp(fit.affinity[0].astype(np.float64)), {
+    return device.asarray(between * np.exp(to_host(fit.affinity[0]).astype(np.float64))), {
         "rate_between": between,
         "link_correlation": _link_correlation(graph, labels, device),
         "weight_bounds": to_host(fit.links.bounds).tolist(),
