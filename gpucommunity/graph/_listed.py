@@ -58,7 +58,7 @@ def with_vertices(rows: Rows, vertices: Any) -> tuple[Rows, list[Series]]:
 
 def refuse_listed_header(listed: Series, codes: Array, *ends: Array) -> None:
     """Refuse the first word of a list from a file if no row names it, and it is unlike the rest."""
-    first = getattr(listed, "attrs", {}).get("first_id")
+    first = getattr(listed, "attrs", {}).get("taken_for_id")
     if not (isinstance(first, str) and re.fullmatch(r"\D\D+", first) and len(listed) > 1):
         return
     xp = device_of(ends[0]).xp

@@ -120,7 +120,7 @@ class VertexIndex:
 
     def codes_in(self, table: Frame) -> Array:
         """As `codes_of`, for the rows of a table with `vertex` and, if there are two, `side`."""
-        header = getattr(table, "attrs", {}).get("header")  # as `read_vertex_table` took it
+        header = getattr(table, "attrs", {}).get("taken_for_header")  # by `read_vertex_table`
         if header and not is_integer(self.ids) and self.ids.isin([header]).any():
             raise InputError(
                 f"the file's first line may be a header or the row of the vertex {header[:60]!r}; "

@@ -147,7 +147,7 @@ def _refuse_logged_tables(files: set[Place]) -> None:
     for folder in {above for one in folders for above in ancestry(one) if "=" not in above.name}:
         for name, (kind, remedy) in _LOGS.items():
             with suppress(OSError):  # a folder above the input may be closed to us
-                if any(log.exists() for log in expand(folder / name)):
+                if (folder / name.partition("/")[0]).is_dir() and expand(folder / name):
                     raise InputError(
                         f"{str(folder)!r} is a table of {kind}, whose files include deleted and "
                         f"replaced rows; read it through its log, and pass {remedy}"

@@ -44,7 +44,7 @@ def read_vertex_table(
     where it spells them, except in `categories` and in a table `of_labels`.
 
     Only the graph can tell a header of unknown words from a vertex's row, so the frame's `attrs`
-    say how such a first line was taken: as its `header`, or as its `first_id`.
+    hold the word that was `taken_for_header`, or `taken_for_id`, in such a first line.
     """
     table = open_table(data, TableOptions(names=(vertex, *categories), **options))
     names = [name for name in table.names if not is_unnamed(name)]
@@ -79,10 +79,10 @@ def _first_line(table: Table, at: int, ids: Series) -> dict[str, str]:
     if table.options.header is not None or is_integer(ids) or len(ids) == 0:
         return {}
     if not table.named:
-        return {"first_id": ids.iloc[0]}
+        return {"taken_for_id": ids.iloc[0]}
     name, known = table.names[at], (*ID_NAMES, *table.options.names[:1])
     is_sure = fold(name) in map(fold, known) or (ids == name).any()
-    return {} if is_sure else {"header": name}
+    return {} if is_sure else {"taken_for_header": name}
 
 
 def _find_ids(table: Table, columns: Columns) -> int:
