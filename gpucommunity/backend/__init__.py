@@ -1,14 +1,23 @@
 """The only package that knows a CPU from a GPU: arrays, frames, kernels, memory and progress."""
 
 from ._allocation import release_idle_memory
-from ._arrays import Array, any_true, count_true, to_host
+from ._arrays import (
+    Array,
+    any_true,
+    count_true,
+    first_of,
+    pair_keys,
+    second_of,
+    split_keys,
+    to_host,
+    unordered_keys,
+)
 from ._calls import public_call
 from ._clients import Client, connect, select_device
 from ._device import Device
 from ._frames import PANDAS, Frame, Frames, Series, cudf_frames
 from ._greedy import Matching, halve_until_better, match_pairs
 from ._neighbours import Search, nearest_points
-from ._pairs import first_of, pair_keys, second_of, split_keys, unordered_keys
 from ._pickling import Picklable
 from ._progress import progress_bar
 from ._random import sample_keys, stream_key

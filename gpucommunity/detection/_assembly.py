@@ -7,15 +7,14 @@ import numpy as np
 
 from ..backend import Array, Device, Frame
 from ..ensemble import Ensemble, Samples
-from ..graph import EdgeList, Graph
+from ..graph import EdgeList, Graph, frames_of
 from ..report import MOST_VERTICES
 from ._check import Check, check
 from ._choice import Levels
 from ._levels import Level, Reason
-from ._links import vertex_degrees
 from ._previous import Carried
 from ._runs import Job
-from ._tables import Groups, tabulate
+from ._tables import Groups, tabulate, vertex_degrees
 
 
 class LevelView(NamedTuple):
@@ -100,6 +99,24 @@ def _view(
     ensemble = Ensemble(Samples(samples, graph.index, graph, job.device, statistics, resolution))
     ensemble.computed_on = computed_on
     return LevelView(tables, summary, ensemble)
+
+
+def levels_table(views: list[Any], chosen: int) -> Frame:
+    levels = np.arange(len(views))
+    facts = [view_of(views, level).summary for level in range(len(views))]
+    columns = {
+        name: np.array([own[name] for own in facts], int if name == "n_communities" else float)
+        for name in ("n_communities", "resolution", "modularity", "stability")
+    }
+    frames = frames_of(view_of(views, chosen).table("vertices"))
+    return frames.table({"level": levels, **columns, "chosen": levels == chosen})
+
+
+def view_of(views: list[Any], level: int) -> LevelView:
+    """A level's tables are made when they are first asked for."""
+    if callable(views[level]):
+        views[level] = views[level]()
+    return views[level]
 
 
 def _hierarchy(graph: Graph, labels: list[Array], numbers: list[Array]) -> Frame:

@@ -7,8 +7,6 @@ from numbers import Real
 from os import PathLike
 from typing import Any, Self
 
-import numpy as np
-
 from .. import insight, report
 from ..backend import (
     PANDAS,
@@ -21,18 +19,18 @@ from ..backend import (
 )
 from ..ensemble import Ensemble
 from ..errors import EmptyInputError, InputError
-from ..graph import EdgeList, ReadReport, VertexIndex, annotate, as_graph, frames_of, takes_graph
+from ..graph import EdgeList, ReadReport, annotate, as_graph, takes_graph
 from ..graph.records import KnownValues
 from ..lineage import Predictor
 from ..modularity import graph_and_device
 from ..options import check_count
 from ..partition import Partition, table
 from ..storage import Basis, Saved
-from ._assembly import LevelView
+from ._assembly import LevelView, levels_table, view_of
 from ._describe import describe
 from ._options import Options
 from ._previous import Previous, load_chain
-from ._saving import OTHER_TABLES, from_version_1, own_part, saved_name, stacked, unstacked
+from ._saving import OTHER_TABLES, other_levels, own_part, saved_contents, saved_name
 from ._split import divided, members_of
 from ._steps import run_steps
 from ._tables import OWN_TABLES
@@ -122,9 +120,9 @@ class Result(Partition):
         sketch: EdgeList | None,
     ) -> Self:
         """Return the result at one level, given what all levels share."""
-        view = _view_of(views, level)
+        view = view_of(views, level)
         tables = {name: tables[name] for name in _SHARED_TABLES if name != "levels"}
-        tables["levels"] = partial(_levels_table, views, level)
+        tables["levels"] = partial(levels_table, views, level)
         own = {**view.summary, "level": level}
         shared = {name: value for name, value in summary.items() if name not in own}
         result = cls("detect", view.tables | tables, own | shared, sketch)
@@ -134,14 +132,7 @@ class Result(Partition):
     @classmethod
     def _from_saved(cls, saved: Saved) -> Self:
         with saved.trusting():
-            tables, summary = (
-                from_version_1(saved) if saved.version == 1 else (saved.tables, dict(saved.summary))
-            )
-            summary.pop("started_from", None)  # the command line's, with a table of that name
-            others, level = summary.pop("other_levels"), summary["level"]
-            views = [LevelView(unstacked(tables, int(n)), own, None) for n, own in others.items()]
-            views.insert(level, LevelView(*own_part(tables, summary), None))
-            result = cls._showing(level, views, tables, summary, None)
+            result = cls._showing(*saved_contents(saved))
             result._values = KnownValues.from_saved(saved.tables, result.input)
             result._basis = saved.basis
             # All that its methods and the next run will need.
@@ -149,16 +140,7 @@ class Result(Partition):
         return result
 
     def _to_save(self) -> tuple[dict[str, Frame], dict[str, Any]]:
-        levels = (level for level in range(len(self._views)) if level != self.summary["level"])
-        others = {level: _view_of(self._views, level) for level in levels}
-        frames = VertexIndex.from_table(self.vertices.head(0)).frames
-        tables = {
-            f"other_{name}": stacked(
-                self._table(name), {n: view.table(name) for n, view in others.items()}, frames
-            )
-            for name in OWN_TABLES
-        }
-        summaries = {str(level): view.summary for level, view in others.items()}
+        tables, summaries = other_levels(self._views, self.summary["level"], self.tables)
         tables |= self._values.to_save()
         named = {saved_name(name): table for name, table in (self.tables | tables).items()}
         return named, self.summary | {"other_levels": summaries}
@@ -174,7 +156,7 @@ class Result(Partition):
         """
         if check_count("level", level, 0, len(self._views) - 1) == self.summary["level"]:
             return self
-        view = _view_of(self._views, level)
+        view = view_of(self._views, level)
         fresh = {name: self._table(name).head(0) for name in ("events", "flows", "remembered")}
         unused = int(view.tables["communities"]["partition"].max()) + 1
         summary = self.summary | {"previous": None, "next_partition": unused}
@@ -462,24 +444,6 @@ class Result(Partition):
 
     def __repr__(self) -> str:
         return "\n".join(self.describe())
-
-
-def _levels_table(views: list[Any], chosen: int) -> Frame:
-    levels = np.arange(len(views))
-    facts = [_view_of(views, level).summary for level in range(len(views))]
-    columns = {
-        name: np.array([own[name] for own in facts], int if name == "n_communities" else float)
-        for name in ("n_communities", "resolution", "modularity", "stability")
-    }
-    frames = frames_of(_view_of(views, chosen).table("vertices"))
-    return frames.table({"level": levels, **columns, "chosen": levels == chosen})
-
-
-def _view_of(views: list[Any], level: int) -> LevelView:
-    """A level's tables are made when they are first asked for."""
-    if callable(views[level]):
-        views[level] = views[level]()
-    return views[level]
 
 
 def read_previous(previous: Any) -> tuple[Result | None, Basis]:

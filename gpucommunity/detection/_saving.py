@@ -1,13 +1,16 @@
 """A result's levels as tables, and the folders of format version 1."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..backend import Frame, Frames
+from ..backend import Frame
+from ..graph import frames_of
 from ..storage import STATE, Saved
+from ._assembly import Contents, LevelView, view_of
 from ._levels import Choice
 from ._options import Options
 from ._tables import OWN_FACTS, OWN_TABLES
@@ -21,10 +24,28 @@ def saved_name(table: str) -> str:
     return f"{STATE}/{table}" if table in _STATE else table
 
 
-def stacked(own: Frame, others: dict[int, Frame], frames: Frames) -> Frame:
-    """Return the other levels' copies of a table end to end, each row with its `level`."""
-    parts = [table.assign(level=level) for level, table in others.items()]
-    return frames.module.concat(parts or [own.head(0).assign(level=0)], ignore_index=True)
+def other_levels(
+    views: list[Any], shown: int, own: Mapping[str, Frame]
+) -> tuple[dict[str, Frame], dict[str, Any]]:
+    """Return the other levels' tables end to end, with a column `level`, and their summaries."""
+    others = {level: view_of(views, level) for level in range(len(views)) if level != shown}
+    concat, tables = frames_of(own["vertices"]).module.concat, {}
+    for name, saved_as in zip(OWN_TABLES, OTHER_TABLES, strict=True):
+        parts = [view.table(name).assign(level=level) for level, view in others.items()]
+        parts = parts or [own[name].head(0).assign(level=0)]
+        tables[saved_as] = concat(parts, ignore_index=True)
+    return tables, {str(level): view.summary for level, view in others.items()}
+
+
+def saved_contents(saved: Saved) -> Contents:
+    tables, summary = (
+        _from_version_1(saved) if saved.version == 1 else (saved.tables, dict(saved.summary))
+    )
+    summary.pop("started_from", None)  # the command line's, with a table of that name
+    others, level = summary.pop("other_levels"), summary["level"]
+    views = [LevelView(_unstacked(tables, int(n)), own, None) for n, own in others.items()]
+    views.insert(level, LevelView(*own_part(tables, summary), None))
+    return Contents(level, views, tables, summary, None)
 
 
 def own_part(
@@ -33,13 +54,13 @@ def own_part(
     return {name: tables[name] for name in OWN_TABLES}, {name: summary[name] for name in OWN_FACTS}
 
 
-def unstacked(tables: dict[str, Frame], level: int) -> dict[str, Frame]:
+def _unstacked(tables: dict[str, Frame], level: int) -> dict[str, Frame]:
     parts = (tables[name] for name in OTHER_TABLES)
     rows = (part[part["level"] == level].drop(columns="level") for part in parts)
     return {name: own.reset_index(drop=True) for name, own in zip(OWN_TABLES, rows, strict=True)}
 
 
-def from_version_1(saved: Saved) -> tuple[dict[str, Frame], dict[str, Any]]:
+def _from_version_1(saved: Saved) -> tuple[dict[str, Frame], dict[str, Any]]:
     """Return the tables and summary as those of a result with one level."""
     tables, summary = dict(saved.tables), dict(saved.summary)
     vertices, resolution = tables["vertices"], summary.get("resolution")

@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device, Frame, count_true
+from ..backend import (
+    Array,
+    Device,
+    Frame,
+    count_true,
+    running_starts,
+    split_keys,
+    sum_runs,
+    unordered_keys,
+)
 from ..ensemble import confused_with, group_stability
 from ..graph import Graph, VertexIndex
 from ..lineage import fit_rates, renumbered
@@ -13,7 +22,6 @@ from ..modularity import GraphBatch, modularity_terms
 from ..partition import main_communities
 from ..report import SURE
 from ._confidence import memberships, place
-from ._links import community_links
 
 OWN_TABLES = ("vertices", "communities", "links", "memberships", "blocks", "cores")
 OWN_FACTS = (
@@ -22,6 +30,7 @@ OWN_FACTS = (
 )
 """These two are what differs from level to level."""
 _FEW_SAMPLES = 10
+_LARGEST_COMMUNITIES, _HEAVIEST_PARTNERS = 100, 5
 _COMMUNITY_COLUMNS = ("partition", "runner_up", "confused_with", "source", "destination")
 
 
@@ -119,3 +128,33 @@ def _numbered(numbers: Array, /, **columns: Array) -> dict[str, Array]:
         name: renumbered(column, numbers) if name in _COMMUNITY_COLUMNS else column
         for name, column in columns.items()
     }
+
+
+def vertex_degrees(graph: Graph, device: Device) -> dict[str, Array]:
+    """Return each vertex's `degree` and `strength`, without its self-loop."""
+    adjacency, weight = graph.adjacency_on(device), graph.edges_on(device).weight
+    return {
+        "degree": device.xp.diff(adjacency.offsets),
+        "strength": sum_runs(weight.take(adjacency.edges), adjacency.offsets, device),
+    }
+
+
+def community_links(graph: Graph, labels: Array, device: Device) -> dict[str, Array]:
+    """Return the `edges` and `weight` between communities numbered by size, and inside each."""
+    xp, edges = device.xp, graph.edges_on(device)
+    ends = labels.take(edges.source), labels.take(edges.destination)
+    pairs = unordered_keys(*ends)
+    order = xp.argsort(pairs)
+    pairs, counts = xp.unique(pairs.take(order), return_counts=True)
+    starts = running_starts(counts, device)
+    weight = sum_runs(edges.weight.take(order), starts, device)
+    source, destination = split_keys(pairs)
+
+    end = xp.concatenate([source, destination])
+    by_end = xp.lexsort(xp.stack([-xp.tile(weight * (source != destination), 2), end]))
+    rank = xp.empty_like(by_end)
+    rank[by_end] = xp.arange(len(end)) - xp.searchsorted(end[by_end], end[by_end])
+    kept = (rank.reshape(2, len(pairs)) < _HEAVIEST_PARTNERS).any(axis=0)
+    kept |= (source == destination) | (destination < _LARGEST_COMMUNITIES)
+    columns = {"source": source, "destination": destination, "edges": counts, "weight": weight}
+    return {name: column[kept] for name, column in columns.items()}

@@ -1,5 +1,6 @@
 """Many plausible partitions of one graph, and all that is read from them."""
 
+from ._coassignment import count_together
 from ._confidence import aligned_votes, commonest_votes, placement
 from ._distinct import distinct_rows
 from ._edge_consensus import edge_consensus, edge_shares, favouring
@@ -16,7 +17,6 @@ from ._runs import (
 from ._samples import Samples
 from ._saving import saved_samples
 from ._stability import confused_with, group_stability
-from ._together import count_together
 from .blocks import Blocks, good_blocks, reduced_mutual_information
 from .consensus import Consensus
 from .modes import Modes

@@ -4,7 +4,7 @@ from ..backend import Array, Device, sample_keys
 from ..graph import Graph
 from ..modularity import GraphBatch, cluster, to_fixed_point
 from ..partition import number_by_size
-from ._together import count_together
+from ._coassignment import count_together
 
 _LEAST_SHARE = 0.05
 _MOST_RESTARTS = 4

@@ -14,10 +14,9 @@ from ._native import (
     cluster,
     nested_levels,
 )
-from ._objectives import Objective
-from ._score import ModularityTerms, community_volumes, modularity_terms
-from ._spill import Spill, spill_for
+from ._score import ModularityTerms, Objective, community_volumes, modularity_terms
 from ._weights import WEIGHT_BITS, fixed_weights, to_fixed_point
+from ._workspace import Spill, spill_for
 from .sharded import ShardedRun
 
 __all__ = [

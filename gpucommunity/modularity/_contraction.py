@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..backend import Array, to_host
 from ._batch import GraphBatch
-from ._spill import Spill
+from ._workspace import Spill
 
 _GROUPS_PER_LANE = 16
 

@@ -26,8 +26,7 @@ from ._batch import GraphBatch
 from ._cugraph import cugraph_communities
 from ._engines import Engine, check_resolution, graph_and_device, select_engine
 from ._native import Clustering, bytes_per_run, cluster, finish, nested_levels
-from ._objectives import Objective, as_modularity
-from ._score import modularity_terms
+from ._score import Objective, as_modularity, modularity_terms
 from .sharded import ShardedRun
 
 T = TypeVar("T")

@@ -1,8 +1,9 @@
-"""The working memory of a batch's runs (kernels/modularity/multilevel.cu)."""
+"""The working memory of a batch's runs, and of the hash tables of long rows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..backend import Array
+from ..backend import Array, Device
 from ._batch import GraphBatch, GraphBlocks
 
 _RECORD_WORDS = 128
@@ -13,7 +14,10 @@ _MOST_SPARE_WORDS = 2**16
 
 @dataclass
 class Workspace:
-    """Arrays have a row for each graph that runs at once. The arenas hold the levels."""
+    """Arrays have a row for each graph that runs at once. The arenas hold the levels.
+
+    See kernels/modularity/multilevel.cu.
+    """
 
     most_vertices: int
     words_a_row: int
@@ -57,3 +61,33 @@ class Workspace:
 def _words_for(n_vertices: int, graph_blocks: GraphBlocks, refines: bool) -> int:
     """Return a bound on what the kernel's `carve` takes."""
     return (4 + refines) * n_vertices + 4 * min(n_vertices, 512) + 4 * graph_blocks.size + 24
+
+
+class Spill(NamedTuple):
+    """The struct of that name in kernels/core/hash_table.cuh."""
+
+    words: Array = None
+    start: Array = None  # by row, and set only for those that spill
+
+    @staticmethod
+    def of(n_words: int, start: Array, device: Device) -> "Spill":
+        return Spill(device.xp.zeros(n_words, device.xp.int64), start) if n_words else Spill()
+
+
+def spill_for(row_length: Array, n_keys: int, device: Device) -> Spill:
+    """Return room for just those hash tables that do not fit on the chip."""
+    if n_keys <= device.table_slots_on_chip:
+        return Spill()
+    xp, n_rows = device.xp, len(row_length)
+    start, n_words = xp.empty(n_rows, xp.int64), xp.zeros(1, xp.int64)
+    device.launch(
+        "plan_spill",
+        device.blocks(n_rows),
+        row_length=device.asarray(row_length, xp.int32),
+        n_rows=n_rows,
+        n_keys=n_keys,
+        slots_on_chip=device.table_slots_on_chip,
+        start=start,
+        n_words=n_words,
+    )
+    return Spill.of(n_words.item(), start, device)

@@ -91,7 +91,7 @@ struct HashTable {
 // The slots for up to `length` keys below `n_keys`.
 DEVICE i64 table_slots(i64 length, i64 n_keys) { return smaller(2 * length, n_keys); }
 
-// Zeroed room in global memory for the hash tables of some rows; see modularity/_spill.py.
+// Zeroed room in global memory for the hash tables of some rows; see modularity/_workspace.py.
 // With no `start`, one block's rows use the same room in turn.
 struct Spill {
   i64* words;

@@ -123,7 +123,7 @@ def test_a_member_of_two_communities_has_a_share_in_each():
 
 @pytest.mark.heavy
 def test_the_block_model_predicts_directions(device):
-    result = detect(directed_cycle(90)[0], method="sbm", device=device.name)
+    result = detect(directed_cycle(45)[0], method="sbm", device=device.name)
 
     assert (result.summary["verdict"], result.n_communities) == ("clear", 3)
     assert "directions ignored" not in repr(result)

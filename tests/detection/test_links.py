@@ -5,7 +5,7 @@ import pandas as pd
 
 from gpucommunity import read_graph
 from gpucommunity.backend import PANDAS
-from gpucommunity.detection._links import community_links, vertex_degrees
+from gpucommunity.detection._tables import community_links, vertex_degrees
 
 
 def random_graph(n_vertices, n_rows):

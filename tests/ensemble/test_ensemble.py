@@ -4,7 +4,7 @@ import pytest
 
 from gpucommunity import Ensemble, InputError
 from gpucommunity.backend import least_in_runs, select_device, sum_runs, to_host
-from gpucommunity.ensemble._together import count_together
+from gpucommunity.ensemble._coassignment import count_together
 
 PATH = pd.DataFrame({"source": ["a", "b", "c"], "target": ["b", "c", "d"]})
 

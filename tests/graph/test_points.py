@@ -291,7 +291,7 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
     ).all()
     assert main(["explain", "found", "p3", "points.csv"]) == 0
     (FRAME[:3] + 0.01).assign(name=[*"xyz"]).to_csv("new.csv", index=False)
-    assert main("predict found new.csv --old-points points.csv -o tags".split()) == 0
+    assert main(["predict", "found", "new.csv", "--old-points", "points.csv", "-o", "tags"]) == 0
     tags = pd.read_parquet("tags/vertices.parquet")
     assert (tags.vertex.tolist(), tags.partition.tolist()) == ([*"xyz"], [*vertices.partition[:3]])
     for arguments, message in [

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...backend import Array, first_of, least_in_runs, pair_keys, run_starts, second_of, sum_counts
+from .._coassignment import count_together
 from .._communities import Communities
-from .._together import count_together
 
 _DRAWS = 6
 _TARGETS_EACH = 2

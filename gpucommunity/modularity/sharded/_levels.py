@@ -23,8 +23,7 @@ from ...partition import number_by_size
 from .._batch import GraphBatch
 from .._contraction import Forest
 from .._native import REFINED_LEVELS, ROUNDS, USUAL, cluster
-from .._objectives import Objective, potts_terms
-from .._score import modularity_terms
+from .._score import Objective, modularity_terms, potts_terms
 from . import _shard
 from ._moves import Labels, Round, choose_moves, make_moves
 from ._shard import Shard

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...backend import Array, Device, sum_by
 from .._native import ROUNDS
-from .._spill import spill_for
+from .._workspace import spill_for
 from ._shard import Shard
 
 _WORDS_A_MOVE = 3
