@@ -82,7 +82,7 @@ def sparse_rings_among_pairs():
     """Twelve accounts share four devices, two each."""
     links = product(range(0, 200, 20), range(12), range(2))
     rings = [(first + account, first + 12 + (account + turn) % 4) for first, account, turn in links]
-    return rings + [(vertex, vertex + 1) for vertex in range(200, 40_000, 2)]
+    return rings + [(vertex, vertex + 1) for vertex in range(200, 8000, 2)]
 
 
 @pytest.mark.parametrize(

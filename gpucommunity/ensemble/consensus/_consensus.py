@@ -22,7 +22,7 @@ _DUST_FACTOR = 3
 _DUST_SHARE = 0.1
 _LUMP_FACTOR = 2
 _SAMPLES_COMPARED = 12
-_SYMPTOMS = {"dust": "fell to tiny pieces", "lump": "merged into giant communities"}
+_SYMPTOMS = {"dust": "fell to dust", "lump": "ran together into one lump"}
 
 
 class Consensus(Partition):
