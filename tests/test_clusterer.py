@@ -1,6 +1,6 @@
 """`Clusterer`, as scikit-learn and its users call it."""
 
-import subprocess
+import runpy
 import sys
 
 import numpy as np
@@ -10,16 +10,15 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
-from gpucommunity import Clusterer, detect, read_points
+from gpucommunity import Clusterer, UnavailableError, _clusterer, detect, read_points
 
 POINTS, GROUP = make_blobs([40, 30, 20], n_features=8, random_state=0)
 
 
-@parametrize_with_checks([Clusterer()])
-def test_the_checks_of_scikit_learn(estimator, check):
-    check(estimator)
+def test_the_checks_of_scikit_learn():
+    check_estimator(Clusterer(), on_skip=None)
 
 
 def test_it_is_detect_on_read_points():
@@ -56,10 +55,8 @@ def test_points_on_a_gpu():
     assert adjusted_mutual_info_score(GROUP, labels) == 1
 
 
-def test_only_its_use_needs_scikit_learn():
-    program = (
-        "import sys; sys.modules['sklearn'] = sys.modules['faiss'] = None\n"
-        "from gpucommunity import *; Clusterer()"
-    )
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert "UnavailableError: Clusterer needs scikit-learn" in done.stderr
+def test_only_its_use_needs_scikit_learn(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.base", None)
+    monkeypatch.delitem(sys.modules, _clusterer.__name__)
+    with pytest.raises(UnavailableError, match="needs scikit-learn"):
+        runpy.run_module(_clusterer.__name__)["Clusterer"]()

@@ -32,10 +32,22 @@ def test_the_tests_of_networkx(tmp_path):
     modules = [f"networkx.algorithms.community.tests.test_{m}" for m in ("louvain", "leiden")]
     path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", "--pyargs", *modules],
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-v",
+            "--tb=line",
+            "--assert=plain",
+            "-p",
+            "no:cacheprovider",
+            "--pyargs",
+            *modules,
+        ],
         env=os.environ
         | {
             "PYTHONPATH": path,
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
             "NETWORKX_TEST_BACKEND": "gpucommunity",
             "NETWORKX_FALLBACK_TO_NX": "1",
         },

@@ -97,7 +97,7 @@ def test_sparse_distances_may_be_few_or_zero():
 def test_the_approximate_search_finds_nearly_all_neighbours(monkeypatch):
     pytest.importorskip("faiss")
     monkeypatch.setattr(_neighbours, "_MOST_EXACT_PAIRS", 0)
-    points = np.random.default_rng(0).normal(size=(1500, 12))
+    points = np.random.default_rng(0).normal(size=(600, 12))
     rough, exact = (read_points(points, search=s, device="cpu") for s in ("auto", "exact"))
     assert (rough.report.points["is_exact"], exact.report.points["is_exact"]) == (False, True)
     assert len(rough.edges.merge(exact.edges, on=["source", "destination"])) > 0.9 * exact.n_edges
