@@ -102,11 +102,8 @@ class Space:
             return Nearest(rows, least)
         home = device_of(distances)
         first, xp = home.asarray(self.first), home.xp
-        by_step = (
-            xp.argpartition(distances[step][:, first], k - 1, axis=1)[:, :k].copy()
-            for step in _steps(distances)
-        )
-        rows = xp.concatenate([*by_step])
+        blocks = (distances[step][:, first] for step in _steps(distances))
+        rows = xp.concatenate([xp.argpartition(own, k - 1, axis=1)[:, :k].copy() for own in blocks])
         return Nearest(rows, xp.take_along_axis(distances, first[rows], 1).astype(np.float64))
 
 

@@ -6,18 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...backend import (
-    PANDAS,
-    Array,
-    Device,
-    DeviceName,
-    Search,
-    Series,
-    device_of,
-    public_call,
-    select_device,
-    to_host,
-)
+from ...backend import PANDAS, Device, DeviceName, Search, device_of, public_call, select_device
 from ...errors import InputError
 from ...options import check_choice, check_count
 from ...storage import sources_in
@@ -68,8 +57,9 @@ class PointGraph(Graph):
         if (is_taken := own.isin(old)).any():
             taken = listing([str(own[is_taken].iloc[0])])
             raise InputError(f"the new point {taken} has the ID of an old one; give it its own")
-        ids = pd.concat([own, old.take(to_host(rows))], ignore_index=True)
-        return _graph(point, n_new + neighbour, weights[point, place], ids, new, target)
+        ids = pd.concat([own, old.take(rows.tolist())], ignore_index=True)
+        links = Rows(point, n_new + neighbour, weights[point, place], vertices=ids)
+        return build_log(replace(links, callers=new.callers), [], target, ReadOptions()).graph()
 
 
 @public_call
@@ -181,7 +171,8 @@ def _neighbour_graph(points: Points, facts: dict[str, Any], device: Device) -> P
     destination = first[xp.concatenate([found.rows[point, place], copy_of[copies]])]
     weight = xp.concatenate([weights[point, place], ties])
     ids = id_series(range(n_points)) if points.ids is None else points.ids
-    links = _graph(source, destination, weight, ids, points, device)
+    rows = Rows(source, destination, weight, vertices=ids, callers=points.callers)
+    links = build_log(rows, [], device, ReadOptions()).graph()
     facts = facts | {
         "n_columns": width,
         "source": asdict(points.source),
@@ -191,10 +182,3 @@ def _neighbour_graph(points: Points, facts: dict[str, Any], device: Device) -> P
     }
     report = replace(links.report, rows=n_points, merged_rows=0, undirected=True, points=facts)
     return PointGraph(links, report, space)
-
-
-def _graph(
-    source: Array, destination: Array, weight: Array, ids: Series, points: Points, device: Device
-) -> Graph:
-    rows = Rows(source, destination, weight, vertices=ids, callers=points.callers)
-    return build_log(rows, [], device, ReadOptions()).graph()
