@@ -31,7 +31,8 @@ COMMANDS = {
     "info": "Show what is installed, and try each device and engine.",
 }
 # A command is a function in one of these modules, or else in the module of its own name.
-_MODULES = {"leiden": "louvain", "rewind": "track", "explain": "saved", "export": "saved"}
+_MODULES = {"leiden": "louvain", "rewind": "track"}
+_MODULES |= dict.fromkeys(["split", "explain", "export"], "saved")
 
 BAD_INPUT = 2
 PIPE_CLOSED = 128 + signal.SIGPIPE

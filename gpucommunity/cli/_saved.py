@@ -1,16 +1,16 @@
-"""`gpucommunity explain` and `export`, and how any command opens a saved result."""
+"""`gpucommunity explain`, `export` and `split`, and how any command opens a saved result."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ..backend import PANDAS
-from ..detection import Result
+from ..detection import TABLES, Result
 from ..errors import InputError
 from ..graph import Graph
 from ..storage import check_output_file, load_folder, to_json, without_secrets
 from ..tracking import History
-from ._options import AsJson, Input, optional
+from ._options import AsJson, Compute, Input, Output, optional
 from ._terminal import say
 
 Folder = Annotated[str, Argument(metavar="DIR", help="A folder that detect or track wrote.")]
@@ -83,3 +83,23 @@ def export(
     result, graph = load_with_graph(saved, data, level)
     result.export(path, graph, communities=community or None)
     say([f"Wrote {without_secrets(path)}"])
+
+
+def split(
+    saved: Folder,
+    community: Annotated[int, Argument(metavar="COMMUNITY", help="Its number.")],
+    data: Input,
+    compute: Compute,
+    output: Output,
+    n_communities: Annotated[int | None, optional("N", "Make exactly so many parts.")] = None,
+    level: Level = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a result that this one does not continue.")
+    ] = False,
+) -> None:
+    """FILE is the graph that detect read. A folder of track needs none."""
+    output.check(TABLES, data.paths, kind="detect")
+    whole, graph = load_with_graph(saved, data, level)
+    result = whole.split(community, graph, n_communities=n_communities, **compute.keywords)
+    output.save("detect", *result._to_save(), basis=result._basis, overwrite=overwrite)
+    output.show(result.summary, result.describe())

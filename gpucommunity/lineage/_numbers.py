@@ -101,8 +101,8 @@ def jaccard(shared: np.ndarray, first_size: np.ndarray, second_size: np.ndarray)
 
 
 def renumbered(labels: Array, numbers: Array) -> Array:
-    """Return the labels' numbers. `NOBODY` stays."""
-    return (numbers[labels] + 1) * (labels != NOBODY) - 1
+    """Return the labels' numbers. `NOBODY` takes the last place, and so stays."""
+    return np.concatenate([numbers, np.full_like(numbers[:1], NOBODY)]).take(labels)
 
 
 def _major(flows: Flows, old_sizes: np.ndarray, sizes: np.ndarray) -> Flows:
