@@ -7,6 +7,7 @@ import pandas as pd
 
 import gpucommunity as gc
 from gpucommunity.backend import select_device, to_host
+from gpucommunity.detection._dense_block import _links_by_last_end
 from gpucommunity.detection._hidden import Folds
 from gpucommunity.graph import as_graph
 from gpucommunity.lineage import neighbourhoods
@@ -32,10 +33,11 @@ def model_steps(graph, device):
     # Halves of cliques merge; vertices that are alone make the hubs' hash tables spill.
     labels = xp.arange(n, dtype=np.int32) // (12 if n < 1000 else 1)
     fit = merge_alike(Fit(links, xp.tile(labels, (2, 1)), n, first_fold=0))
+    by_rank = _links_by_last_end(fit, 1, np.arange(fit.width, dtype=np.int32))
     samples = xp.empty((2, 1, n), np.int32)
     ends = heat_bath(fit, np.arange(2, dtype=np.uint64), 1, samples=samples)
     hashes = neighbourhoods(graph, labels, device)
-    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], hashes)]
+    return [pd.DataFrame(to_host(table)) for table in (ends, samples[:, 0], hashes, by_rank)]
 
 
 STOPS = [
