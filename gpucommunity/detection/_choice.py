@@ -15,6 +15,11 @@ from ._tables import modularity_of
 from ._tuning import TUNING
 
 
+_HOPELESS = -1e3
+_DIP = 3
+"""A score that lags by so many times its roughness ends a peak."""
+
+
 class Levels(NamedTuple):
     levels: list[Level]
     """Finest first."""
@@ -48,7 +53,7 @@ def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) ->
         level = agreed_level(job, own, scale.resolution, labels)
         levels.append(level if scale is best else replace(level, evidence=None))
     # Runs that share no boundary, as on a lattice, can have one giant community as their consensus.
-    coarsest = listed[-1].inside - listed[-1].by_chance
+    coarsest = listed[-1].modularity
     if len(levels) > 1 and modularity_of(job.graph, levels[-1].labels, job.device) < coarsest / 2:
         levels.pop()
     return Levels(
@@ -62,7 +67,7 @@ def best_scale(scales: list[Scale], held: Choice | None) -> tuple[Scale, Reason]
     A score is as rough as its runs, so its neighbours that are nearly as good count too. Those
     beyond a dip do not: they are another scale, and between the two there is none.
     """
-    scores = np.array([scale.score for scale in scales])
+    scores = np.where(_is_eligible(scales), [scale.score for scale in scales], _HOPELESS)
     peak = int(scores.argmax())
     if held and held.resolution:
         place = nearest([scale.resolution for scale in scales], held.resolution)
@@ -70,16 +75,25 @@ def best_scale(scales: list[Scale], held: Choice | None) -> tuple[Scale, Reason]
             return scales[place], "given"
         if scores[peak] - scores[place] < TUNING.lead_to_change:
             return scales[place], "previous"
-    least, most = TUNING.roughness
-    roughness = np.clip(10 * most * (1 - scales[peak].stability), least, most)
-    heights = np.maximum(scores - scores[peak] + roughness, 0)
-    dips = np.cumsum(heights == 0)
-    places = np.arange(len(scales))
-    middle = np.average(places, weights=heights * (dips == dips[peak]))
+    roughness = np.interp(scales[peak].stability, *TUNING.roughness)
+    lag = (scores[peak] - scores) / roughness
+    dips, places = np.cumsum(lag > _DIP), np.arange(len(scales))
+    middle = np.average(places, weights=np.exp(-lag) * (dips == dips[peak]))
     resolutions, *columns = zip(*map(astuple, scales), strict=True)
     resolution = np.exp(np.interp(middle, places, np.log(resolutions)))
     between = (float(np.interp(middle, places, column)) for column in columns)
     return Scale(float(f"{resolution:.3g}"), *between), "best score"
+
+
+def _is_eligible(scales: list[Scale]) -> list[bool]:
+    """Where no scale repeats, a giant community would win, for having the least to get wrong."""
+    most = max(scales, key=lambda scale: scale.modularity)
+
+    def has_giant(scale: Scale) -> bool:
+        is_poor = scale.modularity < TUNING.least_modularity * most.modularity
+        return scale.resolution < most.resolution and is_poor and scale.score < 0
+
+    return [scale.is_division and not has_giant(scale) for scale in scales]
 
 
 def scales_to_list(top: Scale, best: Scale, others: list[Scale]) -> list[Scale]:

@@ -81,12 +81,15 @@ def runs_at(job: Job, purpose: str, resolution: float) -> Array:
 
 def consensus(job: Job, runs: Sequence[Array], resolutions: Sequence[float]) -> list[Array]:
     """Cluster the whole graph at each resolution, favouring the edges that its runs keep inside."""
-    graph, device, key = job.graph, job.device, sample_keys(job.key_for("consensus"), range(1))
+    graph, device = job.graph, job.device
 
     def together(scales: range) -> Array:
         shares = device.xp.stack([edge_shares(graph, runs[scale], device) for scale in scales])
-        batch, keys = favouring(graph, shares, device), key.repeat(len(scales))
-        return number_by_size(cluster(batch, keys, np.take(resolutions, scales)).labels(), device)
+        batch, labels = favouring(graph, shares, device), None
+        for key in sample_keys(job.key_for("consensus"), range(TUNING.consensus_iterations)):
+            keys, own = key.repeat(len(scales)), np.take(resolutions, scales)
+            labels = cluster(batch, keys, own, start=labels, refine=True).labels()
+        return number_by_size(labels, device)
 
     batches = device.in_batches(len(runs), bytes_per_run(graph), together, "one consensus")
     return [labels for _, found in batches for labels in found]

@@ -35,11 +35,13 @@ class Scale:
         return self.by_chance < min(self.inside, TUNING.giant)
 
     @property
+    def modularity(self) -> float:
+        return self.inside - self.by_chance
+
+    @property
     def score(self) -> float:
         """Detail counts for a scale if runs repeat it, and against it if they do not."""
-        repeated = self.information * (self.stability - TUNING.break_even)
-        modularity = self.inside - self.by_chance if self.is_division else 1e-99
-        return repeated + TUNING.modularity_weight * math.log(modularity)
+        return self.information * (self.stability - TUNING.break_even)
 
 
 class Sweep(NamedTuple):
@@ -85,10 +87,8 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     panel = Panel.of(graph, device, np.isin(component, component[to_host(groups.leaving) > 0]))
     given = entropy(component[to_host(panel.vertices)])
     seen = panel.seen(runs)
-    stability, divides = np.array([*map(panel.stability, seen)]), terms[:, 1] < TUNING.giant
-    stability[divides] = _smoothed(stability[divides])
     information = [np.mean([*map(entropy, own)]) - given for own in seen]
-    columns = np.column_stack([resolutions, terms, stability, information])
+    columns = np.column_stack([resolutions, terms, panel.persistence(seen), information])
     scales = [Scale(*row) for row in columns.tolist()]
     return Sweep(scales, runs, entropy(panel.seen(finest.labels)) - given)
 
@@ -107,14 +107,6 @@ def is_supported(scale: Scale, listed: Sequence[Scale], communities_per_link: fl
     saved = _nats_per_link([*listed, scale]) - _nats_per_link(listed)
     grouping = communities_per_link * -math.log(scale.by_chance)
     return scale.is_division and saved - grouping > TUNING.least_support * (1 - inside)
-
-
-def _smoothed(stability: np.ndarray) -> np.ndarray:
-    """A few runs that disagree say little of by how much, so the next scales have a say."""
-    padded = np.r_[stability[:1], stability, stability[-1:]]
-    neighbours = (padded[2:] + padded[:-2]) / 2
-    doubt = np.minimum(1 - stability, 1 - TUNING.break_even)
-    return stability + TUNING.smoothing * doubt * (neighbours - stability)
 
 
 def _lowest_resolution(job: Job, communities: GraphBatch, top: float) -> tuple[float, bool]:

@@ -32,19 +32,45 @@ class Panel(NamedTuple):
 
     def stability(self, runs: np.ndarray) -> float:
         """Return the adjusted Rand index of each run, as `seen`, with the next, pooled."""
-        total, with_itself = float(self.weights.sum()), float(self.weights @ self.weights)
-        in_one = np.mean([self._pairs(run) for run in runs])
-        width = int(runs.max(initial=0)) + 1
-        cells = runs.astype(np.int64) * width + np.roll(runs, 1, axis=0)
-        in_both = np.mean([self._pairs(row) for row in cells])
-        unsettled = (in_one - with_itself) * (total**2 - in_one) / max(total**2 - with_itself, 1)
-        return float(1 - (in_one - in_both) / max(unsettled, 1e-9))
+        together = self._pairs(runs)
+        return self._kept(together, together, self._pairs(_crossed(runs, runs)))
 
-    def _pairs(self, labels: np.ndarray) -> float:
-        """Return the weight of the ordered pairs of vertices that share a label."""
-        if labels.max(initial=0) > 4 * len(labels):
-            labels = np.unique(labels, return_inverse=True)[1]
-        return float((np.bincount(labels, self.weights) ** 2).sum())
+    def persistence(self, scales: np.ndarray) -> np.ndarray:
+        """For the runs of each scale, finest first, return how far other runs bear them out.
+
+        Half is their stability. The rest is how far they hold together what the runs of the scale
+        before do, and the next scale's runs what they do: coarse runs can agree by accident.
+        """
+        pairs = [*map(self._pairs, scales)]
+
+        def kept(fine: int, coarse: int) -> float:
+            in_both = self._pairs(_crossed(scales[fine], scales[coarse]))
+            return self._kept(*sorted([pairs[fine], pairs[coarse]]), in_both)
+
+        own = np.array([kept(scale, scale) for scale in range(len(scales))])
+        nested = np.pad([kept(scale, scale + 1) for scale in range(len(scales) - 1)], 1, "edge")
+        return own / 2 + (nested[:-1] + nested[1:]) / 4
+
+    def _kept(self, fine: float, coarse: float, in_both: float) -> float:
+        """Return the share of the `fine` pairs that are in both: 0 by chance, and 1 for all."""
+        every = max(float(self.weights.sum()) ** 2 - self._with_itself, 1)
+        return 1 - (fine - in_both) / max(fine * (1 - coarse / every), 1e-9)
+
+    @property
+    def _with_itself(self) -> float:
+        return float((self.weights**2).sum())
+
+    def _pairs(self, runs: np.ndarray) -> float:
+        """Return the mean weight of the ordered pairs of vertices that share a label."""
+        if runs.max(initial=0) > 4 * runs.shape[1]:
+            runs = np.array([np.unique(run, return_inverse=True)[1] for run in runs])
+        squares = [(np.bincount(run, self.weights) ** 2).sum() for run in runs]
+        return float(np.mean(squares)) - self._with_itself
+
+
+def _crossed(runs: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Cross each run with one that was blind to other links."""
+    return runs.astype(np.int64) * (int(others.max(initial=0)) + 1) + np.roll(others, 1, axis=0)
 
 
 def entropy(labels: np.ndarray) -> float:

@@ -34,8 +34,6 @@ class Tuning:
     # The scales
     n_scales: int = 9
     runs_a_scale: Runs = Runs(3, 10, 200_000)
-    smoothing: float = 1.5
-    """How far a scale's stability leans to its neighbours', for each unit that it lacks."""
     giant: float = 0.75
     """If chance puts this share of the weight inside communities, one of them is a giant."""
     dense_block: float = 2
@@ -44,12 +42,15 @@ class Tuning:
     """In nats a link between finer communities: what a scale must save to count as one."""
 
     # The choice
-    break_even: float = 0.82
+    break_even: float = 0.85
     """The stability above which detail counts for a scale."""
-    modularity_weight: float = 0.1
-    roughness: tuple[float, float] = (0.03, 0.3)
-    """Of a score, where the runs all agree and where they agree at 0.9 or less."""
+    least_modularity: float = 0.55
+    """Of the sweep's highest: what a coarser scale that does not repeat must keep."""
+    roughness: tuple[tuple[float, float], ...] = ((0.8, 1), (0.25, 0.05))
+    """Two stabilities, and how far a score varies by chance at each."""
     lead_to_change: float = 0.3
+    consensus_iterations: int = 2
+    """Of Leiden. One run of Louvain would add a chance of its own to what the runs agree on."""
     most_levels: int = 6
     level_gap: float = math.log(1.25)
     same_share: float = 0.2
