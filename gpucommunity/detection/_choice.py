@@ -38,7 +38,7 @@ def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) ->
     top = replace(sweep.scales[0], information=sweep.most_information)
     # Where a scale is the finest level over again, the model has placed the vertices better.
     same = min(TUNING.level_gap, TUNING.same_share * top.information)
-    if best == sweep.scales[0] or top.information - best.information < same:
+    if min(top.information, sweep.scales[0].information) - best.information < same:
         best = top
     listed = scales_to_list(top, best, sweep.scales[1:])
     resolutions = [scale.resolution for scale in listed[1:]]

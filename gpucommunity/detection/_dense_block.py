@@ -11,34 +11,27 @@ from ..graph import Graph
 from ..modularity import GraphBatch, cluster
 from ..partition import number_by_size
 from ..planted import Fit
+from ._stability import degrees_of
 from ._tuning import TUNING
 
 _LEAST_BETWEEN = 1 / 3
 """Of all links: a block's pieces would leave more than this between communities."""
 
 
-def has_dense_block(graph: Graph, labels: Array, device: Device) -> bool:
-    """Beside one, modularity has no resolution that suits the rest and leaves it whole."""
-    degree = np.diff(to_host(graph.adjacency_on(device).offsets))
-    labels = to_host(labels)
-    inside = labels == np.bincount(labels, degree).argmax()
-    block, rest = degree[inside], degree[~inside & (degree > 0)]
-    is_denser = len(rest) == 0 or block.mean() > TUNING.dense_block * rest.mean()
-    return bool(block.sum() > rest.sum() and is_denser)
+def has_dense_blocks(graph: Graph, labels: Array, device: Device) -> bool:
+    """Whether one community, or a few near-cliques, outweigh more others of far lower degree.
 
-
-def parts_beside_block(graph: Graph, labels: Array, device: Device) -> Array:
-    """Return the dense block, and the other communities in the parts that they have without it.
-
-    While the block is in pieces, its neighbours merge too readily, and the model never splits.
+    Modularity then has no resolution that finds the others and leaves those whole.
     """
-    source, destination, _ = graph.edges_on(device)
-    degree = np.diff(to_host(graph.adjacency_on(device).offsets))
-    is_beside = labels != int(np.bincount(to_host(labels), degree).argmax())
-    among = is_beside.take(source) & (labels.take(source) == labels.take(destination))
-    batch = GraphBatch.masked(graph, among[None], device)
-    parts = cluster(batch, sample_keys(0, range(1)), max_levels=1).labels()[0]
-    return number_by_size((parts + 1) * is_beside, device)
+    degree, labels = degrees_of(graph, device), to_host(labels)
+    volume, size = np.bincount(labels, degree), np.bincount(labels, degree > 0)
+    share = volume / volume.sum()
+    few = (share > TUNING.block_share) & (volume > TUNING.block_density * size**2)
+    is_block = few if share[few].sum() > TUNING.blocks_share else share > 0.5
+    if not 0 < is_block.sum() <= np.count_nonzero(volume[~is_block]):
+        return False
+    block, rest = (volume[part].sum() / size[part].sum() for part in (is_block, ~is_block))
+    return bool(block > TUNING.block_degree * rest)
 
 
 def gather_dense_block(graph: Graph, fit: Fit, least_nats: float) -> Fit:

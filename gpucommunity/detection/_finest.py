@@ -13,9 +13,10 @@ from ..modularity import GraphBatch, cluster, fixed_weights, modularity_terms
 from ..partition import number_by_size
 from ..planted import STRONG_EVIDENCE, Fit, Links, likeliest_partition
 from ..sbm import spectrum_of
-from ._dense_block import gather_dense_block, has_dense_block, parts_beside_block
+from ._dense_block import gather_dense_block, has_dense_blocks
 from ._levels import Evidence, Level, Origin, Recipe
 from ._runs import Job, consensus, runs_at
+from ._stability import degrees_of
 from ._tuning import TUNING
 
 
@@ -41,7 +42,7 @@ def finest_level(job: Job) -> tuple[Level, float]:
 
 
 def convincing_nats(job: Job) -> float:
-    n_linked = np.count_nonzero(np.diff(to_host(job.graph.adjacency_on(job.device).offsets)))
+    n_linked = np.count_nonzero(degrees_of(job.graph, job.device))
     return max(TUNING.convincing_nats * n_linked, STRONG_EVIDENCE)
 
 
@@ -86,6 +87,8 @@ def fitted_resolution(graph: Graph, labels: Array, device: Device) -> float:
 
 def _fits(job: Job) -> Iterator[tuple[Level, float]]:
     links, key = Links.of(job.graph, job.device), job.key_for("model")
+    keys = sample_keys(job.key_for("start"), range(1))
+    pilot = cluster(GraphBatch.of(job.graph, job.device), keys, max_levels=1).labels()[0]
 
     def fitted(start: Array, recipe: Recipe) -> Fit:
         fit = likeliest_partition(
@@ -100,15 +103,16 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
 
     def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
         fit = fitted(start, recipe)
-        if has_dense_block(job.graph, fit.labels[0], job.device):
-            again = fitted(parts_beside_block(job.graph, fit.labels[0], job.device), recipe)
+        # While blocks are in pieces their neighbours merge too readily, and the model never splits.
+        if has_dense_blocks(job.graph, fit.labels[0], job.device):
+            again = fitted(number_by_size(pilot, job.device), recipe)
             fit = max(fit, again, key=lambda each: each.whole.nats_saved[0])
         resolution = fitted_resolution(job.graph, fit.labels[0], job.device)
         level = Level(fit.labels[0], replace(recipe, resolution=resolution), origin)
         return level, float(fit.whole.nats_saved[0])
 
     model = Recipe(1.0, moves=True, merges=True)
-    yield refined("model", _fine_start(job), model)
+    yield refined("model", _fine_start(job, pilot), model)
     if int((start := spectral_start(job.graph, job)).max()) > 0:
         yield refined("spectral", start, replace(model, spectral=True))
     # Where the communities are this faint, merges would end in a few giants.
@@ -117,11 +121,10 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
     yield plain, float(Fit.of(links, plain.labels).whole.nats_saved[0])
 
 
-def _fine_start(job: Job) -> Array:
+def _fine_start(job: Job, pilot: Array) -> Array:
     """Return too many communities, none of which should straddle two real ones."""
     graph, device, key = job.graph, job.device, job.key_for("start")
     keys = sample_keys(key, range(1))
-    pilot = cluster(GraphBatch.of(graph, device), keys, max_levels=1).labels()[0]
     resolution = TUNING.start_surplus * fitted_resolution(graph, pilot, device)
     runs = job.map(partial(_first_levels, key, resolution), TUNING.start_runs.of(graph.n_edges))[
         "labels"

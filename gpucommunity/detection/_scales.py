@@ -11,7 +11,7 @@ import numpy as np
 from ..backend import Array, sample_keys, to_host
 from ..modularity import GraphBatch, cluster, connected_groups, contract, modularity_terms
 from ..planted import Links
-from ._dense_block import has_dense_block
+from ._dense_block import has_dense_blocks
 from ._levels import Choice, Level
 from ._runs import Job, blind_runs
 from ._stability import Panel, entropy
@@ -67,7 +67,7 @@ def sweep_resolutions(job: Job, finest: Level, held: Choice | None) -> Sweep:
     """
     graph, device, top = job.graph, job.device, finest.recipe.resolution
     batch = GraphBatch.of(graph, device)
-    if has_dense_block(graph, finest.labels, device):
+    if has_dense_blocks(graph, finest.labels, device):
         return NO_SWEEP
     groups = connected_groups(batch, finest.labels)
     lowest, is_grouped = _lowest_resolution(job, contract(batch, groups), top)

@@ -19,7 +19,7 @@ class Panel(NamedTuple):
 
     @staticmethod
     def of(graph: Graph, device: Device, among: np.ndarray | bool = True) -> "Panel":
-        degree = np.diff(to_host(graph.adjacency_on(device).offsets)) * among
+        degree = degrees_of(graph, device) * among
         vertices = np.flatnonzero(degree)
         most = 2 * degree.sum() // max(len(vertices), 1)
         if len(vertices) > _MOST_VERTICES:
@@ -71,6 +71,14 @@ class Panel(NamedTuple):
 def _crossed(runs: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Cross each run with one that was blind to other links."""
     return runs.astype(np.int64) * (int(others.max(initial=0)) + 1) + np.roll(others, 1, axis=0)
+
+
+def degrees_of(graph: Graph, device: Device) -> np.ndarray:
+    return graph.derived(_degrees, device)
+
+
+def _degrees(graph: Graph, device: Device) -> np.ndarray:
+    return np.diff(to_host(graph.adjacency_on(device).offsets))
 
 
 def entropy(labels: np.ndarray) -> float:

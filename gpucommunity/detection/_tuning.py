@@ -30,14 +30,18 @@ class Tuning:
     most_fits: int = 12
     votes: int = 12
     tiny_component: int = 4
+    block_degree: float = 2
+    """Dense blocks have at least so many times the others' degree."""
+    block_density: float = 0.2
+    block_share: float = 0.05
+    blocks_share: float = 2 / 3
+    """Of the links. Unless one block holds most, each holds the first share and all the second."""
 
     # The scales
     n_scales: int = 9
     runs_a_scale: Runs = Runs(3, 10, 200_000)
     giant: float = 0.75
     """If chance puts this share of the weight inside communities, one of them is a giant."""
-    dense_block: float = 2
-    """A community with most of the links is a dense block from so many times the others' degree."""
     least_support: float = 0.01
     """In nats a link between finer communities: what a scale must save to count as one."""
 

@@ -109,8 +109,21 @@ def test_calls_leave_nothing_of_their_own_on_the_graph(method):
     assert len(graph._kept) == kept
 
 
-@pytest.mark.parametrize(("block", "k", "size"), [(40, 3, 8), (100, 4, 20), (100, 10, 6)])
-def test_cliques_beside_a_dense_block_stay_apart(block, k, size):
-    graph = nx.disjoint_union(nx.complete_graph(block), nx.ring_of_cliques(k, size))
+@pytest.mark.parametrize(
+    ("blocks", "k", "size"),
+    [
+        ([40], 3, 8),
+        ([100], 4, 20),
+        ([100], 10, 6),
+        ([60, 60], 10, 6),
+        ([100, 50, 30], 12, 5),
+        ([60] * 8, 40, 6),
+    ],
+)
+@pytest.mark.parametrize("are_linked", [False, True])
+def test_cliques_beside_dense_blocks_stay_apart(blocks, k, size, are_linked):
+    graph = nx.disjoint_union_all([*map(nx.complete_graph, blocks), nx.ring_of_cliques(k, size)])
+    if are_linked:
+        nx.add_path(graph, np.cumsum([0, *blocks]).tolist())
 
-    assert detect(graph, device="cpu").communities["size"].tolist() == [block, *[size] * k]
+    assert detect(graph, device="cpu").communities["size"].tolist() == [*blocks, *[size] * k]

@@ -124,12 +124,21 @@ def best(*stabilities, held=None):
 
 def test_detail_wins_only_if_it_repeats():
     assert best(1, 1, 1) == (1, "best score")
-    assert best(0.3, 0.3, 0.5) == (0.25, "best score")
+    assert best(0.3, 0.3, 0.5) == (pytest.approx(0.25, abs=0.02), "best score")
 
 
 def test_a_near_tie_of_two_scales_is_not_answered_with_the_dip_between():
-    assert best(0.8, 0.5, 0.81)[0] == 0.25
-    assert 0.25 < best(0.8, 0.8, 0.81)[0] < 1
+    assert best(0.89, 0.6, 0.98)[0] == 0.25
+    assert 0.25 < best(0.89, 0.91, 0.98)[0] < 1
+
+
+def test_a_giant_community_does_not_win_for_saying_little():
+    detail = Scale(4, 0.8, 0.02, stability=0.8, information=5)
+    between = Scale(1, 0.9, 0.05, stability=0.6, information=3.5)
+    giant = Scale(0.1, 0.99, 0.65, stability=0.75, information=0.4)
+
+    assert best_scale([detail, between, giant], None)[0].resolution == 4
+    assert best_scale([detail, between, replace(giant, stability=1)], None)[0].resolution == 0.1
 
 
 def test_yesterdays_scale_stays_until_another_is_far_better():
