@@ -14,7 +14,6 @@ from ._scales import Scale, Sweep, is_supported, nearest
 from ._tables import modularity_of
 from ._tuning import TUNING
 
-
 _HOPELESS = -1e3
 _DIP = 3
 """A score that lags by so many times its roughness ends a peak."""
@@ -38,7 +37,7 @@ def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) ->
     top = replace(sweep.scales[0], information=sweep.most_information)
     # Where a scale is the finest level over again, the model has placed the vertices better.
     same = min(TUNING.level_gap, TUNING.same_share * top.information)
-    if min(top.information, sweep.scales[0].information) - best.information < same:
+    if top.information - best.information < same:
         best = top
     listed = scales_to_list(top, best, sweep.scales[1:])
     resolutions = [scale.resolution for scale in listed[1:]]

@@ -25,7 +25,7 @@ def has_dense_blocks(graph: Graph, labels: Array, device: Device) -> bool:
     """
     degree, labels = degrees_of(graph, device), to_host(labels)
     volume, size = np.bincount(labels, degree), np.bincount(labels, degree > 0)
-    share = volume / volume.sum()
+    share = volume / max(volume.sum(), 1)
     few = (share > TUNING.block_share) & (volume > TUNING.block_density * size**2)
     is_block = few if share[few].sum() > TUNING.blocks_share else share > 0.5
     if not 0 < is_block.sum() <= np.count_nonzero(volume[~is_block]):

@@ -89,6 +89,7 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
     links, key = Links.of(job.graph, job.device), job.key_for("model")
     keys = sample_keys(job.key_for("start"), range(1))
     pilot = cluster(GraphBatch.of(job.graph, job.device), keys, max_levels=1).labels()[0]
+    in_hand = Fit.of(links, number_by_size(pilot, job.device))
 
     def fitted(start: Array, recipe: Recipe) -> Fit:
         fit = likeliest_partition(
@@ -104,8 +105,9 @@ def _fits(job: Job) -> Iterator[tuple[Level, float]]:
     def refined(origin: Origin, start: Array, recipe: Recipe) -> tuple[Level, float]:
         fit = fitted(start, recipe)
         # While blocks are in pieces their neighbours merge too readily, and the model never splits.
-        if has_dense_blocks(job.graph, fit.labels[0], job.device):
-            again = fitted(number_by_size(pilot, job.device), recipe)
+        is_beaten = fit.whole.nats_saved[0] < in_hand.whole.nats_saved[0]
+        if is_beaten or has_dense_blocks(job.graph, fit.labels[0], job.device):
+            again = fitted(in_hand.labels[0], recipe)
             fit = max(fit, again, key=lambda each: each.whole.nats_saved[0])
         resolution = fitted_resolution(job.graph, fit.labels[0], job.device)
         level = Level(fit.labels[0], replace(recipe, resolution=resolution), origin)

@@ -44,8 +44,9 @@ class Panel(NamedTuple):
         pairs = [*map(self._pairs, scales)]
 
         def kept(fine: int, coarse: int) -> float:
+            both = pairs[fine], pairs[coarse]
             in_both = self._pairs(_crossed(scales[fine], scales[coarse]))
-            return self._kept(*sorted([pairs[fine], pairs[coarse]]), in_both)
+            return self._kept(min(both), max(both), in_both)
 
         own = np.array([kept(scale, scale) for scale in range(len(scales))])
         nested = np.pad([kept(scale, scale + 1) for scale in range(len(scales) - 1)], 1, "edge")

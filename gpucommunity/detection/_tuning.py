@@ -50,7 +50,7 @@ class Tuning:
     """The stability above which detail counts for a scale."""
     least_modularity: float = 0.55
     """Of the sweep's highest: what a coarser scale that does not repeat must keep."""
-    roughness: tuple[tuple[float, float], ...] = ((0.8, 1), (0.25, 0.05))
+    roughness: tuple[tuple[float, float], tuple[float, float]] = ((0.8, 1), (0.25, 0.05))
     """Two stabilities, and how far a score varies by chance at each."""
     lead_to_change: float = 0.3
     consensus_iterations: int = 2

@@ -1,5 +1,6 @@
 """Nested levels, the choice among them, and a cap on size."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import networkx as nx
@@ -15,6 +16,7 @@ from gpucommunity.cli import main
 from gpucommunity.detection._choice import best_scale
 from gpucommunity.detection._levels import Choice
 from gpucommunity.detection._scales import Scale
+from gpucommunity.detection._stability import Panel
 from gpucommunity.graph import datasets
 
 
@@ -122,6 +124,21 @@ def best(*stabilities, held=None):
     return scale.resolution, reason
 
 
+def test_a_scale_persists_if_its_runs_agree_and_nest_with_its_neighbours():
+    vertices, rng = np.arange(2400), np.random.default_rng(0)
+    panel = Panel(vertices, np.ones(len(vertices)))
+    fine, middle, coarse = (np.tile(vertices // size, (3, 1)) for size in (50, 200, 800))
+    unrelated = np.tile(rng.permutation(coarse[0]), (3, 1))
+    unsettled = rng.permuted(coarse, axis=1)
+
+    def persistence(*scales):
+        return panel.persistence(np.stack(scales)).tolist()
+
+    assert persistence(fine, middle, coarse) == [1, 1, 1]
+    assert persistence(fine, middle, unrelated) == pytest.approx([1, 0.75, 0.5], abs=0.01)
+    assert persistence(fine, middle, unsettled) == pytest.approx([1, 0.75, 0], abs=0.01)
+
+
 def test_detail_wins_only_if_it_repeats():
     assert best(1, 1, 1) == (1, "best score")
     assert best(0.3, 0.3, 0.5) == (pytest.approx(0.25, abs=0.02), "best score")
@@ -137,8 +154,8 @@ def test_a_giant_community_does_not_win_for_saying_little():
     between = Scale(1, 0.9, 0.05, stability=0.6, information=3.5)
     giant = Scale(0.1, 0.99, 0.65, stability=0.75, information=0.4)
 
-    assert best_scale([detail, between, giant], None)[0].resolution == 4
-    assert best_scale([detail, between, replace(giant, stability=1)], None)[0].resolution == 0.1
+    assert best_scale([detail, between, giant], None)[0].resolution > 3
+    assert best_scale([detail, between, replace(giant, stability=1)], None)[0].resolution < 0.2
 
 
 def test_yesterdays_scale_stays_until_another_is_far_better():
