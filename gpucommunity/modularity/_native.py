@@ -9,7 +9,6 @@ Louvain to Leiden: guaranteeing well-connected communities".
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import count
 from numbers import Real
 from typing import NamedTuple
 
@@ -26,8 +25,8 @@ ROUNDS = 8  # as in kernels/core/rounds.cuh
 REFINED_LEVELS = 16
 """Parts that grow slowly are left to Louvain's steps after so many levels."""
 _NO_LIMIT = 2**31
-_STAGES_BETWEEN_LOOKS = 32
-"""A look waits for the device, and a stage too many is launched for nothing."""
+_FIRST_STAGES = 32
+"""After these the runs say how many they still need: a look waits, and a spare stage is wasted."""
 
 
 class Effort(NamedTuple):
@@ -136,24 +135,26 @@ def cluster(
     )
     blocks, graph_blocks = batch.grid(ROUNDS, "cluster_graphs")
     workspace = Workspace.of(batch, blocks // graph_blocks.size, graph_blocks, refine)
-    n_stages = 1 if graph_blocks.size == 1 else _STAGES_BETWEEN_LOOKS
-    for first in count(0, n_stages):
+    is_shared = graph_blocks.size > 1
+    stages = range(_FIRST_STAGES if is_shared else 1)
+    while True:
         device.launch_stages(
             "cluster_graphs",
             blocks,
-            range(first, first + n_stages),
+            stages,
             batch=batch,
             graph_blocks=graph_blocks,
             runs=runs,
             workspace=workspace,
             outcome=outcome,
         )
-        n_done, words_wanted = to_host(workspace.status).tolist()
+        n_done, words_wanted, stages_needed = to_host(workspace.status).tolist()
         tick()
         if n_done == blocks // graph_blocks.size:
             break
         if words_wanted:
             workspace.grow(words_wanted, batch)
+        stages = range(stages.stop, stages_needed if is_shared else stages.stop + 1)
     sums = None if batch.unrounded.n_edges else (outcome.between, outcome.expected)
     return Clustering(batch, outcome.labels, outcome.n_groups, sums)
 

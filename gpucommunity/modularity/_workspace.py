@@ -9,7 +9,7 @@ from ._batch import GraphBatch, GraphBlocks
 _RECORD_WORDS = 128
 _WORDS_AN_ARC = 1
 """All the levels of a graph with communities take about this much."""
-_MOST_SPARE_WORDS = 2**16
+_MOST_SPARE_WORDS = 2**20
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Workspace:
     words_a_row: int
     words: Array
     records: Array
-    status: Array  # the rows that have finished, and the most words that any waits for
+    status: Array  # the rows that are done, and the most words and stages that any still needs
     arenas: list[Array]
 
     @staticmethod
@@ -38,7 +38,7 @@ class Workspace:
             words_a_row=words,
             words=xp.empty((n_at_once, words), xp.int64),
             records=xp.zeros((n_at_once, _RECORD_WORDS), xp.int64),
-            status=xp.zeros(2, xp.int64),
+            status=xp.zeros(3, xp.int64),
             arenas=[xp.empty((n_at_once, usual), xp.int64)],
         )
 
@@ -55,7 +55,7 @@ class Workspace:
         xp, (n_at_once, usual) = batch.device.xp, self.arenas[0].shape
         spare = min(usual, _MOST_SPARE_WORDS)
         self.arenas.append(xp.empty((n_at_once, spare + words), xp.int64))
-        self.status[1:].fill(0)
+        self.status[1:2].fill(0)
 
 
 def _words_for(n_vertices: int, graph_blocks: GraphBlocks, refines: bool) -> int:

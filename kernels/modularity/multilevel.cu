@@ -17,7 +17,7 @@ struct Workspace {
   i64* status;
 };
 
-enum Status { ROWS_DONE, WORDS_WANTED };
+enum Status { ROWS_DONE, WORDS_WANTED, STAGES_NEEDED };
 
 // What lasts from stage to stage. One stage's copy is read while the next one's is written.
 struct Record {
@@ -104,7 +104,9 @@ KERNEL(cluster_graphs, GraphBatch batch, GraphBlocks graph_blocks, Runs runs, Wo
     work_done += at.level.work();
     Block::sync();
   }
-  if (block == 0 && Block::leads()) record.progress[(stage + 1) % 2] = at;
+  if (block > 0 || !Block::leads()) return;
+  record.progress[(stage + 1) % 2] = at;
+  atomic_max(workspace.status + STAGES_NEEDED, stage + 1 + fewest_steps_left(at));
 }
 
 }  // namespace multilevel

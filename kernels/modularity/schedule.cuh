@@ -236,6 +236,14 @@ DEVICE void advance(Progress& at, const Totals& totals, const Runs& runs, const 
   }
 }
 
+// About the fewest steps after this one: the rest of its sweep, a sweep of each level on the way
+// down, and the pieces. The host launches so many stages before it looks again.
+DEVICE i64 fewest_steps_left(const Progress& at) {
+  if (at.step >= CLEAR_PIECES) return DONE - at.step;
+  const i64 of_sweep = at.step <= MOVE ? 2 * (ROUNDS - at.round) - (at.step == MOVE) : 0;
+  return of_sweep + at.depth * 2 * ROUNDS + (DONE - CLEAR_PIECES);
+}
+
 // Gives the coming step its arrays. A spill lies past the arena's used words, as it soon goes.
 // Returns 0, or the words that it needs if they do not fit.
 DEVICE i64 take_room(Progress& at) {
