@@ -1,17 +1,17 @@
 """Drives heat-bath sweeps of a fitted model (kernels/planted/heat_bath.cu)."""
 
+from copy import copy
 from typing import NamedTuple
 
 from ..backend import Array
 from ..modularity import Spill, spill_for
 from ._model import Fit
 
-_STEPS_PER_SWEEP = 8  # as in the kernel
+_TURNS_PER_SWEEP = 4  # as in the kernel
 
 
 class _Chain(NamedTuple):
     n_warm_sweeps: int
-    drawn: Array
     states: Array
     samples: Array
 
@@ -38,18 +38,21 @@ def heat_bath(
     if fit.width > device.table_slots_on_chip:
         lengths = xp.tile(xp.diff(fit.links.adjacency.offsets), fit.n_runs)
         spill = spill_for(lengths, fit.width, device)
-    blocks, graph_blocks = fit.grid(_STEPS_PER_SWEEP // 2)
-    steps = range((n_sweeps + n_cold) * _STEPS_PER_SWEEP)
+    copies = copy(fit)
+    copies.labels, copies.size, copies.volume = map(copy, (fit.labels, fit.size, fit.volume))
+    blocks, graph_blocks = fit.grid(_TURNS_PER_SWEEP)
+    turns = range((n_sweeps + n_cold) * _TURNS_PER_SWEEP)
     device.launch_stages(
         "redraw_communities",
         blocks,
-        steps[:1] if graph_blocks.size == 1 else steps,
+        turns[:1] if graph_blocks.size == 1 else turns,
         links=fit.links,
         fits=fit,
+        copies=copies,
         graph_blocks=graph_blocks,
-        chain=_Chain(n_sweeps, xp.empty_like(fit.labels), states, samples),
+        chain=_Chain(n_sweeps, states, samples),
         spill=spill,
         keys=device.asarray(keys),
-        n_steps=len(steps) if graph_blocks.size == 1 else 1,
+        n_turns=len(turns) if graph_blocks.size == 1 else 1,
     )
     return fit.labels

@@ -8,13 +8,11 @@ namespace planted {
 // Gumbel noise lies between -2.9 and 16.7, and the log of a size between 0 and 21.5.
 constexpr float HOPELESS_LAG = 42;
 constexpr i64 LOWEST_RANK = -0x7fffffffffffffffll - 1;
-constexpr int ROUNDS_AT_ONCE = 2, STEPS_PER_SWEEP = 2 * ROUNDS / ROUNDS_AT_ONCE;
+constexpr int ROUNDS_AT_ONCE = 2, TURNS = ROUNDS / ROUNDS_AT_ONCE;
 
-// The chain follows `drawn`, a draw among the linked communities: a small community that strays
-// could not form again. The other two are optional, and keep each sweep's outcome.
+// The arrays are optional, and keep each sweep's outcome.
 struct Chain {
   i64 n_warm_sweeps;  // in any later one, each vertex takes its likeliest community
-  i32* drawn;
   i32* states;
   i32* samples;
 };
@@ -24,10 +22,11 @@ DEVICE float with_gumbel_noise(float size, u64 key, i32 community) {
   return exact_log(size / -exact_log(random_unit(random_bits(key, community))));
 }
 
-// Sets `drawn`, and any `sample`, which is a draw among all communities.
+// Gives the team's leader a draw among the linked communities, which the chain follows: a small
+// community that strays could not form again. Sets any `sample`, a draw among all communities.
 template <class Team>
-DEVICE void draw(Team team, const Links& links, const Fit& fit, HashTable<Team> hash_table,
-                 i32 vertex, u64 key, bool is_warm, i32* drawn, i32* sample) {
+DEVICE i32 draw(Team team, const Links& links, const Fit& fit, HashTable<Team> hash_table,
+                i32 vertex, u64 key, bool is_warm, i32* sample) {
   const Adjacency& adjacency = links.adjacency;
   const i32 degree = fit.degree[vertex], own = fit.labels[vertex];
   // One random vertex stands for all the communities that this one has no link to.
@@ -62,19 +61,19 @@ DEVICE void draw(Team team, const Links& links, const Fit& fit, HashTable<Team> 
   });
   best = team.max(best);
   knows_stranger = team.max(knows_stranger);
-  if (!team.leads()) return;
+  if (!team.leads()) return own;
 
   if (best == LOWEST_RANK && !sample) {
     best = own;
   } else if (may_stay) {
     best = larger(best, rank(staying, larger(fit.size[own] - 1, i64(1)), own));
   }
-  *drawn = i32(best);
-  if (!sample) return;
+  if (!sample) return i32(best);
   const float straying = with_gumbel_noise(links.n_vertices, key, stranger) +
                          fit.log_odds(stranger, 0, degree, stranger == own);
   const bool is_option = !knows_stranger && fit.volume[stranger] > 0;
   *sample = is_option && ranked(straying, 0) > best ? stranger : i32(best);
+  return i32(best);
 }
 
 // The vertices of some rounds of a sweep, as consecutive places.
@@ -82,6 +81,9 @@ struct Turn {
   u64 key;
   int first_round;
 
+  static DEVICE Turn of(u64 key, i64 index) {
+    return {random_bits(key, index / TURNS), int(index % TURNS * ROUNDS_AT_ONCE)};
+  }
   DEVICE i32 vertex_at(i64 place) const {
     return RoundOrder{key, first_round + int(place % ROUNDS_AT_ONCE)}.vertex_at(place /
                                                                                 ROUNDS_AT_ONCE);
@@ -104,6 +106,7 @@ DEVICE void look_ahead(const Links& links, const Fit& fit, Turn turn, i64 place,
 
 DEVICE void join(const Fit& fit, GraphBlocks graph_blocks, i32 vertex, i32 to) {
   const i32 from = fit.labels[vertex];
+  if (from == to) return;
   add(graph_blocks, fit.size + from, i64(-1));
   add(graph_blocks, fit.size + to, i64(1));
   add(graph_blocks, fit.volume + from, -i64(fit.degree[vertex]));
@@ -111,48 +114,51 @@ DEVICE void join(const Fit& fit, GraphBlocks graph_blocks, i32 vertex, i32 to) {
   fit.labels[vertex] = to;
 }
 
-// Two steps a turn: its vertices draw against a frozen state, and then move. A grid of several
-// blocks takes one step a stage. Only the labels, sizes and volumes of `fits` are kept current.
-KERNEL(redraw_communities, Links links, Fit fits, GraphBlocks graph_blocks, Chain chain,
-       Spill spill, const u64* keys, i64 first_stage, i64 n_steps) {
-  const i64 n = links.n_vertices, first_step = first_stage + stage_index();
-  const Span places = graph_blocks.part(ROUNDS_AT_ONCE * RoundOrder::n_slots(n));
+// A turn's vertices draw against one copy of the fits and move in the other, and then the copies
+// swap roles. A grid of several blocks takes one turn a stage. Only the labels, sizes and volumes
+// are kept current, and a sweep ends with them in `fits`.
+KERNEL(redraw_communities, Links links, Fit fits, Fit copies, GraphBlocks graph_blocks, Chain chain,
+       Spill spill, const u64* keys, i64 first_stage, i64 n_turns) {
+  static_assert(TURNS % 2 == 0);
+  const i64 n = links.n_vertices, first_turn = first_stage + stage_index();
+  const Span slots = graph_blocks.part(RoundOrder::n_slots(n));
+  const Span places{ROUNDS_AT_ONCE * slots.first, ROUNDS_AT_ONCE * slots.last};
   HashTables hash_tables(spill);
   for (i64 run : graph_blocks.graphs(fits.n_runs)) {
-    const Fit fit = fits.row(run, n);
-    i32* drawn = chain.drawn + run * n;
-    for (i64 step = first_step; step < first_step + n_steps; ++step) {
-      const i64 sweep = step / STEPS_PER_SWEEP;
-      const Turn turn{random_bits(keys[run], sweep),
-                      int(step % STEPS_PER_SWEEP / 2 * ROUNDS_AT_ONCE)};
-      const bool is_warm = sweep < chain.n_warm_sweeps;
-      i32* sample = chain.samples && is_warm
-                        ? chain.samples + (run * chain.n_warm_sweeps + sweep) * n
-                        : nullptr;
-      if (step % 2 == 0) {
-        const auto length_of = [&](i64 place) {
-          look_ahead(links, fit, turn, place, places);
-          const i32 vertex = turn.vertex_at(place);
-          return vertex < n && fit.degree[vertex] ? links.adjacency.degree(vertex) : SKIP_ROW;
-        };
-        for_each_row(places, length_of, [&](auto team, i64 place) {
-          const i32 vertex = turn.vertex_at(place);
-          const i64 length = links.adjacency.degree(vertex);
-          draw(team, links, fit, hash_tables.open(team, run * n + vertex, length, fit.width),
-               vertex, random_bits(~turn.key, vertex), is_warm, drawn + vertex,
-               sample ? sample + vertex : nullptr);
-        });
-      } else {
-        for (i64 place : Lane::items(places)) {
-          const i32 vertex = turn.vertex_at(place);
-          if (vertex >= n) continue;
-          if (fit.degree[vertex] == 0 && sample) sample[vertex] = fit.labels[vertex];
-          if (fit.degree[vertex] && drawn[vertex] != fit.labels[vertex])
-            join(fit, graph_blocks, vertex, drawn[vertex]);
-          if (chain.states && is_warm)
-            chain.states[(run * n + vertex) * chain.n_warm_sweeps + sweep] = fit.labels[vertex];
-        }
+    for (i64 index = first_turn; index < first_turn + n_turns; ++index) {
+      const Fit fit = (index % 2 ? copies : fits).row(run, n);
+      const Fit next = (index % 2 ? fits : copies).row(run, n);
+      const Turn turn = Turn::of(keys[run], index),
+                 before = Turn::of(keys[run], larger(index - 1, i64(0)));
+      // The other copy lacks the moves of the turn before.
+      for (i64 place : Lane::items(places)) {
+        const i32 vertex = before.vertex_at(place);
+        if (vertex < n) join(next, graph_blocks, vertex, fit.labels[vertex]);
       }
+      Block::sync();
+
+      const i64 sweep = index / TURNS, n_warm = chain.n_warm_sweeps;
+      const bool is_warm = sweep < n_warm;
+      i32* sample = chain.samples && is_warm ? chain.samples + (run * n_warm + sweep) * n : nullptr;
+      const auto length_of = [&](i64 place) {
+        look_ahead(links, fit, turn, place, places);
+        const i32 vertex = turn.vertex_at(place);
+        return vertex < n ? links.adjacency.degree(vertex) : SKIP_ROW;
+      };
+      for_each_row(places, length_of, [&](auto team, i64 place) {
+        const i32 vertex = turn.vertex_at(place);
+        const i64 length = links.adjacency.degree(vertex);
+        i32 drawn = fit.labels[vertex];
+        if (fit.degree[vertex]) {
+          drawn = draw(team, links, fit,
+                       hash_tables.open(team, run * n + vertex, length, fit.width), vertex,
+                       random_bits(~turn.key, vertex), is_warm, sample ? sample + vertex : nullptr);
+        }
+        if (!team.leads()) return;
+        join(next, graph_blocks, vertex, drawn);
+        if (sample && fit.degree[vertex] == 0) sample[vertex] = drawn;
+        if (chain.states && is_warm) chain.states[(run * n + vertex) * n_warm + sweep] = drawn;
+      });
       Block::sync();
     }
   }
