@@ -95,6 +95,8 @@ def detect(
         earlier = detection.Result._from_saved(saved)
     table = attributes.read_beside(data, earlier.input if earlier else None)
     with compute.open(data, like=earlier.input if earlier else None) as (graph, client):
+        if table is not None:
+            graph.index.codes_in(table)  # which refuses IDs in doubt before the work
         result = detection.detect(graph, level=level, previous=earlier, client=client, **options)
     if repeat and saved and saved.summary["fingerprint"] != result.summary["fingerprint"]:
         raise InputError(

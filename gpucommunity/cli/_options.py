@@ -1,8 +1,9 @@
 """The options that commands share. A command takes a group by naming it as a parameter's type."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
 
@@ -25,6 +26,7 @@ from ..graph import (
 from ..graph.points import Metric
 from ..graph.records import read_entity_table
 from ..storage import Basis, PathLike, check_destination, save_folder, to_json, without_secrets
+from ..tables import may_name_ids
 from ._terminal import say
 
 AsJson = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
@@ -37,6 +39,17 @@ _EDGE_OPTIONS = "source", "destination", "weight", "unweighted", "vertices", "di
 def optional(metavar: str, help: str, *names: str) -> Any:
     """Declare an option whose default is None."""
     return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@contextmanager
+def beside_the_input(option: str) -> Iterator[None]:
+    """Say which file an error is of, and take back any advice that would only change the input."""
+    try:
+        yield
+    except InputError as error:
+        flag = re.search(r"--(separator|header|skip-lines|comment)", str(error))
+        note = f". But here {flag[0]} is for the graph's file, so mend this one" if flag else ""
+        raise InputError(f"in {option}, {error}{note}") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,14 +189,16 @@ class Input(Text):
         given = {"entity": self.entity, "via": _names(self.via), "keep_values": self.keep_values}
         records = {"via": [], "keep_values": False, **((like and like.records) or {})}
         records |= {name: value for name, value in given.items() if value is not None}
-        return read_entity_table(
-            path,
-            records if "entity" in records else None,
-            vertex=vertex,
-            categories=categories,
-            to_save=True,
-            **(self.keywords if path == self.file else {"encoding": self.encoding}),
-        )
+        options: dict[str, Any] = {"encoding": self.encoding, "decimal": self.decimal}
+        with nullcontext() if path == self.file else beside_the_input("--attributes"):
+            return read_entity_table(
+                path,
+                records if "entity" in records else None,
+                vertex=vertex,
+                categories=categories,
+                to_save=True,
+                **(self.keywords if path == self.file else options),
+            )
 
     def _record_options(self, like: ReadReport | None) -> dict[str, Any]:
         known = _names(self.via) or (like.records["via"] if like and like.records else [])
@@ -202,11 +217,13 @@ class Input(Text):
     def _listed_vertices(self) -> Any:
         if self.vertices is None:
             return None
-        table = read_vertex_table(self.vertices, encoding=self.encoding)
-        if [*table] not in (["vertex"], ["vertex", "side"]):
+        with beside_the_input("--vertices"):
+            table = read_vertex_table(self.vertices, encoding=self.encoding)
+        is_named = may_name_ids(table.attrs["column"]) and not table.attrs["rivals"]
+        if not (is_named or {*table} <= {"vertex", "side"}):
             raise InputError(
-                f"--vertices has lines of {table.shape[1]} fields; give one ID a line, in double "
-                "quotes if it holds a comma, or the columns vertex and side"
+                f"--vertices has lines of {table.shape[1]} fields; call the column of IDs vertex, "
+                "or give one ID a line, in double quotes if it holds a comma"
             )
         return table if "side" in table else table["vertex"]
 

@@ -17,7 +17,7 @@ from ..tables import (
     packed_if_text,
     refuse_rounded_text,
 )
-from ._listed import refuse_listed_header
+from ._listed import refuse_misread_list
 from ._log import EdgeLog
 from ._numbering import compact, number_ids, used_categories
 from ._report import ReadReport
@@ -50,7 +50,8 @@ def build_log(
     source, destination = home.asarray(source), home.asarray(destination)
     weight = None if weight is None else home.asarray(weight)
     if listed:
-        refuse_listed_header(listed[0], listed_codes[0], source, destination)
+        ids = rows.source if rows.vertices is None else rows.vertices
+        refuse_misread_list(listed[0], listed_codes[0], ids, source, destination)
     no_id = (source < 0) | (destination < 0)
     if options.missing == "error":
         _refuse(rows, no_id, "a missing ID", _FILL_OR_DROP)

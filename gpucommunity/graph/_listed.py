@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..backend import PANDAS, Array, Series, count_true, device_of
+from ..backend import PANDAS, Array, Series, any_true, count_true, device_of
 from ..errors import InputError
 from ..tables import (
     id_series,
@@ -56,13 +56,23 @@ def with_vertices(rows: Rows, vertices: Any) -> tuple[Rows, list[Series]]:
     return rows, listed
 
 
-def refuse_listed_header(listed: Series, codes: Array, *ends: Array) -> None:
-    """Refuse the first word of a list from a file if no row names it, and it is unlike the rest."""
-    first = getattr(listed, "attrs", {}).get("taken_for_id")
-    if not (isinstance(first, str) and re.fullmatch(r"\D\D+", first) and len(listed) > 1):
+def refuse_misread_list(listed: Series, codes: Array, own: Series, *ends: Array) -> None:
+    """Refuse a list from a file with a header, a total or IDs unlike the input's `own`."""
+    if "column" not in (doubts := getattr(listed, "attrs", {})) or not (len(own) and len(listed)):
         return
     xp = device_of(ends[0]).xp
     is_named = xp.isin(device_of(ends[0]).asarray(codes), xp.concatenate(ends))
+    is_unlike = is_integer(own) != is_integer(integers_if_so_spelt(listed))
+    if is_unlike and (is_integer(own) or not any_true(is_named)):
+        example = listed[listed.astype(str).str.fullmatch(r"0|-?[1-9]\d*").idxmin()]
+        raise InputError(
+            f"--vertices lists {str(example)[:60]!r}, and the edges' IDs are "
+            f"{'integers' if is_integer(own) else 'text'}; remove any line that is no vertex, and "
+            "head the IDs with the word vertex"
+        )
+    first = doubts.get("taken_for_id")
+    if not (isinstance(first, str) and re.fullmatch(r"\D\D+", first) and len(listed) > 1):
+        return
     forms = [[bool(re.search(sign, id_)) for sign in _SIGNS] for id_ in listed.iloc[:_SAMPLED_IDS]]
     stands_out = any(own not in others for own, *others in zip(*forms, strict=True))
     if not is_named[0] and (stands_out or 2 * count_true(is_named) >= len(listed) - 1):

@@ -17,7 +17,7 @@ from ._log import EdgeLog
 from ._report import ReadReport, are_distances
 from ._sides import refuse_fused_sides
 from .points import read_points
-from .readers import ReadOptions, rows_of
+from .readers import ReadOptions, as_list_if_stream, rows_of
 from .records import RECORD_OPTIONS, read_record_log
 from .sharded import ShardedGraph, read_sharded
 
@@ -157,6 +157,7 @@ def _has_directions(data: Any, bipartite: bool | None, like: ReadReport | None) 
 
 
 def _graph_of(data: Any, vertices: Any, options: ReadOptions) -> Graph:
+    data = as_list_if_stream(data)
     graph = _read(data, vertices, options, EdgeLog.graph)
     graph.sources = sources_in(data)
     return graph

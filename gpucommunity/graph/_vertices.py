@@ -19,7 +19,10 @@ from ..tables import (
     listing,
     one_type,
     plain_id,
+    unclear_ids,
 )
+
+_NEARLY_AS_MANY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,12 +123,29 @@ class VertexIndex:
 
     def codes_in(self, table: Frame) -> Array:
         """As `codes_of`, for the rows of a table with `vertex` and, if there are two, `side`."""
-        header = getattr(table, "attrs", {}).get("taken_for_header")  # by `read_vertex_table`
+        codes, doubts = self._codes_of_rows(table), getattr(table, "attrs", {})
+        header = doubts.get("taken_for_header")  # see `read_vertex_table`
         if header and not is_integer(self.ids) and self.ids.isin([header]).any():
             raise InputError(
                 f"the file's first line may be a header or the row of the vertex {header[:60]!r}; "
                 "put a header above it, and call the column of IDs vertex"
             )
+        for rival in doubts.get("rivals", ()):
+            if self._names_as_many(table, rival, codes):
+                raise unclear_ids([doubts["column"], rival] if rival else ["", doubts["column"]])
+        return codes
+
+    def _names_as_many(self, table: Frame, rival: str, codes: Array) -> bool:
+        """Whether a column names nearly as many vertices as the IDs do, or the row numbers more."""
+        try:
+            ids = table[rival] if rival else range(len(table))
+            others = self._codes_of_rows(table.filter(["side"]).assign(vertex=ids))
+        except (KeyError, InputError):  # it was dropped, or can be no ID
+            return False
+        ours, theirs = (len(self.frames.xp.unique(c[c >= 0])) for c in (codes, others))
+        return any_true(codes != others) and theirs > ours * (_NEARLY_AS_MANY if rival else 1)
+
+    def _codes_of_rows(self, table: Frame) -> Array:
         if not (self.sides and "side" in table.columns):
             return self.codes_of(table["vertex"])
         xp, named = self.frames.xp, id_series(table["side"])

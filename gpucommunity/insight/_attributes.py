@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from pandas.api.types import is_list_like
 
 from ..backend import PANDAS, Array, Device, Frame, Series, any_true, count_true, to_host
@@ -64,12 +65,19 @@ def read_attributes(
 
 def by_row(given: Any, vertices: Frame) -> Any:
     """Give the IDs to an array with a value for each of `vertices`. Any other lists some IDs."""
-    if not _is_ids(given) or isinstance(given, Set) or len(given) != len(vertices):
+    is_array = _is_ids(given) and not (isinstance(given, Set) or hasattr(given, "iloc"))
+    if not is_array or len(given) != len(vertices):
         return given
-    values = PANDAS.adopt(id_series(given)).infer_objects()
+    values = pd.Series(given) if isinstance(given, ExtensionArray) else id_series(given)
+    values = values.infer_objects()
     are_fractions = values.dtype.kind == "f" and (values % 1 > 0).any()
-    if hasattr(given, "iloc") or not (are_fractions or 2 * values.nunique() <= len(values)):
-        return given
+    if not (are_fractions or 2 * values.nunique() <= len(values)):
+        if values.dtype.kind not in "iuf":
+            return given
+        raise InputError(
+            "the integers may be IDs, or a value for each vertex; pass IDs as a set, or values "
+            "as result.vertices[['vertex']].assign(value=...)"
+        )
     return PANDAS.adopt(vertices).filter(["vertex", "side"]).assign(value=values)
 
 
@@ -85,10 +93,8 @@ def _is_ids(given: Any) -> bool:
     """Any other series may as well hold one value for each vertex."""
     if isinstance(given, Sequence) and len(given) and isinstance(given[0], Mapping | PathLike):
         return False  # a table's rows, or its files
-    is_list = isinstance(given, Sequence | Set | np.ndarray | pd.Index) and not isinstance(
-        given, str
-    )
-    is_flat = getattr(given, "ndim", 1) == 1 and not isinstance(given, PathLike)
+    is_list = isinstance(given, Sequence | Set | np.ndarray | pd.Index | ExtensionArray)
+    is_flat = getattr(given, "ndim", 1) == 1 and not isinstance(given, str | PathLike)
     return is_flat and (is_list or str(getattr(given, "name", "")) == "vertex")
 
 

@@ -92,6 +92,9 @@ def _as_table(given: Any, name: str) -> Frame:
     sets = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(members, Set | list | tuple | range) for members in sets):
         raise InputError(f"{name} is a {type(given).__name__}; pass {_FORMS}")
+    are_pairs = all(isinstance(members, tuple | list) and len(members) == 2 for members in sets)
+    if are_pairs and len({label for _, label in sets}) < len(sets):  # no community shares a vertex
+        return _table_of(*zip(*sets, strict=True))
     numbers = np.repeat(np.arange(len(sets)), [len(members) for members in sets])
     return _table_of([vertex for members in sets for vertex in members], numbers.tolist())
 

@@ -34,7 +34,7 @@ from ._open import is_a, is_dask, open_table, paths_in, type_name
 from ._options import ColumnName, TableOptions
 from ._slices import Slice, slices_of
 from ._table import Columns, Table, find_column, row_name
-from ._vertex_tables import read_vertex_table
+from ._vertex_tables import read_vertex_table, unclear_ids
 from ._words import (
     AMOUNTS,
     END_WORDS,
@@ -101,4 +101,5 @@ __all__ = [
     "split",
     "to_arrow",
     "type_name",
+    "unclear_ids",
 ]

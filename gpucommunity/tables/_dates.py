@@ -20,9 +20,12 @@ _MOST_PATTERNS = 16
 _RESPELLINGS = {
     r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?,? *| \([^()]*\)$": "",
     r"(?i)(\d)(?:st|nd|rd|th)\b|(sep)t\b": r"\1\2",
-    r"(?:GMT|UTC)([+-]\d)": r"\1",
+    r"(?:GMT|UTC)([+-])(\d)\b": r"\10\2",
+    r"(?:GMT|UTC)([+-]\d)|([+-]\d{4}) [A-Z]{3,5}$": r"\1\2",
+    r"([ -]\d\d)\.(\d\d)\.(\d\d\.\d{6})": r"\1:\2:\3",  # Oracle and Db2
+    r"(:\d\d:\d\d):(\d{3}[AP]M)": r"\1.\2",  # SQL Server
     r"(\d) ?(?:Z|UTC?|GMT)\b": r"\1+0000",
-    r"(:\d\d[\d.,]* ?[+-]\d\d)$": r"\100",
+    r"(:\d\d[\d.,]* ?(?:[AP]M )?[+-]\d\d)$": r"\100",
     r"(:\d\d[.,]\d{6})\d+": r"\1",
     **{
         rf"^(\d+ [A-Za-z]+ \d+ [\d:]+) {zone}{season}T$": rf"\1 -0{hours - shift}00"
@@ -34,11 +37,12 @@ _RESPELLINGS = {
     "[\u202f\xa0]": " ",
 }
 _DIRECTIVES = {
-    r"^\d{8}T\d{6}": "%Y%m%dT%H%M%S",
+    r"^\d{8}(?=[T_ -]\d\d)": "%Y%m%d",
+    r"(?<=%d[T_ -])\d{6}": "%H%M%S",
     r"(?<!\d)\d\d?:\d\d(?!\d)": "%H:%M",
     r"(?<=%M):\d\d": ":%S",
     r"(?<=%S[.,])\d+": "%f",
-    r"(?<=\dT)\d\d$": "%H",
+    r"(?<=[\dd]T)\d\d$": "%H",
     r"(?i)%H(.*?)[ap]m\b": r"%I\1%p",
     r"(%[MSfp] ?)[+-]\d\d:?\d\d": r"\1%z",
     r"(?i)(?<![a-z%])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?![a-z])": "%b",

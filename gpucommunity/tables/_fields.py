@@ -172,6 +172,17 @@ def parse_numbers(
     return (text if numbers is None else numbers).take(places)
 
 
+def plain_numbers(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Return a column as a program writes it, without the patterns that any other needs."""
+    is_gap = pc.is_in(text, pa.array(GAP_WORDS, text.type))
+    text = pc.if_else(is_gap, pa.scalar(None, text.type), text)
+    if (numbers := _floats(text)) is None or not pc.all(pc.is_finite(numbers)).as_py():
+        return None
+    if pc.any(pc.match_substring(text, ".")).as_py():
+        return numbers
+    return _integers(text) if pc.max(pc.abs(numbers)).as_py() < 2**53 else None
+
+
 def _decimal_mark(text: pa.ChunkedArray, among_semicolons: bool) -> str:
     """Return the mark that some number proves to be decimal, as 2,5 does and 2,500 does not."""
     unclear = matches(text, r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

@@ -14,6 +14,7 @@ from ..backend import PANDAS, DeviceName, Frame, Frames, Picklable, public_call
 from ..detection import Result, load_chain
 from ..errors import InputError
 from ..graph import Graph, ReadReport
+from ..insight import read_attributes
 from ..partition import table
 from ..storage import Basis, Saved, save_folder, without_private
 from ._describe import findings, input_notes
@@ -150,12 +151,13 @@ class History(Picklable):
         vertex: str | int | None = None,
         categories: Collection[str] = (),
         device: DeviceName = "auto",
+        **options: Any,
     ) -> Frame:
         """Sum up the vertices' attributes by window and community, with the most striking first.
 
         Parameters
         ----------
-        table, vertex, categories
+        table, vertex, categories, options
             As for `Result.profile`.
 
         Returns
@@ -172,7 +174,8 @@ class History(Picklable):
         >>> list(ranked)[:3]
         ['window', 'partition', 'attribute']
         """
-        return self._dated(profile_windows(self._kept, table, vertex, categories, device))
+        table = read_attributes(table, categories, vertex, self._kept.report.records, **options)
+        return self._dated(profile_windows(self._kept, table, categories, device))
 
     def save(
         self, path: str | PathLike[str], *, csv: bool = False, overwrite: bool = False

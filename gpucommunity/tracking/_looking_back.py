@@ -45,17 +45,18 @@ class Window(Partition):
         vertex: str | int | None = None,
         categories: Collection[str] = (),
         device: DeviceName = "auto",
+        **options: Any,
     ) -> Frame:
         """Sum up the vertices' attributes by community, as `Result.profile` does."""
-        table = insight.read_attributes(table, categories, vertex, self._records)
+        table = insight.read_attributes(table, categories, vertex, self._records, **options)
         return _profile(self.vertices, table, categories, device)
 
 
 def profile_windows(
-    state: State, table: Any, vertex: Any, categories: Collection[str], device: DeviceName
+    state: State, table: Frame, categories: Collection[str], device: DeviceName
 ) -> pd.DataFrame:
     """Return the profiles of the windows that the table has rows for, with `window` as a place."""
-    table, parts = insight.read_attributes(table, categories, vertex, state.report.records), []
+    parts = []
     for place, vertices in state.ledger.tables["vertices"].groupby("window"):
         vertices = vertices.reset_index(drop=True)
         if any_true(VertexIndex.from_table(vertices).codes_in(table) >= 0):

@@ -1,5 +1,7 @@
 """From a log's column of times to numbers: microseconds for dates, else the column's own."""
 
+import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,7 +24,7 @@ _USUAL_SECONDS = 315_532_800, 4_102_444_800  # 1980 and 2100
 _SECONDS_OF_1970 = 365 * 86_400
 _EXCEL, _EXCEL_1970, _USUAL_SERIALS = "excel", 25_569, (29_221, 73_051)
 _PACKED = ("%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S")
-_SHORT_PACKED = ("%Y", "%Y%m", "%y%m%d", "%d%m%y", "%d%m%Y", "%m%d%Y", "%y%m%d%H%M%S")
+_SHORT_PACKED = ("%Y", "%Y%m", "%y%m%d", "%d%m%y", "%d%m%Y", "%m%d%Y", "%y%m%d%H%M", "%y%m%d%H%M%S")
 _SAMPLE_ROWS = 200
 _SHOWN_DIGITS = 6  # of a long number in a spreadsheet's cell
 _NUMBER = r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?"
@@ -123,7 +125,8 @@ def _numbers(column: pd.Series) -> np.ndarray:
         is_short = column.str.fullmatch(r"\d([.,]\d{1,5})?E\+(09|1\d)")
         _refuse_lost_digits(column, is_short.to_numpy(bool))
         column = pd.to_numeric(column.str.replace(",", ".", regex=False))
-    numbers = column.to_numpy(np.float64 if column.dtype.kind == "f" else np.int64)
+    is_exact = column.dtype.kind in "iu" and not (column >= 2**63).any()
+    numbers = column.to_numpy(np.int64 if is_exact else np.float64)
     _refuse(column, ~np.isfinite(numbers), "is not finite", "mend it")
     return numbers
 
@@ -150,7 +153,9 @@ def _format_of_numbers(column: pd.Series, numbers: np.ndarray, usual: str | None
     seconds = {u: (least * n / 1e9, most * n / 1e9) for u, n in _NANOSECONDS_IN.items()}
     units = [u for u, (a, b) in seconds.items() if _USUAL_SECONDS[0] <= a <= b < _USUAL_SECONDS[1]]
     packed, short = _fitting(numbers, _PACKED), _fitting(numbers, _SHORT_PACKED)
-    if len(units + packed) == 1 and not (units and short):
+    # SAS and Stata count from 1960, which as a Unix time is ten years ahead.
+    is_ahead = any(seconds[unit][1] > _next_year() for unit in units)
+    if len(units + packed) == 1 and not (units and (short or is_ahead)):
         return (units + packed)[0]
     for first, last in seconds.values():
         if _USUAL_SECONDS[0] <= last < _USUAL_SECONDS[1] and 0 <= first < last / 100:
@@ -166,13 +171,24 @@ def _format_of_numbers(column: pd.Series, numbers: np.ndarray, usual: str | None
     )
 
 
+def _next_year() -> float:
+    """Return a Unix time that no log has reached."""
+    return time.time() + _SECONDS_OF_1970
+
+
+def _padded(digits: str, pattern: str) -> str:
+    """Give a date such as 1112024 back the zero in front, which a number loses."""
+    is_short = re.fullmatch(r"%[dm]%[dm]%[yY]", pattern) and len(digits) % 2
+    return f"0{digits}" if is_short else digits
+
+
 def _fitting(numbers: np.ndarray, patterns: Iterable[str]) -> list[str]:
     """Return the patterns by which some of the numbers, from all over, spell plausible dates."""
     sample = {*numbers[:: len(numbers) // _SAMPLE_ROWS + 1], numbers.min(), numbers.max()}
 
     def fits(number: float, pattern: str) -> bool:
         with suppress(ValueError):
-            date = datetime.strptime(text := f"{number:.0f}", pattern)
+            date = datetime.strptime(text := _padded(f"{number:.0f}", pattern), pattern)
             is_recent = (1000 if pattern == "%Y" else 1900) <= date.year < 2100
             return number % 1 == 0 and is_recent and date.strftime(pattern) == text
         return False
@@ -204,9 +220,11 @@ def _from_text(
         remedy = "pass a pattern such as %Y-%m-%d or, for numbers, their unit"
         raise InputError(f"time_format= (--time-format) is {given!r}; {remedy}")
     text = column.astype(str).astype(TEXT)
+    pattern = next((each for each in (given, usual) if "%" in (each or "")), None)
     if _are_numbers(text):
         text = text.str.removesuffix(".0")
-    pattern = next((each for each in (given, usual) if "%" in (each or "")), None)
+        if pattern and not pattern.startswith("%Y"):
+            text = text.map({each: _padded(each, pattern) for each in text.unique()}).astype(TEXT)
     best, *rivals = sorted(
         read_dates(text, pattern), key=lambda r: (r.microseconds == UNREAD).sum()
     )
@@ -218,6 +236,10 @@ def _from_text(
     for rival in rivals:
         remedy = "pass " + " or ".join(_option(each.pattern) for each in (best, *rivals))
         _refuse(column, rival.microseconds != best.microseconds, "can be read in two ways", remedy)
+    if "%y" in best.pattern and not pattern:
+        remedy = f"write the years in full or, for 1969 to 2068, pass {_option(best.pattern)}"
+        is_ahead = best.microseconds > _next_year() * 10**6
+        _refuse(column, is_ahead, "leaves its century in doubt", remedy)
     if best.has_zone.any() and not assume_utc:
         remedy = "give one to all, or pass assume_utc=True (--assume-utc)"
         _refuse(column, ~best.has_zone, "has no zone, but others have", remedy)

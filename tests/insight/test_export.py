@@ -106,3 +106,11 @@ def test_a_refusal_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="choose some communities"):
         result.export(path, graph)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_input_is_known_when_an_iterator_gave_its_path(tmp_path):
+    nx.write_graphml(nx.ring_of_cliques(3, 3), tmp_path / "in.graphml")
+    graph = read_graph(tmp_path.glob("*.graphml"))
+
+    with pytest.raises(InputError, match="inside the input"):
+        detect(graph).export(tmp_path / "in.graphml", graph)

@@ -245,3 +245,13 @@ def test_ids_that_hardly_match_are_pointed_out(caplog):
     cliques().profile(attributes().assign(vertex=np.arange(70, 150)))
 
     assert "Only 10 of 80 rows" in caplog.text
+
+
+def test_counts_for_each_vertex_are_not_taken_for_ids():
+    with pytest.raises(InputError, match="may be IDs, or a value for each vertex"):
+        cliques().profile(np.arange(80) + 3)
+
+    found = cliques().profile(pd.Categorical(np.arange(80) // 10))
+
+    assert found.value.tolist() == [*map(str, found.partition)]
+    assert found.share.tolist() == [1] * 8

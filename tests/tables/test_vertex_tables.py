@@ -4,6 +4,7 @@ import io
 import uuid
 import zipfile
 from decimal import Decimal
+from itertools import pairwise
 
 import dask.dataframe as dd
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 from reading import LETTERS
 
-from gpucommunity import InputError, detect, read_graph, score
+from gpucommunity import InputError, detect, read_graph, score, track
 from gpucommunity.backend import PANDAS
 from gpucommunity.cli import main
 from gpucommunity.tables import read_vertex_table
@@ -113,20 +114,59 @@ def test_an_unnamed_index_of_integers_may_be_what_a_filter_left(read):
         assert rows(given(vertex="index")) == EXPECTED
 
 
-@pytest.mark.parametrize(
-    ("text", "vertex"),
-    [
-        (STAFF.rename(columns={"user_id": "who"}).to_csv(index_label="rank"), "who"),
-        (STAFF.rename(columns={"user_id": "who"}).to_csv(index_label="No"), "who"),
-        (STAFF.rename(columns={"user_id": "who"}).assign(id=range(5)).to_csv(index=False), "who"),
-        (STAFF.set_axis([9, 4, 11, 2, 30]).to_csv(index_label="age"), "user_id"),
-        (STAFF.to_csv(header=False), 2),
-    ],
-)
-def test_two_columns_of_integers_that_could_be_the_ids(read, text, vertex):
-    with pytest.raises(InputError, match=r"holds the IDs.*--vertex"):
-        read(text)
-    assert read(text, vertex=vertex).vertex.tolist() == STAFF.user_id.tolist()
+def numbered(ids):
+    """Return a path through some IDs, as the graph that a table is to be matched to."""
+    return read_graph([*pairwise(ids)]).index
+
+
+@pytest.mark.parametrize("counter", ["id", "rank", "No", "rownum", "record_id", "_c0"])
+@pytest.mark.parametrize("ids", ["user_id", "matricule", "emp_no"])
+@pytest.mark.parametrize("rows_left", [range(5), [1, 2, 4, 5, 8]])
+def test_a_count_beside_a_column_that_names_as_many_vertices(read, counter, ids, rows_left):
+    table = STAFF.rename(columns={"user_id": ids}).set_axis(rows_left).reset_index(names=counter)
+    index = numbered(range(50))
+
+    for given in read(table.to_csv(index=False)), read_vertex_table(table.astype({ids: float})):
+        with pytest.raises(InputError, match=rf"'{counter}', '{ids}' holds the IDs.*--vertex"):
+            index.codes_in(given)
+    assert index.codes_in(read_vertex_table(table, ids)).tolist() == STAFF.user_id.tolist()
+
+
+def test_the_graph_settles_which_integers_are_ids(read, device):
+    table = STAFF.reset_index(names="id")
+    for given in read(table.to_csv(index=False)), read_vertex_table(device.frames.adopt(table)):
+        assert numbered([0, 1, 2, 3, 4]).codes_in(given).tolist() == [*range(5)]
+    for name in "age", "rank":
+        given = read_vertex_table(table.rename(columns={"user_id": name}))
+        assert numbered(range(50)).codes_in(given).tolist() == [*range(5)]
+    for text in (
+        STAFF.set_axis([9, 4, 11, 2, 30]).to_csv(index_label="age"),
+        STAFF.to_csv(header=False),
+    ):
+        with pytest.raises(InputError, match="holds the IDs"):
+            numbered(range(50)).codes_in(read(text))
+
+
+def test_an_index_is_not_passed_over_for_integers_that_name_fewer(read):
+    given = read(STAFF.rename(columns={"user_id": "floor"}).to_csv())
+
+    with pytest.raises(InputError, match="'index', 'floor' holds the IDs"):
+        numbered(range(5)).codes_in(given)
+    assert numbered(range(50)).codes_in(given).tolist() == STAFF.user_id.tolist()
+
+
+def test_a_row_of_totals_hides_no_row_numbers(read):
+    table = pd.concat([STAFF, pd.DataFrame({"dept": "all"}, ["Total"])])
+
+    for given in read(table.to_csv()), read_vertex_table(table):
+        assert numbered(range(50)).codes_in(given).tolist() == [*STAFF.user_id, -1]
+
+
+def test_lists_and_tables_as_r_writes_them(read):
+    assert rows(read('"","x"\n"1",40\n"2",3\n')) == [[40], [3]]
+    assert rows(read("dept\tpay\nann\thr\t3\nbo\tit\t4\n")) == [["ann", "hr", 3], ["bo", "it", 4]]
+    with pytest.raises(InputError, match="holds the IDs"):
+        read('"","x"\n"1",2\n"2",2\n"3",1\n')
 
 
 def test_the_index_of_a_dask_frame_holds_the_ids():
@@ -139,20 +179,6 @@ def test_years_may_head_the_columns(read):
     assert read("name,2020\nann,3\n").to_dict("list") == {"vertex": ["ann"], "2020": [3]}
     with pytest.raises(InputError, match="is a header or an ID"):
         read("Kunde,2020\nu1,3\n")
-
-
-@pytest.mark.parametrize("counter", ["id", "rownum", "S.No"])
-def test_a_named_count_beside_ids_is_in_doubt(read, counter):
-    text = STAFF.to_csv(index_label=counter)
-
-    with pytest.raises(InputError, match="only number the rows"):
-        read(text)
-    with pytest.raises(InputError, match="only number the rows"):
-        read_vertex_table(STAFF.reset_index(names=counter))
-    assert rows(read(text, vertex="user_id")[["vertex", "dept"]]) == EXPECTED
-    assert read(text.replace(counter, "id").replace("user_id", "age")).vertex.tolist() == [
-        *range(5)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -237,6 +263,14 @@ def test_words_among_amounts_are_named(read, caplog):
     assert "'a' holds amounts" in caplog.text
     assert "'tbd'" in caplog.text
     assert column(read, cells, categories=["a"]) == cells
+
+
+@pytest.mark.parametrize("spelling", ["1.{}K", "{}.5%", "1,{}0,000", "Rs. {}", "{}0-", '="{}"'])
+def test_amounts_that_are_not_read_are_neither_misread_nor_quiet(read, caplog, spelling):
+    cells = [*(spelling.format(n) for n in range(1, 10)), "950", "0.5", "20"]
+
+    assert column(read, cells) == cells
+    assert f"'a' is taken for categories, as values such as {cells[0]!r}" in caplog.text
 
 
 def test_an_amount_in_doubt_is_named(read):
@@ -355,3 +389,48 @@ def test_the_labels_of_a_partition_are_no_amounts(tmp_path, labels):
     table.to_csv(tmp_path / "a.csv", index=False)
 
     assert score(LETTERS, tmp_path / "a.csv") == 0.5
+
+
+def test_pairs_of_a_vertex_and_its_label_are_no_communities():
+    assert score(LETTERS, [*zip("abcdef", [0, 0, 0, 1, 1, 1], strict=True)]) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("edges", "listed", "added"),
+    [
+        ("1,2", "Id,Label\n1,ann\n9,zoe\n", [9]),
+        ("ann,bo", "user,age\nann,3\nzoe,4\n", ["zoe"]),
+        ("7,bo", "7\n8\n", ["8"]),
+        ("1,2", "id\n1\n9\nTotal\n", "lists 'Total'"),
+        ("1,2", " id\n----\n  9\n(1 row)\n", "lists '(1 row)'"),
+        ("1,2", "name,user_id\nann,1\nzoe,9\n", "lists 'ann'"),
+        ("ann,bo", "id,name\n1,ann\n2,zoe\n", "lists '1'"),
+        ("1,2", "id,user_id\n1,2\n2,9\n", "call the column of IDs vertex"),
+        ("u1,u2", "admin\nu1\nu9\n", "--header is for the graph's file"),
+    ],
+)
+def test_a_command_lists_only_vertices(tmp_path, monkeypatch, capsys, edges, listed, added):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "e.csv").write_text(f"src,dst\n{edges}\n")
+    (tmp_path / "v.csv").write_text(listed)
+
+    status = main(["louvain", "e.csv", "--vertices", "v.csv", "-o", "out"])
+
+    if isinstance(added, str):
+        assert (status, added in capsys.readouterr().err) == (2, True)
+    else:
+        found = pd.read_parquet("out/vertices.parquet").vertex
+        assert [each for each in found if str(each) not in edges.split(",")] == added
+
+
+def test_the_decimal_mark_that_an_error_asks_for_is_taken(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text('id,pay\nann,"$1,200"\nbnn,$950\n')
+    (tmp_path / "e.csv").write_text("src,dst,day\n" + "".join(f"{u},{v},1\n" for u, v in NAMED))
+    command = ["detect", f"{tmp_path}/e.csv", "--unweighted", "--attributes", f"{tmp_path}/a.csv"]
+
+    assert main(command) == 2
+    assert "--decimal" in capsys.readouterr().err
+    assert main([*command, "--decimal", "."]) == 0
+    history = track(tmp_path / "e.csv", time="day", window=1)
+    for found in history, history.latest:
+        assert found.profile(tmp_path / "a.csv", decimal=".")["mean"].tolist() == [1075]

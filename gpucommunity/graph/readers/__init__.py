@@ -15,12 +15,16 @@ from ._dask import dask_columns, dask_rows
 from ._graph_files import graph_file_rows
 from ._options import ReadOptions
 
-__all__ = ["ReadOptions", "dask_columns", "rows_of", "rows_of_files"]
+__all__ = ["ReadOptions", "as_list_if_stream", "dask_columns", "rows_of", "rows_of_files"]
+
+
+def as_list_if_stream(data: Any) -> Any:
+    """Return a set or an iterator, of edges or of paths, as a list."""
+    return [*data] if isinstance(data, set | Iterator) and not isinstance(data, IOBase) else data
 
 
 def rows_of(data: Any, options: ReadOptions) -> Rows:
-    if isinstance(data, set | Iterator) and not isinstance(data, IOBase):
-        data = list(data)
+    data = as_list_if_stream(data)
     if paths := paths_in(data):
         return rows_of_files(open_files(paths, options), options)
     is_frame = isinstance(data, pd.DataFrame) or is_a(data, "cudf", "DataFrame")

@@ -22,6 +22,7 @@ _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
 _SAMPLE_LINES = 200
 _ROW = re.compile(rb'(?m)^(?:(?<![^\n,;|\t])"(?:[^"]|"")*+"(?![^\n,;|\t])|.)*+$')
 """A line, and any more that a quoted field runs on to."""
+_R_NAMES = re.compile(r"[^\W\d][\w.]*(\t[^\W\d][\w.]*)+")
 _PRINTED = re.compile(r"\S+ \S+ \{('.*)?\}|\s*[(\[]+[^()\[\],]+,[^()\[\]]+[)\]]+,?")
 
 
@@ -147,12 +148,13 @@ def _is_filled(row: Fields, least: int) -> bool:
 
 
 def _has_row_names(lines: list[_Line], rows: list[Fields], options: TableOptions) -> bool:
-    """R writes no name above the labels of a matrix, or above the quoted numbers of its rows."""
+    """R writes no name above the labels of a matrix, or above the names of its rows."""
     labels, firsts = rows[0], {row[0] for row in rows[1:]}
     are_counted = len(firsts) == len(rows) - 1
     are_counted &= all(map(str.isdecimal, firsts)) or not options.of_edges
-    are_quoted = all(line.text.startswith('"') for line in lines)
-    return (are_counted and are_quoted) or (len(labels) > 2 and firsts <= {*labels})
+    is_header = all(line.text.startswith('"') for line in lines)
+    is_header |= not options.of_edges and _R_NAMES.fullmatch(lines[0].text) is not None
+    return (are_counted and is_header) or (len(labels) > 2 and firsts <= {*labels})
 
 
 def _sample(data: bytes, options: TableOptions) -> list[_Line]:
