@@ -16,7 +16,8 @@ from ._finest import level_at
 from ._levels import Evidence, Level, Recipe, distinct, nested
 from ._options import Options
 from ._previous import Previous
-from ._runs import Job
+from ._runs import Job, runs_at
+from ._stability import Panel
 from ._tuning import TUNING
 
 _LOG2_RESOLUTIONS, _BISECTIONS = (-12.0, 24.0), 10
@@ -33,7 +34,8 @@ def constrained(
     cutter = replace(Cutter.of(job), old=old)
     if options.max_size is not None:
         return distinct(_capped(cutter, levels, limit), chosen)
-    exact, nearly = _level_of(cutter, levels, limit), math.exp(TUNING.level_gap)
+    exact = _or_components(cutter, _level_of(cutter, levels, limit))
+    nearly = math.exp(TUNING.level_gap)
     finer = [level for level in levels if level.n_communities > nearly * limit]
     coarser = [level for level in levels if nearly * level.n_communities < limit]
     return nested(job, [*finer, exact, *coarser], len(finer))
@@ -101,6 +103,25 @@ def _level_of(cutter: Cutter, levels: list[Level], k: int) -> Level:
     # The first drew its boundaries at this very scale, so another must be clearly better.
     best = int(np.argmax(nats >= nats.max() - TUNING.clearly_shorter * abs(nats.max())))
     return _changed(starts[best], merged[best], n_communities=k)
+
+
+def _or_components(cutter: Cutter, level: Level) -> Level:
+    """Modularity would join small components in order to cut a large one, even through noise.
+
+    Unless the runs repeat such a cut, keep the components apart and cut only as far as needed.
+    """
+    job, k, sizes = cutter.job, level.n_communities, np.bincount(cutter.job.components)
+    if not 1 < len(sizes) <= k or sizes.min() <= TUNING.tiny_component:
+        return level
+    components = number_by_size(job.device.asarray(job.components), job.device)
+    if int(cutter.divided(level.labels, components).max()) < k:
+        return level
+    runs, panel = runs_at(job, "check", level.recipe.resolution), Panel.of(job.graph, job.device)
+    held, _ = held_to(job, level, Evidence(runs, runs))
+    if panel.stability(panel.seen(held.runs)) >= TUNING.clear_stability:
+        return level
+    apart = Level(components, Recipe(0.0), "consensus")
+    return _changed(apart, _cut_into(cutter, components, k), n_communities=k)
 
 
 def _changed(level: Level, labels: Array, **limit: Any) -> Level:

@@ -83,6 +83,24 @@ def test_small_components_are_joined_before_large_communities():
     assert "7 components" in repr(result)
 
 
+@pytest.mark.parametrize("k", [3, 4])
+def test_components_are_not_joined_for_the_sake_of_a_cut_through_noise(k):
+    parts = nx.gnm_random_graph(400, 2400, seed=0), nx.complete_graph(12), nx.complete_graph(8)
+
+    result = detect(nx.disjoint_union_all(parts), n_communities=k, device="cpu")
+
+    assert groups(result.vertices) > {frozenset(range(400, 412)), frozenset(range(412, 420))}
+    assert len(result.communities) == k
+
+
+def test_a_small_component_does_not_use_up_a_number_that_the_large_one_needs():
+    halves = nx.planted_partition_graph(2, 100, 0.2, 0.02, seed=0)
+
+    result = detect(nx.disjoint_union(halves, nx.complete_graph(6)), n_communities=2, device="cpu")
+
+    assert sizes(result) == [100, 106]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
