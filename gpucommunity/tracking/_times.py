@@ -124,7 +124,7 @@ def _numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind not in "iuf":
         is_short = column.str.fullmatch(r"\d([.,]\d{1,5})?E\+(09|1\d)")
         _refuse_lost_digits(column, is_short.to_numpy(bool))
-        column = pd.to_numeric(column.str.replace(",", ".", regex=False))
+        column = pd.to_numeric(column.str.replace(",", ".", regex=False), errors="coerce")
     is_exact = column.dtype.kind in "iu" and not (column >= 2**63).any()
     numbers = column.to_numpy(np.int64 if is_exact else np.float64)
     _refuse(column, ~np.isfinite(numbers), "is not finite", "mend it")
