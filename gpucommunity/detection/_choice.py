@@ -61,19 +61,25 @@ def choose_levels(job: Job, finest: Level, sweep: Sweep, held: Choice | None) ->
 
 
 def best_scale(scales: list[Scale], held: Choice | None) -> tuple[Scale, Reason]:
-    """Return the middle of the highest peak of the scores, or an earlier result's scale.
-
-    A score is as rough as its runs, so its neighbours that are nearly as good count too. Those
-    beyond a dip do not: they are another scale, and between the two there is none.
-    """
+    """Return the best scale, or an earlier result's unless the best is clearly better."""
     scores = np.where(_is_eligible(scales), [scale.score for scale in scales], _HOPELESS)
-    peak = int(scores.argmax())
+    best = _middle_of_peak(scales, scores)
     if held and held.resolution:
         place = nearest([scale.resolution for scale in scales], held.resolution)
         if held.reason == "given":
             return scales[place], "given"
-        if scores[peak] - scores[place] < TUNING.lead_to_change:
+        # Not the highest score: the highest of several rough ones leads by chance.
+        if best.score - scores[place] < TUNING.lead_to_change:
             return scales[place], "previous"
+    return best, "best score"
+
+
+def _middle_of_peak(scales: list[Scale], scores: np.ndarray) -> Scale:
+    """A score is as rough as its runs, so its neighbours that are nearly as good count too.
+
+    Those beyond a dip do not: they are another scale, and between the two there is none.
+    """
+    peak = int(scores.argmax())
     roughness = np.interp(scales[peak].stability, *TUNING.roughness)
     lag = (scores[peak] - scores) / roughness
     dips, places = np.cumsum(lag > _DIP), np.arange(len(scales))
@@ -81,7 +87,7 @@ def best_scale(scales: list[Scale], held: Choice | None) -> tuple[Scale, Reason]
     resolutions, *columns = zip(*map(astuple, scales), strict=True)
     resolution = np.exp(np.interp(middle, places, np.log(resolutions)))
     between = (float(np.interp(middle, places, column)) for column in columns)
-    return Scale(float(f"{resolution:.3g}"), *between), "best score"
+    return Scale(float(f"{resolution:.3g}"), *between)
 
 
 def _is_eligible(scales: list[Scale]) -> list[bool]:

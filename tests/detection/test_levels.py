@@ -165,6 +165,13 @@ def test_yesterdays_scale_stays_until_another_is_far_better():
     assert best(1, 0.5, 0.5, held=yesterday) == (1, "best score")
 
 
+def test_one_lucky_score_among_rough_ones_does_not_unseat_yesterdays_scale():
+    stabilities = {8: 0.81, 4: 0.75, 2: 0.75, 1: 0.75, 0.5: 0.72}
+    scales = [Scale(each, 0.8, 0.02, s, information=4) for each, s in stabilities.items()]
+
+    assert best_scale(scales, Choice("consensus", 0.5, "best score")) == (scales[-1], "previous")
+
+
 @pytest.mark.parametrize("max_size", [150, 30, 10, 1])
 def test_no_community_is_larger_than_the_cap(max_size):
     result = detect(hierarchy(), max_size=max_size, device="cpu")
